@@ -1,0 +1,109 @@
+"""Looking words up in the compiled lexicon."""
+
+import io
+from bisect import bisect_left
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from indexer.arrays import Array, Ragged, offsets_of
+
+# WordNet's rules for undoing regular inflection, by part of speech.
+_ENDINGS = {
+    "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
+    "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
+    "a": "er: est: er:e est:e",
+}
+_DETACHMENTS = [
+    (pos, *rule.split(":")) for pos, rules in _ENDINGS.items() for rule in rules.split()
+]
+
+
+class Lexicon:
+    """Senses, supersenses, hypernyms, information content, synonyms and antonyms.
+
+    A lemma is in lower case, with `_` between the words of a phrase. A sense is the number of a
+    WordNet synset. A part of speech (`pos`) is one of `n`, `v`, `a` and `r`.
+    """
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        def lines(name: str) -> list[str]:
+            return arrays[name].tobytes().decode().split("\n")
+
+        def ragged(name: str) -> Ragged:
+            return Ragged(offsets_of(arrays[f"{name}_lengths"]), arrays[name])
+
+        self._lemmas = lines("lemmas")
+        self._irregular = {form: bases for form, *bases in map(str.split, lines("irregular"))}
+        self._supersense_names = lines("supersense_names")
+        self._senses = ragged("senses")
+        self._antonyms = ragged("antonyms")
+        self._derivations = ragged("derivations")
+        self._hypernyms = ragged("hypernyms")
+        self._similar = ragged("similar")
+        self._pos = arrays["pos"].tobytes().decode()
+        self._supersenses = arrays["supersenses"]
+        self._information = arrays["information"]
+
+    @classmethod
+    def from_bytes(cls, compiled: bytes) -> Self:
+        with np.load(io.BytesIO(compiled), allow_pickle=False) as arrays:
+            return cls(arrays)
+
+    def lemmas(self, word: str) -> list[str]:
+        """The dictionary forms that a lower-case word may stand for: `saw` gives saw and see."""
+        found = [form for form in [word, *self._irregular.get(word, [])] if self._row(form) >= 0]
+        for pos, ending, replacement in _DETACHMENTS:
+            if word.endswith(ending):
+                lemma = word.removesuffix(ending) + replacement
+                if len(lemma) > 1 and self.senses(lemma, pos):
+                    found.append(lemma)
+        return list(dict.fromkeys(found))
+
+    def senses(self, lemma: str, pos: str | None = None) -> list[int]:
+        """The senses of a lemma, the most often used first."""
+        senses = self._linked(self._senses, lemma)
+        return senses if pos is None else [sense for sense in senses if self._pos[sense] == pos]
+
+    def synonyms(self, lemma: str) -> set[str]:
+        rows = (row for sense in self.senses(lemma) for row in self._members[sense])
+        return {self._lemmas[row] for row in rows} - {lemma}
+
+    def antonyms(self, lemma: str) -> set[str]:
+        return {self._lemmas[row] for row in self._linked(self._antonyms, lemma)}
+
+    def derivations(self, lemma: str) -> set[str]:
+        """Lemmas of the same root in another part of speech: `spanish` gives spain."""
+        return {self._lemmas[row] for row in self._linked(self._derivations, lemma)}
+
+    def hypernyms(self, sense: int) -> list[int]:
+        """The senses one step more general."""
+        return list(self._hypernyms[sense].tolist())
+
+    def similar(self, sense: int) -> list[int]:
+        """Near senses outside the hierarchy: similar adjectives, grouped and entailed verbs."""
+        return list(self._similar[sense].tolist())
+
+    def supersense(self, sense: int) -> str:
+        """The sense's broad class, such as `noun.animal`."""
+        return self._supersense_names[int(self._supersenses[sense])]
+
+    def information_content(self, sense: int) -> float:
+        """Resnik's -ln P(the sense or any below it), from WordNet's counts of tagged uses."""
+        return float(self._information[sense])
+
+    def _row(self, lemma: str) -> int:
+        row = bisect_left(self._lemmas, lemma)
+        return row if self._lemmas[row : row + 1] == [lemma] else -1
+
+    def _linked(self, links: Ragged, lemma: str) -> list[int]:
+        row = self._row(lemma)
+        return links[row].tolist() if row >= 0 else []
+
+    @cached_property
+    def _members(self) -> Ragged:
+        rows = np.repeat(np.arange(len(self._senses)), np.diff(self._senses.offsets))
+        senses = self._senses.values
+        return Ragged(offsets_of(np.bincount(senses)), rows[np.argsort(senses, kind="stable")])

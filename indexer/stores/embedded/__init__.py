@@ -1,0 +1,5 @@
+"""A store in a local folder: a JSON manifest and memory-mapped arrays."""
+
+from indexer.stores.embedded.store import EmbeddedStore
+
+__all__ = ["EmbeddedStore"]

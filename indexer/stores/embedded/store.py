@@ -1,0 +1,137 @@
+"""The folder of an embedded store: its manifest, and the swap from one build to the next."""
+
+import json
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from indexer.disk import checksum, flush_to_disk, replacing
+from indexer.errors import StoreError
+from indexer.progress import Progress
+from indexer.stores.arrays import ArrayFolder
+from indexer.stores.embedded.knowledge import EmbeddedKnowledgeBase
+from indexer.stores.protocols import FORMAT_VERSION, Build, Manifest, check_format_version
+from indexer.stores.workspace import locked_workspace
+
+_FORMAT = "samesense-store"
+_BUILD_FOLDER = re.compile(r"knowledge-[0-9a-f]{8}")
+_WORKSPACE = ".indexing"
+_CHECKED_ON_OPENING = 32 << 20
+"""Larger files are checked by size alone until `verify`, so that any store opens at once."""
+
+
+@dataclass(frozen=True)
+class _Contents:
+    manifest: Manifest
+    folder: Path
+    files: dict[str, tuple[int, int]]  # name -> size, CRC-32
+
+
+class EmbeddedStore:
+    def __init__(self, folder: Path, name: str | None = None) -> None:
+        self.name = name or str(folder)
+        self._folder = folder
+        self._manifest_file = folder / "manifest.json"
+
+    def knowledge_base(self) -> EmbeddedKnowledgeBase:
+        contents = self._read_manifest()
+        try:
+            self._check(contents, _CHECKED_ON_OPENING)
+            arrays = ArrayFolder(contents.folder)
+            return EmbeddedKnowledgeBase(self.name, contents.manifest, arrays, self._verify)
+        except FileNotFoundError as error:
+            if self._read_manifest() != contents:  # a rebuild went live while we were opening
+                return self.knowledge_base()
+            raise self._damaged(f"{error.filename} is missing") from error
+        except ValueError as error:
+            raise self._damaged(f"an array in {contents.folder} cannot be read") from error
+
+    def arrays(self) -> ArrayFolder:
+        """The arrays of the live build."""
+        return ArrayFolder(self._read_manifest().folder)
+
+    @contextmanager
+    def workspace(self) -> Iterator[Path]:
+        self._refuse_foreign_folder()
+        is_new = not self._folder.exists()
+        try:
+            with locked_workspace(self._folder / _WORKSPACE, self.name) as workspace:
+                yield workspace
+        finally:
+            if is_new and self._folder.is_dir() and not any(self._folder.iterdir()):
+                self._folder.rmdir()
+
+    def publish(self, build: Build, progress: Progress) -> None:
+        files = {}
+        paths = sorted(build.arrays.iterdir())
+        for done, path in enumerate(paths, 1):
+            flush_to_disk(path)
+            files[path.name] = {"bytes": path.stat().st_size, "crc32": checksum(path)}
+            progress("Saving", done, len(paths))
+        live = build.arrays.rename(self._folder / f"knowledge-{secrets.token_hex(4)}")
+        document = {
+            "format": _FORMAT,
+            "version": FORMAT_VERSION,
+            "knowledge_base": asdict(build.manifest),
+            "folder": live.name,
+            "files": files,
+        }
+        with replacing(self._manifest_file) as scratch:
+            scratch.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+        for folder in self._build_folders():
+            if folder != live:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _read_manifest(self) -> _Contents:
+        if not self._manifest_file.is_file():
+            raise StoreError(
+                f"{self.name} is not a store: it has no manifest.json. Check the path, or "
+                f"build one with: samesense index SOURCE --store {self.name}"
+            )
+        try:
+            document = json.loads(self._manifest_file.read_bytes())
+            check_format_version(self.name, document["version"])
+            return _Contents(
+                Manifest(**document["knowledge_base"]),
+                self._folder / document["folder"],
+                {name: (file["bytes"], file["crc32"]) for name, file in document["files"].items()},
+            )
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise self._damaged(f"{self._manifest_file} is not a store's manifest") from error
+
+    def _verify(self) -> None:
+        self._check(self._read_manifest(), float("inf"))
+
+    def _check(self, contents: _Contents, checksum_up_to: float) -> None:
+        for name, (size, crc32) in contents.files.items():
+            path = contents.folder / name
+            if path.stat().st_size != size:
+                raise self._damaged(f"{path} has {path.stat().st_size} bytes, not {size}")
+            if size <= checksum_up_to and checksum(path) != crc32:
+                raise self._damaged(f"{path} does not match its checksum")
+
+    def _damaged(self, cause: str) -> StoreError:
+        return StoreError(
+            f"{self.name} is damaged: {cause}. Restore it from a copy, or rebuild it with "
+            "samesense index."
+        )
+
+    def _build_folders(self) -> list[Path]:
+        folders = self._folder.glob("knowledge-*")
+        return [folder for folder in folders if _BUILD_FOLDER.fullmatch(folder.name)]
+
+    def _refuse_foreign_folder(self) -> None:
+        if self._folder.is_file():
+            raise StoreError(f"{self.name} is a file. Give a folder for the store.")
+        if self._manifest_file.exists() and not self._build_folders():
+            try:
+                self._read_manifest()
+            except StoreError as error:
+                raise StoreError(
+                    f"{self._manifest_file} was not written by this samesense, and indexing "
+                    "would replace it. Choose another folder for the store."
+                ) from error

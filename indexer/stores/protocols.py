@@ -1,0 +1,112 @@
+"""What every kind of store provides. Code above this package sees nothing else."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self
+
+import numpy as np
+
+from indexer.arrays import Array, unit_rows
+from indexer.errors import StoreError
+from indexer.lexicon import Lexicon
+from indexer.progress import Progress
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What a knowledge base says of itself."""
+
+    fingerprint: str
+    """Follows from the content alone: one corpus gives one fingerprint in any store."""
+    articles: int
+    """How many articles it holds as concepts."""
+    corpus_articles: int
+    """How many articles its statistics were counted over; more than it holds, if pruned."""
+    terms: int
+    spaces: dict[str, int]
+    """Each distributional space, with its number of dimensions."""
+
+
+@dataclass(frozen=True)
+class ConceptVector:
+    """A text's best articles, by ascending number, and their BM25 scores scaled to length 1."""
+
+    articles: Array
+    weights: Array
+
+    @classmethod
+    def from_scores(cls, articles: Array, scores: Array) -> Self:
+        return cls(articles.astype(np.int32), unit_rows(scores))
+
+
+class KnowledgeBase(Protocol):
+    """One build of a corpus. Calls take batches, and may come from several threads at once."""
+
+    @property
+    def manifest(self) -> Manifest: ...
+
+    @property
+    def lexicon(self) -> Lexicon: ...
+
+    def concepts(self, texts: Sequence[Sequence[str]]) -> list[ConceptVector]:
+        """The ESA vector of each text, given as its terms."""
+
+    def titles(self, articles: Sequence[int]) -> list[str]: ...
+
+    def document_frequencies(self, terms: Sequence[str]) -> Array:
+        """How many articles of the corpus have each term; 0 for an unknown one."""
+
+    def pmi(self, terms: Sequence[str], others: Sequence[str]) -> Array:
+        """Positive pointwise mutual information within a window: terms by others."""
+
+    def vectors(self, space: str, terms: Sequence[str]) -> Array:
+        """A unit float32 row for each term; zeros for an unknown one."""
+
+    def verify(self) -> None:
+        """Check all that is stored, however long it takes, and raise `StoreError` on damage."""
+
+
+@dataclass(frozen=True)
+class Build:
+    """A finished knowledge base on local disk, for a store to take in."""
+
+    manifest: Manifest
+    arrays: Path
+    chunks: Sequence[Path]
+    """The tokenised articles, for a store that makes its own inverted index."""
+
+
+class Store(Protocol):
+    """A place that holds one knowledge base at a time."""
+
+    @property
+    def name(self) -> str:
+        """The address, fit to be shown: without credentials."""
+
+    def knowledge_base(self) -> KnowledgeBase:
+        """The live build. It stays that build even if another is published meanwhile."""
+
+    def workspace(self) -> AbstractContextManager[Path]:
+        """A local folder for one indexing job, which no other job can use until the block ends."""
+
+    def publish(self, build: Build, progress: Progress) -> None:
+        """Make a build live in one step. Until then, and on failure, the old one stays whole."""
+
+
+def missing_space(store: str, space: str) -> StoreError:
+    return StoreError(
+        f"{store} has no '{space}' space. "
+        f"Build it with: samesense index SOURCE --store STORE --spaces {space}"
+    )
+
+
+def check_format_version(store: str, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{store} has store format {version}, and this samesense reads up to "
+            f"{FORMAT_VERSION}. Upgrade samesense."
+        )

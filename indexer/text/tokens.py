@@ -1,0 +1,62 @@
+"""Cutting text into tokens, and reducing words to the terms that a knowledge base is keyed by."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+from indexer.text.stop_words import STOP_WORDS
+
+MAX_TERM_BYTES = 24
+"""Longer stems are hashes and run-together words. A bound lets terms lie in a flat array."""
+
+# Letters and digits, with any combining accents and soft hyphens among them.
+_RUN = r"[^\W_]+(?:[\u0300-\u036f\u00ad]+[^\W_]*)*+"
+# An apostrophe joins runs (isn't), and so does a point or comma between digits (1,200.5).
+_WORD = rf"{_RUN}(?:(?:['\u2019]|(?<=\d)[.,](?=\d)){_RUN})*"
+_INVISIBLE = r"\x00-\x1f\x7f-\x9f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0f\ufeff\ud800-\udfff"
+_WORDS = re.compile(_WORD)
+_TOKENS = re.compile(rf"{_WORD}|[^\s{_INVISIBLE}]")
+_MARKS = re.compile(r"[\u0300-\u036f\u00ad]")
+_CLITIC = re.compile(r"'(?:s|d|ll|m|re|ve)$")
+_PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
+
+_stemmer = Stemmer("english", 0)
+_stemmer_lock = threading.Lock()  # Snowball keeps the word it is working on in the stemmer
+
+
+def folded_tokens(text: str) -> list[str]:
+    """The words, numbers and single marks of punctuation in a text, each one folded."""
+    if text.isascii():
+        return _TOKENS.findall(text.lower())
+    return [fold(token) for token in _TOKENS.findall(text)]
+
+
+def is_blank(text: str) -> bool:
+    return _TOKENS.search(text) is None
+
+
+def fold(token: str) -> str:
+    """Lower case, without accents, ligatures or typographic quotes."""
+    if token.isascii():
+        return token.lower()
+    plain = unicodedata.normalize("NFKD", token.translate(_PLAIN_PUNCTUATION))
+    return _MARKS.sub("", plain).lower().replace(" ", "") or token
+
+
+@lru_cache(maxsize=1 << 15)
+def term_of(token: str) -> str:
+    """The token's folded Snowball stem; empty for stop words and punctuation."""
+    word = _CLITIC.sub("", fold(token))
+    if not word[:1].isalnum() or word in STOP_WORDS or word.endswith("n't"):
+        return ""
+    with _stemmer_lock:
+        stem: str = _stemmer.stemWord(word)
+    return stem if len(stem.encode()) <= MAX_TERM_BYTES else ""
+
+
+def terms_of(text: str) -> list[str]:
+    """The terms of a text in order, repeats included."""
+    return list(filter(None, map(term_of, _WORDS.findall(text))))

@@ -1,0 +1,64 @@
+"""Describing a model and a store, without loading the encoder."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from indexer.stores import Address, Manifest, bm25
+from scorer import limits
+from scorer.encoder.files import cache_folder
+from scorer.loading import (
+    load_model,
+    model_address,
+    open_knowledge,
+    signature,
+    warn_of_other_knowledge,
+)
+from scorer.version import VERSION
+
+
+@dataclass(frozen=True)
+class Info:
+    model: str
+    system: str
+    features: tuple[str, ...]
+    """The system's feature groups."""
+    training_pairs: tuple[int, ...]
+    """For each round of training, the first one first."""
+    encoder: str
+    store: str
+    articles: int
+    knowledge_base: Manifest
+    signature: str
+    cache: str
+    versions: dict[str, str]
+    limits: dict[str, int]
+
+
+def info(
+    model: Address | None = None, store: Address | None = None, *, verify: bool = False
+) -> Info:
+    """What `Scorer.load` would load. With `verify`, first check every byte of the store."""
+    loaded, (store_name, knowledge) = load_model(model), open_knowledge(store)
+    if verify:
+        knowledge.verify()
+    warn_of_other_knowledge(loaded, store_name, knowledge)
+    return Info(
+        model=str(model_address(model)),
+        system=loaded.system.name,
+        features=loaded.system.features,
+        training_pairs=tuple(stage.pairs for stage in loaded.stages),
+        encoder=loaded.system.encoder.name,
+        store=store_name,
+        articles=knowledge.manifest.articles,
+        knowledge_base=knowledge.manifest,
+        signature=signature(loaded, knowledge),
+        cache=str(cache_folder()),
+        versions={"samesense": VERSION}
+        | {name: version(name) for name in ("numpy", "onnxruntime")},
+        limits={
+            "text_tokens": limits.MAX_TEXT_TOKENS,
+            "text_characters": limits.MAX_TEXT_CHARACTERS,
+            "row_characters": limits.MAX_ROW_CHARACTERS,
+            "concept_query_terms": bm25.MAX_QUERY_TERMS,
+        },
+    )

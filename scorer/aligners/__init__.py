@@ -1,0 +1,1 @@
+"""Matching the words of one text with the words of another."""

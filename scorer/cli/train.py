@@ -1,0 +1,62 @@
+"""`samesense train`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from scorer import training
+from scorer.cli import options
+from scorer.cli.output import print_json, progress_bars, warn
+from scorer.files.columns import Columns
+from scorer.reports.text import training_report
+
+
+def train(
+    files: options.LabelledFiles,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model to write.")],
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Learn from these pairs alone, building on no model.")
+    ] = False,
+    scale: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="LOW HIGH", help="The labels that mean 0 and 5. Default: from the labels."),
+    ] = None,
+    system: options.SystemName = None,
+    model: options.ModelName = None,
+    store: options.StoreAddress = None,
+    text1: options.Text1 = None,
+    text2: options.Text2 = None,
+    label: options.Label = None,
+    as_json: options.Json = False,
+    debug: options.Debug = False,
+) -> None:
+    """Learn from your labelled pairs: grades on any scale, or yes and no."""
+    with progress_bars() as progress:
+        result = training.train(
+            files,
+            output,
+            model=model,
+            store=store,
+            system=system,
+            from_scratch=from_scratch,
+            scale=scale,
+            columns=Columns(text1, text2, label),
+            progress=progress,
+        )
+    for warning in result.warnings:
+        warn(warning)
+    if as_json:
+        print_json(
+            {
+                "model": str(output),
+                "sets": [asdict(data_set) for data_set in result.sets],
+                "held_out": asdict(result.held_out),
+                "helped": result.held_out.helped,
+                "warnings": result.warnings,
+                "signature": result.scorer.signature,
+            }
+        )
+    else:
+        print(training_report(result, output))

@@ -1,0 +1,86 @@
+"""Getting an encoder's files: downloaded and compiled once, then read from the cache."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from indexer.disk import checksum, replacing
+from indexer.errors import UnavailableError
+
+_GRAPH_VERSION = 1
+"""Part of the cache key: raise it when `graph.py` changes what it writes."""
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    """A BERT sentence encoder on the Hugging Face Hub, and the layers that features read."""
+
+    repository: str
+    revision: str
+    layers: tuple[int, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.repository}@{self.revision[:7]}"
+
+
+@dataclass(frozen=True)
+class EncoderFiles:
+    graph: Path
+    tokenizer: Path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SAMESENSE_CACHE") or user_cache_path("samesense"))
+
+
+def encoder_files(spec: EncoderSpec) -> EncoderFiles:
+    """The compiled encoder. The network is used only if the cache lacks a sound copy."""
+    layers = ".".join(map(str, spec.layers))
+    name = f"{spec.repository.replace('/', '--')}-{spec.revision[:12]}-{layers}-v{_GRAPH_VERSION}"
+    folder = cache_folder() / "encoders" / name
+    files = EncoderFiles(folder / "graph.onnx", folder / "tokenizer.json")
+    seal = folder / "checksums"
+    try:
+        if seal.read_bytes() == _checksums(files):
+            return files
+    except FileNotFoundError:
+        pass
+    folder.mkdir(parents=True, exist_ok=True)
+    _compile(spec, files)
+    with replacing(seal) as scratch:
+        scratch.write_bytes(_checksums(files))
+    return files
+
+
+def _checksums(files: EncoderFiles) -> bytes:
+    return f"{checksum(files.graph)} {checksum(files.tokenizer)}".encode()
+
+
+def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
+    from safetensors.numpy import load_file
+
+    from scorer.encoder.graph import bert_graph
+
+    config = json.loads(_download(spec, "config.json").read_bytes())
+    graph = bert_graph(load_file(_download(spec, "model.safetensors")), config, spec.layers)
+    with replacing(files.graph) as scratch:
+        scratch.write_bytes(graph.SerializeToString())
+    with replacing(files.tokenizer) as scratch:
+        scratch.write_bytes(_download(spec, "tokenizer.json").read_bytes())
+
+
+def _download(spec: EncoderSpec, name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(spec.repository, name, revision=spec.revision))
+    except Exception as error:  # the hub client's errors share no narrower base
+        raise UnavailableError(
+            f"Could not download {name} of the encoder {spec.repository} from huggingface.co "
+            f"({type(error).__name__}). The first use needs the network: connect and try again, "
+            f"or copy {cache_folder()} from a machine that has scored before."
+        ) from error

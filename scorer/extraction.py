@@ -1,0 +1,72 @@
+"""Streaming pairs through analysis and feature groups, in bounded memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.parallel import batches
+from indexer.stores import KnowledgeBase
+from indexer.text.tokens import is_blank
+from scorer.analysis import Resources
+from scorer.blas import one_blas_thread
+from scorer.encoder import Encoder
+from scorer.features import compute_features
+from scorer.pairs import Pair, Pairs
+from scorer.systems import System
+
+_BATCH_CHARACTERS = 24_000
+_PAIR_OVERHEAD = 40  # bounds a batch of very short texts
+
+
+class _Started(NamedTuple):
+    pairs: list[Pair]
+    usable_rows: list[int]
+    usable: Pairs | None
+
+
+class Extractor:
+    def __init__(self, groups: Sequence[str], resources: Resources) -> None:
+        self.groups = groups
+        self.resources = resources
+
+    @classmethod
+    def for_system(cls, system: System, knowledge: KnowledgeBase) -> Self:
+        return cls(system.features, Resources(knowledge, Encoder(system.encoder)))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return compute_features(self.groups, Pairs([("a", "b")], self.resources))[0]
+
+    def tables(self, pairs: Iterable[Pair]) -> Iterator[tuple[list[Pair], Array]]:
+        """Each batch, with its (pair, feature) table. A pair with a blank text has zeros."""
+        groups = batches(pairs, _size, _BATCH_CHARACTERS)
+        # Looking one batch ahead keeps the encoder busy while this thread computes features.
+        for batch, _ in pairwise(chain(map(self._start, groups), [None])):
+            if batch is not None:
+                yield batch.pairs, self._finish(batch)
+
+    def table(self, pairs: Iterable[Pair]) -> Array:
+        """The whole table at once."""
+        empty = np.empty((0, len(self.names)), dtype=np.float32)
+        return np.concatenate([empty, *(table for _, table in self.tables(pairs))])
+
+    def _start(self, pairs: list[Pair]) -> _Started:
+        rows = [row for row, pair in enumerate(pairs) if not any(map(is_blank, pair))]
+        return _Started(
+            pairs, rows, Pairs([pairs[row] for row in rows], self.resources) if rows else None
+        )
+
+    def _finish(self, batch: _Started) -> Array:
+        table = np.zeros((len(batch.pairs), len(self.names)), dtype=np.float32)
+        if batch.usable is not None:
+            with one_blas_thread():
+                table[batch.usable_rows] = compute_features(self.groups, batch.usable)[1]
+        return table
+
+
+def _size(pair: Pair) -> int:
+    return len(pair[0]) + len(pair[1]) + _PAIR_OVERHEAD

@@ -1,0 +1,1 @@
+"""Users' tables: reading pairs and labels from them, and writing results beside their columns."""

@@ -1,0 +1,185 @@
+"""The default learner: a Gaussian process, built to hold up on domains that it has not seen."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import cho_solve, cholesky, solve, solve_triangular
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.linear_model import Ridge
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from indexer.arrays import Array
+from scorer.learners.kernel_predictor import LEVELS, Kernel, KernelPredictor, row_blocks
+
+# Prior deviations of the trend's coefficients.
+_UNSHRUNK = 30.0
+_DATA_SET_OFFSET = 0.3
+
+_JITTER = 1e-3
+
+
+class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """A linear trend plus a Gaussian process.
+
+    The columns named `context*` say what a pair is about; the others measure how alike its texts
+    are. Context enters the kernel only as a factor, so it adjusts the score near training pairs
+    and fades away elsewhere. Each data set gets its own offset, dropped in prediction, so that
+    generous labels in one set are not learnt as a property of its texts.
+
+    Parameters
+    ----------
+    anchor : the column that is a fair prediction by itself. Its slope is not shrunk.
+    anchor_share : the share of the prediction left to a straight line through the anchor.
+    context : the prefix of the context columns' names.
+    noise : the variance of the labels' error, relative to the kernel's.
+    gamma, context_gamma, context_weight : the kernel's settings; see `Kernel`.
+    exact_rows : up to this many rows, the process is exact and every row is a landmark.
+    landmarks : how many to sample from a larger table. Time is then linear in the rows.
+    """
+
+    def __init__(
+        self,
+        *,
+        anchor: str | None = None,
+        anchor_share: float = 0.0,
+        context: str | None = None,
+        noise: float = 0.27,
+        gamma: float = 0.4,
+        context_gamma: float = 1.0,
+        context_weight: float = 0.4,
+        exact_rows: int = 18_000,
+        landmarks: int = 6000,
+        random_state: int = 0,
+    ) -> None:
+        self.anchor = anchor
+        self.anchor_share = anchor_share
+        self.context = context
+        self.noise = noise
+        self.gamma = gamma
+        self.context_gamma = context_gamma
+        self.context_weight = context_weight
+        self.exact_rows = exact_rows
+        self.landmarks = landmarks
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, data_sets: Array | None = None) -> Self:
+        features, labels = validate_data(self, X, y, dtype=np.float32, y_numeric=True)
+        names = getattr(self, "feature_names_in_", [""] * features.shape[1])
+        is_context = np.array([bool(self.context) and n.startswith(self.context) for n in names])
+        is_anchor = np.array([name == self.anchor for name in names])
+        is_measure = ~is_context
+        sets = np.zeros(len(labels), int) if data_sets is None else np.unique_inverse(data_sets)[1]
+        noise = self.noise / _balance(sets)
+
+        arrays = self._kernel_arrays(features, is_context)
+        standard = Kernel(arrays).standardize(features)
+        is_exact = len(labels) <= max(self.exact_rows, self.landmarks)
+        chosen = slice(None) if is_exact else self._sample(standard[:, is_measure], labels, noise)
+        arrays["landmarks"] = np.round(standard[chosen] * LEVELS).astype(np.int8)
+
+        priors = np.where(is_anchor, _UNSHRUNK, is_measure.sum() ** -0.5)[is_measure]
+        offsets = np.eye(sets.max() + 1)[sets] * _DATA_SET_OFFSET
+        trend = np.column_stack(
+            [np.full(len(sets), _UNSHRUNK), standard[:, is_measure] * priors, offsets]
+        )
+        if is_exact:
+            weights, coefficients = _exact_posterior(Kernel(arrays), trend, labels, noise)
+        else:
+            weights, coefficients = _sparse_posterior(
+                Kernel(arrays), standard, trend, labels, noise
+            )
+
+        share = self.anchor_share if is_anchor.any() else 0
+        weights, coefficients = weights * (1 - share), coefficients * (1 - share)
+        intercept, slopes = coefficients[:1] * _UNSHRUNK, np.zeros(len(names))
+        slopes[is_measure] = coefficients[1 : 1 + len(priors)] * priors
+        if share:
+            line = Ridge().fit(standard[:, is_anchor], labels, sample_weight=1 / noise)
+            slopes[is_anchor] += share * line.coef_
+            intercept += share * line.intercept_
+        self.arrays_: dict[str, Array] = arrays | {
+            "weights": weights.astype(np.float32),
+            "slopes": slopes,
+            "intercept": intercept,
+        }
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        features = validate_data(self, X, dtype=np.float32, reset=False)
+        return KernelPredictor(self.arrays_).predict(features)
+
+    def export(self) -> dict[str, Array]:
+        check_is_fitted(self)
+        return self.arrays_
+
+    def _kernel_arrays(self, features: Array, is_context: Array) -> dict[str, Array]:
+        deviation = features.std(axis=0, dtype=np.float64)
+        if is_context.any():  # one vector: its dimensions share a scale
+            deviation[is_context] = np.sqrt(np.mean(deviation[is_context] ** 2))
+        return {
+            "mean": features.mean(axis=0, dtype=np.float64),
+            # A column that never varied says nothing about rows in which it does.
+            "deviation": np.where(deviation > 1e-6, deviation, np.inf),
+            "is_context": is_context,
+            "landmarks": np.empty((0, features.shape[1]), dtype=np.int8),
+            "gamma": np.array([self.gamma]),
+            "context_gamma": np.array([self.context_gamma]),
+            "context_weight": np.array([self.context_weight]),
+        }
+
+    def _sample(self, measures: Array, labels: Array, noise: Array) -> Array:
+        """Rows to be landmarks, favouring those that a straight line gets wrong."""
+        errors = np.abs(labels - Ridge(300).fit(measures, labels).predict(measures))
+        odds = (errors + 0.1) / noise
+        random = np.random.default_rng(self.random_state)
+        return random.choice(len(labels), self.landmarks, replace=False, p=odds / odds.sum())
+
+
+def _balance(sets: Array) -> Array:
+    """Row weights under which no data set counts for more than twice the median one."""
+    sizes = np.bincount(sets)
+    weights: Array = np.minimum(2 * np.median(sizes) / sizes, 1)[sets]
+    return weights
+
+
+def _root(kernel: Kernel, diagonal: Array | float) -> Array:
+    """The lower Cholesky factor of the kernel among the landmarks, plus a diagonal."""
+    count = len(kernel.landmarks)
+    among = np.empty((count, count), dtype=np.float32)
+    for rows in row_blocks(count, 1024):
+        among[rows] = kernel(kernel.landmarks[rows] / np.float32(LEVELS))
+    among[np.diag_indices(count)] += diagonal
+    root: Array = cholesky(among.T, lower=True, overwrite_a=True, check_finite=False)
+    return root
+
+
+def _exact_posterior(
+    kernel: Kernel, trend: Array, labels: Array, noise: Array
+) -> tuple[Array, Array]:
+    """The landmarks' weights and the trend's coefficients."""
+    targets = np.column_stack([trend, labels]).astype(np.float32)
+    solved = cho_solve((_root(kernel, noise), True), targets, check_finite=False).astype(np.float64)
+    moments = trend.T @ solved
+    coefficients = solve(moments[:, :-1] + np.eye(len(moments)), moments[:, -1])
+    return solved[:, -1] - solved[:, :-1] @ coefficients, coefficients
+
+
+def _sparse_posterior(
+    kernel: Kernel, standard: Array, trend: Array, labels: Array, noise: Array
+) -> tuple[Array, Array]:
+    """The same, by Snelson and Ghahramani's approximation (FITC), a block of rows at a time."""
+    root = _root(kernel, _JITTER)
+    size = len(root) + trend.shape[1]
+    precision, moments = np.eye(size), np.zeros(size)
+    for rows in row_blocks(len(labels), 2048):
+        basis = solve_triangular(root, kernel(standard[rows]).T, lower=True, check_finite=False).T
+        # What the landmarks cannot express of a row counts as further noise in its label.
+        unexplained = np.maximum(kernel.variance - (basis**2).sum(axis=1), 0)
+        trust = (noise[rows] + unexplained) ** -0.5
+        design = np.hstack([basis, trend[rows]]) * trust[:, None]
+        precision += design.T @ design
+        moments += design.T @ (labels[rows] * trust)
+    solution = solve(precision, moments, assume_a="pos", overwrite_a=True, check_finite=False)
+    weights = solve_triangular(root, solution[: len(root)], lower=True, trans="T")
+    return weights, solution[len(root) :]

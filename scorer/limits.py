@@ -1,0 +1,22 @@
+"""The most input that samesense takes. All are far above real use."""
+
+from indexer.errors import InputError
+from indexer.text.tokens import folded_tokens
+
+MAX_TEXT_TOKENS = 25_000
+"""Words and marks of punctuation in one text. Alignment time grows with the square of this."""
+
+MAX_TEXT_CHARACTERS = 200_000
+MAX_ROW_CHARACTERS = 10_000_000
+
+
+def check_text(text: object, where: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"{where} is {type(text).__name__}, not text. Pass a string.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        size, limit = f"{len(text):,} characters", MAX_TEXT_CHARACTERS
+    elif len(text) > MAX_TEXT_TOKENS and (tokens := len(folded_tokens(text))) > MAX_TEXT_TOKENS:
+        size, limit = f"{tokens:,} words and marks", MAX_TEXT_TOKENS
+    else:
+        return text
+    raise InputError(f"{where} has {size}, and the limit is {limit:,}. Score it in sections.")

@@ -1,0 +1,57 @@
+"""Finding the model and the store that a user means, and naming them."""
+
+import os
+import warnings
+
+from indexer.errors import InputError
+from indexer.stores import STARTER, Address, KnowledgeBase, store_at
+from scorer.systems import Model, System
+from scorer.version import VERSION
+
+
+class KnowledgeBaseWarning(UserWarning):
+    """A model is being used with another knowledge base than it was trained with."""
+
+
+def model_address(model: Address | None) -> Address:
+    return model or os.environ.get("SAMESENSE_MODEL") or "default"
+
+
+def load_model(model: Address | None) -> Model:
+    return Model.load(model_address(model))
+
+
+def choose_system(name: str | None, model: Address | None) -> System:
+    """The named system, or else the model's."""
+    if name is None:
+        address = model_address(model)
+        # Naming the declaration spares training from scratch any need of the shipped model.
+        return System.named("default") if address == "default" else load_model(address).system
+    system = System.named(name)
+    if model is not None and load_model(model).system.name != name:
+        raise InputError(f"{model} is not a model of '{name}'. Leave out the model or the system.")
+    return system
+
+
+def open_knowledge(store: Address | None) -> tuple[str, KnowledgeBase]:
+    """The store's name, fit to be shown, and its live knowledge base."""
+    found = store_at(store or os.environ.get("SAMESENSE_STORE") or STARTER)
+    return found.name, found.knowledge_base()
+
+
+def warn_of_other_knowledge(model: Model, store_name: str, knowledge: KnowledgeBase) -> None:
+    if model.knowledge_base != knowledge.manifest.fingerprint:
+        warnings.warn(
+            f"The model was trained with another knowledge base ({model.knowledge_base}) than "
+            f"{store_name} holds ({knowledge.manifest.fingerprint}), so scores may shift. "
+            "To fit a model to this store, train with it.",
+            KnowledgeBaseWarning,
+            stacklevel=3,
+        )
+
+
+def signature(model: Model, knowledge: KnowledgeBase) -> str:
+    return (
+        f"samesense:{VERSION}|model:{model.system.name}@{model.fingerprint}"
+        f"|encoder:{model.system.encoder.name}|knowledge:{knowledge.manifest.fingerprint}"
+    )

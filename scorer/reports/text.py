@@ -1,0 +1,106 @@
+"""Reports as plain text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from indexer import IndexReport
+from scorer.about import Info
+from scorer.evaluation import Evaluation
+from scorer.training import Training
+from scorer.training.validation import HeldOut
+
+_CLEARLY_LOWER = 0.95
+
+
+def evaluation_report(result: Evaluation) -> str:
+    rows = [
+        ["set", "pairs", "Pearson", "95% interval", "cosine", "Spearman", "95% interval", "cosine"]
+    ]
+    rows += [
+        [
+            *(s.name, f"{s.pairs:,}"),
+            *(f"{s.pearson:.3f}", _span(s.pearson_interval), f"{s.cosine_pearson:.3f}"),
+            *(f"{s.spearman:.3f}", _span(s.spearman_interval), f"{s.cosine_spearman:.3f}"),
+        ]
+        for s in result.sets
+    ]
+    if len(result.sets) > 1:
+        rows.append(
+            [
+                *("weighted mean", f"{sum(s.pairs for s in result.sets):,}"),
+                *(f"{result.weighted_pearson:.3f}", "", f"{result.cosine_weighted_pearson:.3f}"),
+                *(f"{result.weighted_spearman:.3f}", "", f"{result.cosine_weighted_spearman:.3f}"),
+            ]
+        )
+    return f"{_table(rows)}\n\n{result.signature}"
+
+
+def training_report(result: Training, output: Path) -> str:
+    lines = [
+        f"{s.name}: {s.pairs:,} pairs; label {s.scale[0]:g} is score 0, label {s.scale[1]:g} is 5"
+        + (f"; {s.blank_pairs:,} with a blank text left out" if s.blank_pairs else "")
+        for s in result.sets
+    ]
+    held = result.held_out
+    metric = {"auc": "AUC", "pearson": "Pearson"}[held.metric]
+    before = "before" if held.baseline == "model" else "before (cosine)"
+    table = [
+        [f"On {held.pairs:,} held-out pairs", before, "after"],
+        [metric, f"{held.before:.3f}", f"{held.after:.3f}"],
+        ["Error in points (RMS)", f"{held.error_before:.2f}", f"{held.error_after:.2f}"],
+    ]
+    return "\n".join([*lines, "", _table(table), "", _verdict(held, metric), f"Wrote {output}."])
+
+
+def _verdict(held: HeldOut, metric: str) -> str:
+    low, high = held.gain_interval
+    change = f"{metric} moved by {held.after - held.before:+.3f} (95%: {low:+.3f} to {high:+.3f})"
+    if held.helped:
+        return f"Training helped: {change}."
+    if high >= 0 and held.error_after < _CLEARLY_LOWER * held.error_before:
+        nearer = "It did bring the scores nearer to your labels."
+        return f"Training did not help to rank pairs: {change}. {nearer}"
+    keep = "the model you had" if held.baseline == "model" else "the shipped model"
+    return f"Training did not help: {change}. Keep {keep}, or check the labels and add more."
+
+
+def index_report(report: IndexReport) -> str:
+    manifest = report.manifest
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in sorted(report.skipped.items()))
+    return (
+        f"Indexed {manifest.articles:,} articles and {manifest.terms:,} terms into "
+        f"{report.store} in {report.seconds:.0f} s."
+    ) + (f" Left out: {left_out}." if left_out else "")
+
+
+def info_report(info: Info) -> str:
+    knowledge = info.knowledge_base
+    lines = {
+        "model": f"{info.model} (system {info.system})",
+        "trained on": ", then ".join(f"{pairs:,}" for pairs in info.training_pairs) + " pairs",
+        "features": ", ".join(info.features),
+        "encoder": info.encoder,
+        "store": info.store,
+        "articles": f"{info.articles:,}",
+        "terms": f"{knowledge.terms:,}",
+        "spaces": ", ".join(
+            f"{name} ({size} dimensions)" for name, size in knowledge.spaces.items()
+        ),
+        "limits": ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in info.limits.items()),
+        "versions": ", ".join(f"{name} {version}" for name, version in info.versions.items()),
+        "cache": info.cache,
+        "signature": info.signature,
+    }
+    return "\n".join(f"{name:<12}{value}" for name, value in lines.items())
+
+
+def _span(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.3f} to {interval[1]:.3f}"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    """The first column flush left, the figures flush right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
+    )

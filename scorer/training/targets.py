@@ -1,0 +1,82 @@
+"""Putting labels of any scale onto 0-5, and refusing those that teach nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.errors import InputError
+from indexer.text.tokens import is_blank
+from scorer.files.sources import DataSet
+from scorer.systems.model import MAX_SCORE
+
+MIN_PAIRS = 20
+MIN_UNUSUAL_LABELS = 5
+
+Scale = tuple[float, float]
+"""The labels that stand for scores of 0 and 5."""
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    name: str
+    pairs: int
+    scale: Scale
+    """The labels that were taken to mean 0 and 5."""
+    blank_pairs: int
+    """Left out, since a pair with a blank text always scores 0."""
+
+
+def to_targets(
+    data_sets: Sequence[DataSet], scale: Scale | None
+) -> tuple[list[DataSet], tuple[TrainingSet, ...]]:
+    """The data sets with labels from 0 to 5 and no blank texts, and what was done to each."""
+    if scale is not None and not (np.isfinite(scale).all() and scale[0] != scale[1]):
+        raise InputError("The scale needs two different numbers: the labels that mean 0 and 5.")
+    all_labels = np.concatenate([data.labels for data in data_sets])
+    targets, reports = [], []
+    for data in data_sets:
+        # A file of only matches, beside a file of only mismatches, has no scale of its own.
+        low, high = scale or _guess_scale(data.labels if np.ptp(data.labels) else all_labels)
+        scores = (data.labels - low) / (high - low) * MAX_SCORE
+        if (outside := (scores < 0) | (scores > MAX_SCORE)).any():
+            raise InputError(
+                f"{data.name} has the label {data.labels[outside][0]:g}, outside the scale "
+                f"{low:g} to {high:g}. Correct the label or the scale."
+            )
+        rows = [row for row, pair in enumerate(data.pairs) if not any(map(is_blank, pair))]
+        targets.append(replace(data, pairs=[data.pairs[row] for row in rows], labels=scores[rows]))
+        reports.append(TrainingSet(data.name, len(rows), (low, high), len(scores) - len(rows)))
+    _refuse_uninformative(targets)
+    return targets, tuple(reports)
+
+
+def _guess_scale(labels: Array) -> Scale:
+    """0-5 for labels that plainly are on it, and else their own range."""
+    low, high = float(labels.min()), float(labels.max())
+    if low >= 0 and MAX_SCORE - 1 < high <= MAX_SCORE:
+        return 0, MAX_SCORE
+    return low, high if high > low else low + 1
+
+
+def _refuse_uninformative(data_sets: Sequence[DataSet]) -> None:
+    names = ", ".join(data.name for data in data_sets)
+    labels = np.concatenate([data.labels for data in data_sets])
+    distinct = len({frozenset(pair) for data in data_sets for pair in data.pairs})
+    unusual = len(labels) - np.unique_counts(labels).counts.max(initial=0)
+    if len(labels) > 1 and not unusual:
+        raise InputError(
+            f"{names}: every pair has the same label, which teaches nothing. Add both similar "
+            "and dissimilar pairs."
+        )
+    if distinct < MIN_PAIRS:
+        raise InputError(
+            f"{names}: {distinct} different pairs are too few to learn from and to test on. "
+            f"Label at least {MIN_PAIRS}; a few hundred work well."
+        )
+    if unusual < MIN_UNUSUAL_LABELS:
+        raise InputError(
+            f"{names}: all but {unusual} of the pairs have the same label, which teaches too "
+            f"little. Add pairs until at least {MIN_UNUSUAL_LABELS} have another."
+        )

@@ -1,0 +1,1 @@
+"""What builds the shipped files and measures them. None of it is installed."""

@@ -1,0 +1,118 @@
+"""The public labelled data, and the rules on which of it a shipped model may learn from."""
+
+import os
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from scorer.files.columns import USUAL_COLUMNS
+from scorer.files.sources import DataSet, read_data_sets
+from scorer.pairs import Pair
+
+DATA = Path(os.environ.get("SAMESENSE_DATA") or Path(__file__).parents[3] / "shared" / "data")
+"""Holds `gold/` and `wikipedia/`. docs/data.md gives the layout."""
+
+_SICK_PAIRS = 1500
+_QUORA_PAIRS = 2500
+_PAWS_PAIRS = 1000
+
+# Yes/no labels as grades. A pair labelled "no" in these sets is still on one topic.
+_QUORA_GRADES = (2.0, 4.5)
+_PAWS_GRADES = (3.0, 4.75)
+
+
+def text_key(text: str) -> str:
+    return "".join(text.lower().split())
+
+
+def pair_key(pair: Pair) -> frozenset[str]:
+    """The same for a pair in any order, case and spacing."""
+    return frozenset(map(text_key, pair))
+
+
+def keep(data: DataSet, wanted: Callable[[Pair], bool]) -> DataSet:
+    return _rows(data, [row for row, pair in enumerate(data.pairs) if wanted(pair)])
+
+
+def source_of(data: DataSet) -> str:
+    """`headlines` for `sts/2013/headlines.test.tsv`."""
+    return Path(data.name).name.split(".")[0]
+
+
+class Gold:
+    def __init__(self, folder: Path = DATA / "gold") -> None:
+        self._folder = folder
+
+    def read(self, name: str) -> DataSet:
+        (data,) = read_data_sets(self._folder / name, USUAL_COLUMNS)
+        return replace(data, name=name)
+
+    @cached_property
+    def semeval(self) -> list[DataSet]:
+        paths = sorted(self._folder.glob("sts/*/*.tsv"))
+        return [self.read(path.relative_to(self._folder).as_posix()) for path in paths]
+
+    @cached_property
+    def quora(self) -> tuple[DataSet, DataSet]:
+        return split_off_quarter(self.read("duplicates/quora.tsv"))
+
+    @cached_property
+    def paws(self) -> tuple[DataSet, DataSet]:
+        return split_off_quarter(self.read("contrast/paws-wiki.dev.tsv"))
+
+    @cached_property
+    def held_out(self) -> list[DataSet]:
+        """No shipped model may learn from these pairs."""
+        return [self.read("stsb/dev.tsv"), self.read("stsb/test.tsv"), self.quora[1], self.paws[1]]
+
+    @cached_property
+    def training(self) -> list[DataSet]:
+        """What the shipped model learns from, with every label on the 0-5 scale."""
+        sick = _sample(self.read("sick/train.tsv"), _SICK_PAIRS)
+        candidates = [
+            *self.semeval,
+            _graded(sick, (1, 5), (0, 5)),
+            _graded(_sample(self.quora[0], _QUORA_PAIRS), (0, 1), _QUORA_GRADES),
+            _graded(_sample(self.paws[0], _PAWS_PAIRS), (0, 1), _PAWS_GRADES),
+        ]
+        forbidden = _keys(self.held_out)
+        allowed = (keep(data, lambda pair: pair_key(pair) not in forbidden) for data in candidates)
+        return [data for data in allowed if data.pairs]
+
+    def refuse_held_out(self, pairs: Iterable[Pair]) -> None:
+        if leaked := _keys(self.held_out) & set(map(pair_key, pairs)):
+            raise ValueError(f"{len(leaked)} held-out pairs are among the training pairs")
+
+
+def split_off_quarter(data: DataSet) -> tuple[DataSet, DataSet]:
+    """The rest, and a fixed quarter. Pairs that are linked through any text stay together."""
+    keys, ends = np.unique([list(map(text_key, pair)) for pair in data.pairs], return_inverse=True)
+    ends = ends.reshape(-1, 2)
+    links = coo_array((np.ones(len(ends)), (ends[:, 0], ends[:, 1])), shape=(len(keys),) * 2)
+    _, group = connected_components(links, directed=False)
+    first_texts = keys[np.unique(group, return_index=True)[1]]
+    is_held = np.array([zlib.crc32(text.encode()) % 4 == 0 for text in first_texts])
+    held = is_held[group[ends[:, 0]]]
+    return _rows(data, np.flatnonzero(~held).tolist()), _rows(data, np.flatnonzero(held).tolist())
+
+
+def _keys(data_sets: Iterable[DataSet]) -> set[frozenset[str]]:
+    return {pair_key(pair) for data in data_sets for pair in data.pairs}
+
+
+def _rows(data: DataSet, rows: Sequence[int]) -> DataSet:
+    return replace(data, pairs=[data.pairs[row] for row in rows], labels=data.labels[list(rows)])
+
+
+def _sample(data: DataSet, size: int) -> DataSet:
+    return _rows(data, np.linspace(0, len(data.pairs) - 1, size).astype(int).tolist())
+
+
+def _graded(data: DataSet, labels: Sequence[float], grades: Sequence[float]) -> DataSet:
+    return replace(data, labels=np.interp(data.labels, labels, grades))
