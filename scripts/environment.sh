@@ -33,6 +33,6 @@ install_package() {
 run_tool() {
     tool=$1
     shift
-    install_package
+    install_package dev
     PYTHONPATH=$root/scripts exec "$venv/bin/python" -m "tools.$tool" "$@"
 }

@@ -104,9 +104,13 @@ def missing_space(store: str, space: str) -> StoreError:
     )
 
 
+class NewerStoreError(StoreError):
+    """A store from a later release, which this one must neither read nor replace."""
+
+
 def check_format_version(store: str, version: int) -> None:
     if version > FORMAT_VERSION:
-        raise StoreError(
+        raise NewerStoreError(
             f"{store} has store format {version}, and this samesense reads up to "
             f"{FORMAT_VERSION}. Upgrade samesense."
         )

@@ -40,12 +40,12 @@ def read_numbers(words: Iterable[str]) -> list[float]:
     for word in words:
         if word in _SCALES:
             room = _SCALES[word]
-            if len(parts) and parts[-1] >= room * 1000:
-                close()
-            smaller = parts.pop() if parts else 1
+            smaller = 0.0
             while parts and parts[-1] < room:
                 smaller += parts.pop()
-            parts.append(smaller * room)
+            if not smaller:  # nothing to multiply, as in "a dozen"
+                close()
+            parts.append((smaller or 1) * room)
         elif word in _WORDS:
             if _WORDS[word] >= room:
                 close()

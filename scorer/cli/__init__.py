@@ -1,6 +1,7 @@
 """The `samesense` command. A command only parses and prints; the library does the work."""
 
 import io
+import os
 import signal
 import sys
 from typing import Annotated
@@ -54,4 +55,5 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # a failed download is reported by us
     app(prog_name="samesense")

@@ -9,11 +9,11 @@ from scorer.aligners.contextual import soft_alignment
 from scorer.features import Features
 from scorer.pairs import Pairs
 
-_TOPIC_SHARE = 0.6
+_TOPIC_SHARE = 0.3
 """The last layer carries the topic, which helps in a known domain and misleads in a new one."""
 
 
 def compute(pairs: Pairs) -> Features:
     leftovers = pairs.shared(soft_alignment).leftovers.sum(axis=1)
-    vectors = unit_rows(leftovers[:, :-1].sum(axis=1)) + _TOPIC_SHARE * unit_rows(leftovers[:, -1])
+    vectors = unit_rows(leftovers[:, -2]) + _TOPIC_SHARE * unit_rows(leftovers[:, -1])
     return {f"{dimension:03}": values for dimension, values in enumerate(vectors.T)}

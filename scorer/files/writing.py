@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, tee
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 from indexer.disk import replacing
@@ -91,11 +92,9 @@ def _write_json_lines(stream: TextIO, ours: Mapping[str, str], results: Results)
 def _write_delimited(
     stream: TextIO, kind: str, table: Table, ours: Mapping[str, str], results: Results
 ) -> int:
-    writer = csv.writer(
-        stream,
-        delimiter="\t" if kind == "tsv" else ",",
-        lineterminator="\r\n" if kind == "csv" else "\n",
-    )
+    # The writer quotes a lone CR only if its line end has one, but pipes want plain LF.
+    lines = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
+    writer = csv.writer(lines, delimiter="\t" if kind == "tsv" else ",")
     protect = escape_formula if kind == "csv" else str
     count, columns = 0, set(table.columns)
     results = iter(results)

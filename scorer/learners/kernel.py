@@ -106,7 +106,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        features = validate_data(self, X, dtype=np.float32, reset=False)
+        features = validate_data(self, X, dtype=np.float64, reset=False)
         return KernelPredictor(self.arrays_).predict(features)
 
     def export(self) -> dict[str, Array]:

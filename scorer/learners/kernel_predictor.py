@@ -26,7 +26,7 @@ class Kernel:
 
     def standardize(self, features: Array) -> Array:
         standard: Array = np.clip((features - self._mean) / self._deviation, -LIMIT, LIMIT)
-        return standard.astype(np.float32)
+        return standard.astype(np.result_type(features, np.float32))
 
     def __call__(self, standard: Array, landmarks: slice = slice(None)) -> Array:
         values = self._context(standard, landmarks)

@@ -48,9 +48,9 @@ def train(
     unless `from_scratch`. `scale` gives the labels that mean 0 and 5; without it, labels that are
     plainly 0-5 stay as they are, and others are stretched to fit.
     """
-    if output is not None:
-        _check_output(Path(output).expanduser())
     data_sets, reports = to_targets(read_data_sets(data, columns), scale)
+    if output is not None:
+        _check_output(Path(output).expanduser(), [Path(report.name) for report in reports])
     start = _starting_point(model, system, from_scratch)
     declared = start if isinstance(start, System) else start.system
     extractor = Extractor.for_system(declared, open_knowledge(store)[1])
@@ -64,9 +64,9 @@ def train(
     return Training(scorer, reports, held_out, _warnings(held_out))
 
 
-def _check_output(path: Path) -> None:
+def _check_output(path: Path, inputs: list[Path]) -> None:
     check_writable(path)
-    if format_of(path):
+    if format_of(path) or path.resolve() in map(Path.resolve, inputs):
         raise InputError(f"{path} is the name of a table. Name the model like my.model instead.")
 
 

@@ -14,7 +14,13 @@ from indexer.errors import StoreError
 from indexer.progress import Progress
 from indexer.stores.arrays import ArrayFolder
 from indexer.stores.embedded.knowledge import EmbeddedKnowledgeBase
-from indexer.stores.protocols import FORMAT_VERSION, Build, Manifest, check_format_version
+from indexer.stores.protocols import (
+    FORMAT_VERSION,
+    Build,
+    Manifest,
+    NewerStoreError,
+    check_format_version,
+)
 from indexer.stores.workspace import locked_workspace
 
 _FORMAT = "samesense-store"
@@ -127,11 +133,15 @@ class EmbeddedStore:
     def _refuse_foreign_folder(self) -> None:
         if self._folder.is_file():
             raise StoreError(f"{self.name} is a file. Give a folder for the store.")
-        if self._manifest_file.exists() and not self._build_folders():
-            try:
-                self._read_manifest()
-            except StoreError as error:
+        if not self._manifest_file.exists():
+            return
+        try:
+            self._read_manifest()
+        except StoreError as error:
+            if isinstance(error, NewerStoreError):
+                raise
+            if not self._build_folders():
                 raise StoreError(
-                    f"{self._manifest_file} was not written by this samesense, and indexing "
-                    "would replace it. Choose another folder for the store."
+                    f"{self._manifest_file} was not written by samesense, and indexing would "
+                    "replace it. Choose another folder for the store."
                 ) from error

@@ -1,0 +1,1 @@
+"""The measurements of docs/benchmark.md. Each part yields Markdown."""

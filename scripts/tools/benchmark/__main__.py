@@ -1,0 +1,50 @@
+"""Measure samesense beside sentence-transformers, and print the tables as Markdown."""
+
+import platform
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from indexer.parallel import usable_cores
+from tools.benchmark import accuracy, indexing, speed
+from tools.benchmark.context import Context
+from tools.gold import DATA
+
+PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
+    "speed": speed.measure,
+    "accuracy": accuracy.shipped,
+    "sources": accuracy.left_out_sources,
+    "training": accuracy.few_labels,
+    "ablation": accuracy.ablation,
+    "index": indexing.measure,
+}
+
+
+def main(
+    parts: Annotated[
+        list[str] | None, typer.Argument(help=f"Any of {', '.join(PARTS)}. Default: all.")
+    ] = None,
+    peer_python: Annotated[
+        Path | None,
+        typer.Option(help="A Python that has sentence-transformers. Default: one is set up."),
+    ] = None,
+) -> None:
+    if unknown := set(parts or ()) - set(PARTS):
+        raise typer.BadParameter(f"there is no part called {min(unknown)}")
+    if not DATA.is_dir():
+        sys.exit(f"{DATA} does not exist. Set SAMESENSE_DATA; docs/data.md gives the layout.")
+    with tempfile.TemporaryDirectory() as scratch:
+        context = Context(Path(scratch), peer_python)
+        print(f"{usable_cores()} cores, {platform.machine()}; {context.scorer.signature}\n")
+        for name in parts or PARTS:
+            print(f"## {name}\n")
+            for block in PARTS[name](context):
+                print(block, end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,82 @@
+"""What the parts of one benchmark run share."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.progress import silent
+from indexer.stores import STARTER
+from scorer import Scorer
+from scorer.encoder.files import cache_folder
+from scorer.extraction import Extractor
+from scorer.files.sources import DataSet
+from scorer.loading import open_knowledge
+from scorer.pairs import Pair
+from scorer.systems import System
+from scorer.training.fitting import Examples
+from tools.gold import Gold
+
+SAMESENSE = [sys.executable, "-m", "scorer"]
+
+
+class Context:
+    def __init__(self, scratch: Path, peer_python: Path | None) -> None:
+        self.scratch = scratch
+        self.gold = Gold()
+        self.system = System.named("default")
+        self.scorer = Scorer.load("default", STARTER)
+        self._peer_python = peer_python
+        self._extractor = Extractor.for_system(self.system, open_knowledge(STARTER)[1])
+
+    @cached_property
+    def peer(self) -> list[str]:
+        """The command that runs `peer.py`, in an environment of its own since it needs torch."""
+        python = self._peer_python or cache_folder() / "peer" / "bin" / "python"
+        if self._peer_python is None:
+            subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+            subprocess.run(
+                [python, "-m", "pip", "install", "-q", "sentence-transformers"], check=True
+            )
+        encoder = self.system.encoder
+        command = [str(python), "-P", str(Path(__file__).with_name("peer.py"))]
+        command += [encoder.repository, encoder.revision]
+        print(output_of([*command, "download"]), end="\n\n")
+        return command
+
+    @cached_property
+    def training(self) -> Examples:
+        return self.examples(self.gold.training)
+
+    @cached_property
+    def semeval(self) -> Examples:
+        return self.examples(self.gold.semeval)
+
+    def examples(self, data_sets: Sequence[DataSet]) -> Examples:
+        return Examples.compute(data_sets, self._extractor, silent)
+
+    def peer_cosines(self, pairs: Sequence[Pair]) -> Array:
+        path = self.write_pairs("peer.jsonl", pairs)
+        return np.array(json.loads(output_of([*self.peer, "score", str(path)])))
+
+    def write_pairs(self, name: str, pairs: Iterable[Pair]) -> Path:
+        lines = (json.dumps({"text1": a, "text2": b}) + "\n" for a, b in pairs)
+        (self.scratch / name).write_text("".join(lines), encoding="utf-8")
+        return self.scratch / name
+
+
+def output_of(command: Sequence[str]) -> str:
+    finished = subprocess.run(command, capture_output=True, text=True, check=False)
+    if finished.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{finished.stderr}")
+    return finished.stdout.strip()
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, rule, *rows])

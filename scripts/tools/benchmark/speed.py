@@ -1,0 +1,78 @@
+"""Throughput, start-up time and memory. Each figure comes from fresh processes."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from statistics import median
+
+from scorer.pairs import Pair
+from tools.benchmark.context import SAMESENSE, Context, markdown, output_of
+from tools.benchmark.processes import cost_of
+from tools.gold import pair_key
+
+ROUNDS = 5
+
+
+def measure(context: Context) -> Iterator[str]:
+    test = _distinct(context.gold.read("stsb/test.tsv").pairs)
+    test_file = str(context.write_pairs("test.jsonl", test))
+    one_file = str(context.write_pairs("one.jsonl", test[:1]))
+    ours = [sys.executable, "-m", "tools.benchmark.timed", test_file]
+
+    rates = _alternating(
+        lambda command: len(test) / float(output_of(command)),
+        [*context.peer, "time", test_file],
+        ours,
+    )
+    starts = _alternating(
+        _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *test[0]]
+    )
+    rows = [
+        [
+            f"Pairs a second ({len(test):,} pairs)",
+            *(f"{r:.0f}" for r in rates),
+            f"{rates[1] / rates[0]:.2f} times",
+        ],
+        [
+            "Process start to first score",
+            *(f"{s:.2f} s" for s in starts),
+            f"{starts[0] / starts[1]:.1f} times sooner",
+        ],
+    ]
+    questions = _distinct(context.gold.read("duplicates/quora.tsv").pairs)
+    for pairs in (questions[::10], questions):
+        path = str(context.write_pairs("questions.jsonl", pairs))
+        peer = cost_of([*context.peer, "score", path]).megabytes
+        own = cost_of([*SAMESENSE, "score", "--input", path]).megabytes
+        rows.append(
+            [
+                f"Peak memory, {len(pairs):,} rows",
+                f"{peer:.0f} MB",
+                f"{own:.0f} MB",
+                f"{own / peer:.2f}",
+            ]
+        )
+    yield markdown(["", "Peer", "samesense", "Ratio"], rows)
+
+
+def _alternating(figure: Callable[[Sequence[str]], float], *commands: Sequence[str]) -> list[float]:
+    """Each command's median. They take turns, so that a busy spell falls on both."""
+    rounds = [[figure(command) for command in commands] for _ in range(ROUNDS)]
+    return [median(figures) for figures in zip(*rounds, strict=True)]
+
+
+def _seconds(command: Sequence[str]) -> float:
+    started = time.perf_counter()
+    output_of(command)
+    return time.perf_counter() - started
+
+
+def _distinct(pairs: Iterable[Pair]) -> list[Pair]:
+    """The pairs in which no text has come before, so that analysing a text once gains nothing."""
+    seen: set[str] = set()
+    kept = []
+    for pair in pairs:
+        if len(texts := pair_key(pair)) == 2 and seen.isdisjoint(texts):
+            seen |= texts
+            kept.append(pair)
+    return kept

@@ -1,0 +1,77 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from indexer import build_index
+from indexer.stores import store_at
+from samples import ARTICLES
+from scorer import Scorer
+from tools.gold import DATA, Gold
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+for name in ("SAMESENSE_MODEL", "SAMESENSE_STORE"):
+    os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session")
+def scorer():
+    return Scorer.load()
+
+
+@pytest.fixture(scope="session")
+def starter():
+    return store_at("starter").knowledge_base()
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "articles.jsonl"
+    lines = (json.dumps({"title": title, "text": text}) + "\n" for title, text in ARTICLES.items())
+    path.write_text("".join(lines))
+    return path
+
+
+@pytest.fixture(scope="session")
+def small_store(corpus, tmp_path_factory):
+    """Shared by many tests: copy it before changing it."""
+    folder = tmp_path_factory.mktemp("stores") / "small"
+    build_index(corpus, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def gold():
+    if not (DATA / "gold").is_dir():
+        pytest.skip("needs the public labelled data; set SAMESENSE_DATA (see docs/data.md)")
+    return Gold()
+
+
+@pytest.fixture
+def run(tmp_path, scorer):
+    """Runs the real command in `tmp_path`. Loading `scorer` first fetches the encoder."""
+
+    def run(*arguments, stdin=None, **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "scorer", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | environment,
+            check=False,
+        )
+
+    return run

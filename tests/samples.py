@@ -1,0 +1,60 @@
+"""Texts written for these tests."""
+
+import itertools
+import random
+
+ARTICLES = {
+    "Guitar": "A guitar is an instrument with six strings. Players strum or pluck the strings.",
+    "Violin": "A violin is an instrument with four strings, played with a bow in an orchestra.",
+    "Orchestra": "An orchestra is a group of musicians who play instruments led by a conductor.",
+    "Dog": "A dog is a pet. Dogs bark, chase cats and guard the house. A young dog is a puppy.",
+    "Cat": "A cat is a pet that purrs and hunts mice. A young cat is a kitten.",
+    "River": "A river carries water from the mountains to the sea. Boats travel on rivers.",
+    "Bread": "Bread is baked in an oven from flour, water and yeast.",
+}
+
+SENTENCES = [
+    "A man is playing a guitar.",
+    "Someone strums an instrument.",
+    "The invoice is overdue.",
+    "Tulips open in April.",
+    "How do I reset my password?",
+    "I can't sign in to my account",
+    "Ship 12 crates on 3 May",
+    "The valve is not sealed.",
+    "Café prices rose 4.5% in Zürich",
+    "oak desk, 120cm",
+]
+
+_WHO = ["The nurse", "A farmer", "The pilot", "My neighbour", "The chef", "A student"]
+_DOES = ["cleaned", "sold", "painted", "repaired", "borrowed"]
+_WHAT = ["the bicycle", "a table", "the boat", "an oven", "the piano", "a ladder"]
+_WHEN = ["on Monday", "on Friday", "last winter", "this morning"]
+
+
+def pairs_matched_by_time(count, seed=0):
+    """Rows of (text, text, 0 or 1) by a rule no general model knows: only the time matters."""
+    chance = random.Random(seed)
+    events = [" ".join(parts) for parts in itertools.product(_WHO, _DOES, _WHAT)]
+    rows = []
+    for number in range(count):
+        first, second = chance.sample(events, 2)
+        when, other = chance.sample(_WHEN, 2)
+        label = number % 2
+        rows.append((f"{first} {when}.", f"{second} {when if label else other}.", label))
+    return rows
+
+
+def long_text(words, seed=0):
+    """Varied sentences, with exactly this many words."""
+    chance = random.Random(seed)
+    text = []
+    while len(text) < words:
+        text += f"{' '.join(map(chance.choice, (_WHO, _DOES, _WHAT, _WHEN)))}.".split()
+    return " ".join(text[:words])
+
+
+def write_tsv(path, rows):
+    """In the benchmarks' form: label, text, text, and no header."""
+    path.write_text("".join(f"{label}\t{a}\t{b}\n" for a, b, label in rows), encoding="utf-8")
+    return path
