@@ -8,14 +8,12 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.progress import Progress, counted
+from scorer.baseline import plain_cosines
 from scorer.extraction import Extractor
 from scorer.files.sources import DataSet
 from scorer.loading import signature
 from scorer.metrics import Metric, bootstrap_interval, pearson, spearman
 from scorer.systems import Model
-
-COSINE = "embedding.cosine"
-"""The baseline: the feature that is the cosine of the encoder's mean-pooled vectors."""
 
 
 @dataclass(frozen=True)
@@ -70,11 +68,9 @@ def _evaluate_set(
     model: Model, extractor: Extractor, data: DataSet, progress: Progress
 ) -> SetEvaluation:
     pairs = counted(data.pairs, f"Scoring {data.name}", progress, len(data.pairs))
-    batches = [
-        (model.score(batch, extractor.names, table), table[:, extractor.names.index(COSINE)].copy())
-        for batch, table in extractor.tables(pairs)
-    ]
-    scores, cosines = map(np.concatenate, zip(*batches, strict=True))
+    tables = extractor.tables(pairs)
+    scores = np.concatenate([model.score(batch, extractor.names, table) for batch, table in tables])
+    cosines = plain_cosines(extractor.resources.encoder, data.pairs)
     return SetEvaluation(
         name=data.name,
         pairs=len(scores),

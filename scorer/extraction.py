@@ -18,7 +18,7 @@ from scorer.features import compute_features
 from scorer.pairs import Pair, Pairs
 from scorer.systems import System
 
-_BATCH_CHARACTERS = 24_000
+_BATCH_CHARACTERS = 20_000
 _PAIR_OVERHEAD = 40  # bounds a batch of very short texts
 
 
@@ -43,9 +43,8 @@ class Extractor:
 
     def tables(self, pairs: Iterable[Pair]) -> Iterator[tuple[list[Pair], Array]]:
         """Each batch, with its (pair, feature) table. A pair with a blank text has zeros."""
-        groups = batches(pairs, _size, _BATCH_CHARACTERS)
         # Looking one batch ahead keeps the encoder busy while this thread computes features.
-        for batch, _ in pairwise(chain(map(self._start, groups), [None])):
+        for batch, _ in pairwise(chain(map(self._start, pair_batches(pairs)), [None])):
             if batch is not None:
                 yield batch.pairs, self._finish(batch)
 
@@ -68,5 +67,5 @@ class Extractor:
         return table
 
 
-def _size(pair: Pair) -> int:
-    return len(pair[0]) + len(pair[1]) + _PAIR_OVERHEAD
+def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    return batches(pairs, lambda pair: sum(map(len, pair)) + _PAIR_OVERHEAD, _BATCH_CHARACTERS)

@@ -8,17 +8,35 @@ from typing import Self
 
 import numpy as np
 
-from indexer.arrays import Array, Ragged, offsets_of
+from indexer.arrays import Array, offsets_of
 
-# WordNet's rules for undoing regular inflection, by part of speech.
-_ENDINGS = {
-    "n": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
-    "v": "s: ies:y es:e es: ed:e ed: ing:e ing:",
-    "a": "er: est: er:e est:e",
+# WordNet's rules for undoing regular inflection: ending -> (part of speech, replacement).
+_DETACHMENTS = {
+    "s": [("n", ""), ("v", "")],
+    "es": [("v", "e"), ("v", "")],
+    "ses": [("n", "s")],
+    "xes": [("n", "x")],
+    "zes": [("n", "z")],
+    "ches": [("n", "ch")],
+    "shes": [("n", "sh")],
+    "ies": [("n", "y"), ("v", "y")],
+    "men": [("n", "man")],
+    "ed": [("v", "e"), ("v", "")],
+    "ing": [("v", "e"), ("v", "")],
+    "er": [("a", ""), ("a", "e")],
+    "est": [("a", ""), ("a", "e")],
 }
-_DETACHMENTS = [
-    (pos, *rule.split(":")) for pos, rules in _ENDINGS.items() for rule in rules.split()
-]
+
+
+class _Links:
+    """Rows of numbers. Memory views, since slicing NumPy arrays would dominate a look-up."""
+
+    def __init__(self, lengths: Array, values: Array) -> None:
+        self.lengths, self.values = lengths, values
+        self._offsets, self._values = offsets_of(lengths).data, values.data
+
+    def __getitem__(self, row: int) -> list[int]:
+        return self._values[self._offsets[row] : self._offsets[row + 1]].tolist()
 
 
 class Lexicon:
@@ -32,17 +50,17 @@ class Lexicon:
         def lines(name: str) -> list[str]:
             return arrays[name].tobytes().decode().split("\n")
 
-        def ragged(name: str) -> Ragged:
-            return Ragged(offsets_of(arrays[f"{name}_lengths"]), arrays[name])
+        def links(name: str) -> _Links:
+            return _Links(arrays[f"{name}_lengths"], arrays[name])
 
         self._lemmas = lines("lemmas")
         self._irregular = {form: bases for form, *bases in map(str.split, lines("irregular"))}
         self._supersense_names = lines("supersense_names")
-        self._senses = ragged("senses")
-        self._antonyms = ragged("antonyms")
-        self._derivations = ragged("derivations")
-        self._hypernyms = ragged("hypernyms")
-        self._similar = ragged("similar")
+        self._senses = links("senses")
+        self._antonyms = links("antonyms")
+        self._derivations = links("derivations")
+        self._hypernyms = links("hypernyms")
+        self._similar = links("similar")
         self._pos = arrays["pos"].tobytes().decode()
         self._supersenses = arrays["supersenses"]
         self._information = arrays["information"]
@@ -55,9 +73,9 @@ class Lexicon:
     def lemmas(self, word: str) -> list[str]:
         """The dictionary forms that a lower-case word may stand for: `saw` gives saw and see."""
         found = [form for form in [word, *self._irregular.get(word, [])] if self._row(form) >= 0]
-        for pos, ending, replacement in _DETACHMENTS:
-            if word.endswith(ending):
-                lemma = word.removesuffix(ending) + replacement
+        for size in range(1, 5):
+            for pos, replacement in _DETACHMENTS.get(word[-size:], ()):
+                lemma = word[:-size] + replacement
                 if len(lemma) > 1 and self.senses(lemma, pos):
                     found.append(lemma)
         return list(dict.fromkeys(found))
@@ -80,11 +98,11 @@ class Lexicon:
 
     def hypernyms(self, sense: int) -> list[int]:
         """The senses one step more general."""
-        return list(self._hypernyms[sense].tolist())
+        return self._hypernyms[sense]
 
     def similar(self, sense: int) -> list[int]:
         """Near senses outside the hierarchy: similar adjectives, grouped and entailed verbs."""
-        return list(self._similar[sense].tolist())
+        return self._similar[sense]
 
     def supersense(self, sense: int) -> str:
         """The sense's broad class, such as `noun.animal`."""
@@ -98,12 +116,12 @@ class Lexicon:
         row = bisect_left(self._lemmas, lemma)
         return row if self._lemmas[row : row + 1] == [lemma] else -1
 
-    def _linked(self, links: Ragged, lemma: str) -> list[int]:
+    def _linked(self, links: _Links, lemma: str) -> list[int]:
         row = self._row(lemma)
-        return links[row].tolist() if row >= 0 else []
+        return links[row] if row >= 0 else []
 
     @cached_property
-    def _members(self) -> Ragged:
-        rows = np.repeat(np.arange(len(self._senses)), np.diff(self._senses.offsets))
+    def _members(self) -> _Links:
+        rows = np.repeat(np.arange(len(self._lemmas)), self._senses.lengths)
         senses = self._senses.values
-        return Ragged(offsets_of(np.bincount(senses)), rows[np.argsort(senses, kind="stable")])
+        return _Links(np.bincount(senses), rows[np.argsort(senses, kind="stable")])

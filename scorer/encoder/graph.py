@@ -112,7 +112,8 @@ def bert_graph(
         states = graph.op("Add", graph.linear(attended, f"{layer}.attention.output.dense"), states)
         states = graph.normalize(states, f"{layer}.attention.output.LayerNorm", epsilon)
         wide = graph.linear(states, f"{layer}.intermediate.dense")
-        wide = graph.op("Gelu", wide, domain="com.microsoft")
+        # The tanh form is faster, and its error is far below that of rounding to a byte.
+        wide = graph.op("FastGelu", wide, domain="com.microsoft")
         states = graph.op(
             "Add", graph.linear(wide, f"{layer}.output.dense", after_gelu=True), states
         )

@@ -1,10 +1,11 @@
 """Running the encoder over tokenised texts of any length."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
@@ -18,7 +19,8 @@ from scorer.encoder.files import EncoderSpec, encoder_files
 WINDOW = 254
 """Word pieces encoded together: with the two markers, the peer's own limit of 256."""
 
-_PIECES_A_CALL = 320
+_PIECES_A_CALL = 180
+_MAX_THREADS = 8  # enough to outrun the one thread that computes features
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,8 @@ class Encoder:
         token_offsets = offsets_of([len(ids) for ids in split])
         pieces = np.fromiter(chain.from_iterable(split), dtype=np.int64)
         batches = self._batches(pieces, token_offsets[offsets_of([len(text) for text in texts])])
-        # A pool of its own for each call leaves no idle threads behind, and survives a fork.
-        pool = ThreadPoolExecutor(usable_cores())
-        outputs = pool.map(self._run, [self._marked(pieces[batch.positions]) for batch in batches])
-        pool.shutdown(wait=False)
+        inputs = [self._marked(pieces[batch.positions]) for batch in batches]
+        outputs = _threads(os.getpid()).map(self._run, inputs)
 
         def finish() -> Encoding:
             states = np.empty((len(pieces), len(self.spec.layers), self._width), dtype=np.float32)
@@ -88,7 +88,7 @@ class Encoder:
             states = _sum_pieces(states, token_offsets[wanted], token_offsets[wanted + 1])
             lengths = np.sqrt(np.einsum("tlw,tlw->tl", states, states))
             states /= lengths[:, :, None]
-            return Encoding(states, lengths[:, -1], totals / counts)
+            return Encoding(states, lengths[:, -1], totals / np.maximum(counts, 1))
 
         return finish
 
@@ -128,6 +128,12 @@ class Encoder:
     def _run(self, marked: Array) -> Array:
         states: Array = self._session.run(None, {"pieces": marked})[0]
         return states
+
+
+@cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """One queue, so that earlier calls finish first. A forked process needs its own."""
+    return ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS), "encoder")
 
 
 def _sum_pieces(states: Array, starts: Array, ends: Array) -> Array:

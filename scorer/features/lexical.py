@@ -51,7 +51,7 @@ def dice(first: Set[Hashable], second: Set[Hashable]) -> float:
 
 
 def _overlap(pairs: Pairs, texts: Sequence[Sequence[str]], n: int) -> Array:
-    ngrams = [set(zip(*[text[start:] for start in range(n)], strict=False)) for text in texts]
+    ngrams = [_ngrams(text, n) for text in texts]
     # Texts too short to have an n-gram are as alike as their items are.
     return np.array(
         [
@@ -59,6 +59,10 @@ def _overlap(pairs: Pairs, texts: Sequence[Sequence[str]], n: int) -> Array:
             for (a, b), (text_a, text_b) in zip(pairs.each(ngrams), pairs.each(texts), strict=True)
         ]
     )
+
+
+def _ngrams(items: Sequence[str], n: int) -> Set[Hashable]:
+    return set(items if n == 1 else zip(*[items[start:] for start in range(n)], strict=False))
 
 
 def _subsequence(pairs: Pairs, texts: Sequence[Sequence[str]]) -> Array:

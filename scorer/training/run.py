@@ -55,7 +55,7 @@ def train(
     declared = start if isinstance(start, System) else start.system
     extractor = Extractor.for_system(declared, open_knowledge(store)[1])
     examples = Examples.compute(data_sets, extractor, progress)
-    held_out = cross_validate(start, examples, progress)
+    held_out = cross_validate(start, examples, extractor.resources.encoder, progress)
     progress("Fitting", 0, 1)
     scorer = Scorer(fit(start, examples), extractor)
     progress("Fitting", 1, 1)

@@ -7,7 +7,8 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.progress import Progress, counted
 from indexer.text.tokens import folded_tokens
-from scorer.evaluation import COSINE
+from scorer.baseline import plain_cosines
+from scorer.encoder import Encoder
 from scorer.metrics import auc, bootstrap_interval, pearson
 from scorer.systems import Model, System
 from scorer.systems.model import MAX_SCORE
@@ -41,7 +42,9 @@ class HeldOut:
         return self.gain_interval[0] > 0
 
 
-def cross_validate(start: System | Model, examples: Examples, progress: Progress) -> HeldOut:
+def cross_validate(
+    start: System | Model, examples: Examples, encoder: Encoder, progress: Progress
+) -> HeldOut:
     folds = _folds(examples)
     needed = min(int(np.searchsorted(np.bincount(folds).cumsum(), _ENOUGH_HELD_OUT)) + 1, FOLDS)
     after = np.zeros(len(folds))
@@ -54,7 +57,7 @@ def cross_validate(start: System | Model, examples: Examples, progress: Progress
     if isinstance(start, Model):
         baseline, before = "model", tested.scores(start)
     else:
-        baseline, before = "cosine", tested.table[:, tested.names.index(COSINE)] * MAX_SCORE
+        baseline, before = "cosine", plain_cosines(encoder, tested.pairs) * MAX_SCORE
     metric = auc if len(np.unique(examples.labels)) == 2 else pearson
 
     def gain(rows: Array) -> float:

@@ -19,10 +19,8 @@ _POSTINGS_AT_ONCE = 1 << 18
 
 class _Clause(NamedTuple):
     postings: slice
+    size: int
     weight: float
-
-    def size(self) -> int:
-        return int(self.postings.stop - self.postings.start)
 
 
 class EmbeddedKnowledgeBase:
@@ -60,20 +58,18 @@ class EmbeddedKnowledgeBase:
         weights = counts * bm25.idf(self._frequencies[rows], self.manifest.corpus_articles)
         starts = self._postings[rows]
         ends = np.where(rows >= 0, self._postings[rows + 1], starts)
-        clauses = iter(map(_Clause, map(slice, starts.tolist(), ends.tolist()), weights.tolist()))
+        spans = map(slice, starts.tolist(), ends.tolist())
+        clauses = map(_Clause, spans, (ends - starts).tolist(), weights.tolist())
         return [self._retrieve(list(islice(clauses, len(query)))) for query in queries]
 
     def _retrieve(self, query: list[_Clause]) -> ConceptVector:
         totals = np.zeros(self.manifest.articles)
-        for clauses in batches(query, _Clause.size, _POSTINGS_AT_ONCE):
-            articles = np.concatenate([self._articles[c.postings] for c in clauses], dtype=np.intp)
-            scores = bm25.term_scores(
-                np.repeat(
-                    np.array([c.weight for c in clauses], np.float32), [c.size() for c in clauses]
-                ),
-                np.concatenate([self._counts[c.postings] for c in clauses]),
-                self._inverse_norms.take(articles),
-            )
+        for clauses in batches(query, lambda clause: clause.size, _POSTINGS_AT_ONCE):
+            postings, sizes, weights = zip(*clauses, strict=True)
+            articles = np.concatenate([self._articles[span] for span in postings], dtype=np.intp)
+            counts = np.concatenate([self._counts[span] for span in postings], dtype=np.float32)
+            repeated = np.array(weights, dtype=np.float32).repeat(sizes)
+            scores = bm25.term_scores(repeated, counts, self._inverse_norms.take(articles))
             np.add.at(totals, articles, scores.astype(np.float64))
         articles = np.flatnonzero(totals > 0)
         scores = totals[articles].astype(np.float32)

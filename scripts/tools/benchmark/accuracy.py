@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.evaluation import COSINE
 from scorer.metrics import auc, pearson, spearman
 from scorer.systems import Model
 from scorer.training.fitting import Examples, fit
@@ -42,7 +41,7 @@ def shipped(context: Context) -> Iterator[str]:
 
 def left_out_sources(context: Context) -> Iterator[str]:
     examples, sources = _semeval(context)
-    cosines = context.peer_cosines(examples.pairs)
+    cosines = context.semeval_cosines
     rows, gains = [], []
     for source in sorted(set(sources), key=str.lower):
         members = np.flatnonzero(sources == source)
@@ -94,7 +93,7 @@ def ablation(context: Context) -> Iterator[str]:
         for fold in (names[start::_ABLATION_FOLDS] for start in range(_ABLATION_FOLDS)):
             tested = semeval.take(np.flatnonzero(np.isin(sources, fold)))
             fold_model = fit(context.system, _without(context, training, fold, tested))
-            gains += [_gain(semeval.take(np.flatnonzero(sources == s)), fold_model) for s in fold]
+            gains += [_gain(context, np.flatnonzero(sources == s), fold_model) for s in fold]
         label = f"without `{group}`" if group else "all groups"
         on_dev = pearson(dev.scores(model), dev.labels)
         rows.append([label, len(training.names), f"{on_dev:.4f}", f"{np.mean(gains):+.4f}"])
@@ -124,8 +123,8 @@ def _dropping(examples: Examples, group: str | None) -> Examples:
     )
 
 
-def _gain(tested: Examples, model: Model) -> float:
-    cosines = tested.table[:, tested.names.index(COSINE)]
+def _gain(context: Context, rows: Array, model: Model) -> float:
+    tested, cosines = context.semeval.take(rows), context.semeval_cosines[rows]
     return _weighted_pearson(tested, tested.scores(model)) - _weighted_pearson(tested, cosines)
 
 

@@ -57,6 +57,10 @@ class Context:
     def semeval(self) -> Examples:
         return self.examples(self.gold.semeval)
 
+    @cached_property
+    def semeval_cosines(self) -> Array:
+        return self.peer_cosines(self.semeval.pairs)
+
     def examples(self, data_sets: Sequence[DataSet]) -> Examples:
         return Examples.compute(data_sets, self._extractor, silent)
 
