@@ -1,4 +1,4 @@
-"""Writing files so that readers never see a part of one, and noticing later damage."""
+"""Local files: writing them whole, noticing later damage, and where the cache is."""
 
 import os
 import secrets
@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copymode
+
+from platformdirs import user_cache_path
 
 from indexer.errors import InputError
 
@@ -52,3 +54,7 @@ def checksum(path: Path) -> int:
         while block := file.read(1 << 20):
             crc32 = zlib.crc32(block, crc32)
     return crc32
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SAMESENSE_CACHE") or user_cache_path("samesense"))

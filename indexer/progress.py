@@ -8,6 +8,9 @@ Item = TypeVar("Item")
 Progress = Callable[[str, int, int | None], None]
 """Called with the stage's name, the work done, and the stage's total work if it is known."""
 
+READING = "Reading articles"
+"""The one stage whose work is counted in bytes."""
+
 
 def silent(stage: str, done: int, total: int | None) -> None:
     """The `Progress` that reports to no one."""

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from indexer.disk import cache_folder
 from indexer.stores import Address, Manifest, bm25
 from scorer import limits
-from scorer.encoder.files import cache_folder
 from scorer.loading import (
     load_model,
     model_address,

@@ -1,15 +1,20 @@
 import json
 import os
+import secrets
 import subprocess
 import sys
+from functools import partial
 
+import elasticsearch
 import pytest
 from hypothesis import HealthCheck, settings
 
+from clusters import OpenSearchAsElasticsearch, call, indices_of
 from indexer import build_index
 from indexer.stores import store_at
 from samples import ARTICLES
 from scorer import Scorer
+from tools import search_server
 from tools.gold import DATA, Gold
 
 settings.register_profile(
@@ -75,3 +80,35 @@ def run(tmp_path, scorer):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The address of a real search server: the user's own test server, or one started here."""
+    if address := os.environ.get("SAMESENSE_TEST_SERVER"):
+        yield address.rstrip("/")
+        return
+    with search_server.running() as (node,):
+        yield f"opensearch+{node.url}"
+
+
+@pytest.fixture(scope="session")
+def new_cluster_store(server):
+    """Gives the address of a new, empty store for either client, and clears up after all."""
+    url, is_opensearch = server.removeprefix("opensearch+"), server.startswith("opensearch+")
+    prefixes = []
+
+    def address(client):
+        if client == "opensearch" and not is_opensearch:
+            pytest.skip("the test server is Elasticsearch")
+        prefixes.append(f"samesense-test-{secrets.token_hex(4)}")
+        return f"{'opensearch+' * (client == 'opensearch')}{url}/{prefixes[-1]}"
+
+    with pytest.MonkeyPatch.context() as patch:
+        if is_opensearch:
+            adapted = partial(elasticsearch.Elasticsearch, node_class=OpenSearchAsElasticsearch)
+            patch.setattr(elasticsearch, "Elasticsearch", adapted)
+        yield address
+    for store in (f"{server}/{prefix}" for prefix in prefixes):
+        for index in indices_of(store):
+            call(store, "indices.delete", index=index)

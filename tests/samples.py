@@ -1,7 +1,10 @@
 """Texts written for these tests."""
 
 import itertools
+import json
 import random
+
+from indexer.stores import store_at
 
 ARTICLES = {
     "Guitar": "A guitar is an instrument with six strings. Players strum or pluck the strings.",
@@ -58,3 +61,22 @@ def write_tsv(path, rows):
     """In the benchmarks' form: label, text, text, and no header."""
     path.write_text("".join(f"{label}\t{a}\t{b}\n" for a, b, label in rows), encoding="utf-8")
     return path
+
+
+def write_corpus(path, texts):
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    return path
+
+
+def random_texts(count, seed=0):
+    chance = random.Random(seed)
+    vocabulary = [f"w{number}" for number in range(300)]
+    odds = [1 / rank for rank in range(1, 301)]
+    return [
+        " ".join(chance.choices(vocabulary, odds, k=chance.randint(3, 90))) for _ in range(count)
+    ]
+
+
+def titles_for(store, *terms):
+    knowledge = store_at(store).knowledge_base()
+    return knowledge.titles(knowledge.concepts([terms])[0].articles)

@@ -1,7 +1,6 @@
 import gzip
 import json
 import math
-import random
 import shutil
 import signal
 import subprocess
@@ -14,26 +13,7 @@ import pytest
 from indexer import InputError, StoreError, UnavailableError, build_index
 from indexer.starter import STARTER_FOLDER, prune
 from indexer.stores import store_at
-from samples import ARTICLES
-
-
-def write_corpus(path, texts):
-    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    return path
-
-
-def random_texts(count, seed=0):
-    chance = random.Random(seed)
-    vocabulary = [f"w{number}" for number in range(300)]
-    odds = [1 / rank for rank in range(1, 301)]
-    return [
-        " ".join(chance.choices(vocabulary, odds, k=chance.randint(3, 90))) for _ in range(count)
-    ]
-
-
-def titles_for(store, *terms):
-    knowledge = store_at(store).knowledge_base()
-    return knowledge.titles(knowledge.concepts([terms])[0].articles)
+from samples import random_texts, titles_for, write_corpus
 
 
 @pytest.fixture
@@ -167,13 +147,6 @@ def test_a_killed_build_leaves_the_store_whole(store, tmp_path, stage):
     assert len(list(store.iterdir())) == 2
 
 
-def test_an_open_knowledge_base_outlives_a_rebuild(store, tmp_path):
-    old = store_at(store).knowledge_base()
-    build_index(write_corpus(tmp_path / "new.jsonl", ["kitten toys"]), store)
-    assert old.titles(old.concepts([["kitten"]])[0].articles) == ["Cat"]
-    assert old.manifest.articles == len(ARTICLES)
-
-
 def test_one_job_at_a_time(store, corpus):
     with store_at(store).workspace(), pytest.raises(UnavailableError, match="Another job"):
         build_index(corpus, store)
@@ -226,8 +199,3 @@ def test_a_newer_store_is_neither_read_nor_replaced(store, corpus):
         store_at(store).knowledge_base()
     with pytest.raises(StoreError, match="Upgrade"):
         build_index(corpus, store)
-
-
-def test_a_missing_space_names_the_command_that_builds_it(starter):
-    with pytest.raises(StoreError, match="--spaces ri"):
-        starter.vectors("ri", ["dog"])

@@ -1,29 +1,55 @@
-"""JSON Lines: an object a line, with `text` and usually `title`."""
+"""JSON Lines: plain `title` and `text` objects, WikiExtractor's JSON, and CirrusSearch dumps."""
 
 import json
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from indexer.corpus.article import Article
+from indexer.corpus.page import (
+    DISAMBIGUATION,
+    OTHER_NAMESPACE,
+    REDIRECT,
+    Page,
+    numbered_lines,
+    without_heading,
+)
 from indexer.errors import InputError
 
+_DISAMBIGUATION_TEMPLATES = {"Template:Disambiguation", "Template:Dmbox"}
 
-def read_json_lines(stream: BinaryIO, name: str) -> Iterator[Article]:
-    for number, line in enumerate(stream, 1):
+
+def read(stream: BinaryIO, name: str) -> Iterator[Page]:
+    for number, line in numbered_lines(stream, name):
         if not line.strip():
             continue
-        where = f"{name}, line {number}"
         try:
-            record = json.loads(line.decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            raise InputError(f"{where}: not UTF-8 text. Save the file as UTF-8.") from None
-        except json.JSONDecodeError as error:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
             raise InputError(
-                f"{where}: not valid JSON ({error.msg}). Each line must be one whole object; "
-                "if the file was cut short, fetch it again."
+                f"{name}, line {number}: not valid JSON ({getattr(error, 'msg', error)}). Each "
+                "line must be one whole object; if the file was cut short, fetch it again."
             ) from None
-        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
-            raise InputError(
-                f'{where}: no "text". Each line must be like {{"title": "...", "text": "..."}}.'
-            )
-        yield Article(str(record.get("title") or ""), record["text"])
+        match record:
+            case {"index": dict()} if len(record) == 1:
+                pass  # a CirrusSearch dump is a bulk request: this line announces the next
+            case {"namespace": int()}:
+                yield _cirrus_page(record)
+            case {"text": str(text)}:
+                title = str(record.get("title") or "")
+                yield Page(title, without_heading(title, text) if "url" in record else text)
+            case _:
+                raise InputError(
+                    f'{name}, line {number}: no "text". Each line must be like '
+                    '{"title": "...", "text": "..."}.'
+                )
+
+
+def _cirrus_page(record: dict[str, Any]) -> Page:
+    # Its "redirect" key lists the redirects *to* this page, so says nothing of the page itself.
+    left_out = None
+    if record["namespace"] != 0:
+        left_out = OTHER_NAMESPACE
+    elif record.get("page_type") == "redirect":
+        left_out = REDIRECT
+    elif _DISAMBIGUATION_TEMPLATES.intersection(record.get("template") or ()):
+        left_out = DISAMBIGUATION
+    return Page(str(record.get("title") or ""), str(record.get("text") or ""), left_out=left_out)

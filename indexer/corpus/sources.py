@@ -1,46 +1,114 @@
-"""Finding a corpus's files and reading them in a fixed order."""
+"""Finding a corpus's files, telling their formats, and reading them in a fixed order."""
 
+import bz2
 import gzip
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
-from indexer.corpus.article import Article
-from indexer.corpus.json_lines import read_json_lines
+from indexer.corpus.page import Page
 from indexer.errors import InputError
-from indexer.progress import Progress
+from indexer.progress import READING, Progress
 
-_SUFFIXES = (".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz", ".json.gz")
+# Each reader is a module of this package. Dumps have no dependable names, so content decides.
+_OPENINGS = {
+    "parquet": re.compile(rb"PAR1"),
+    "mediawiki": re.compile(rb"(?:<\?xml.*?\?>\s*)?<mediawiki", re.DOTALL),
+    "wikiextractor": re.compile(rb"<doc id="),
+    "json_lines": re.compile(rb'\{\s*"'),
+}
+_SUFFIXES = {".jsonl": "json_lines", ".ndjson": "json_lines", ".parquet": "parquet"}
+_TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}
+_FORMATS = (
+    "MediaWiki XML, WikiExtractor output, a CirrusSearch dump, Parquet, JSON Lines or .txt files"
+)
 
 
-def find_files(sources: Iterable[Path]) -> list[Path]:
-    """The files named, and those of a known kind in the folders named: each one once."""
-    files: dict[Path, Path] = {}
+class SourceFile(NamedTuple):
+    path: Path
+    reader: str
+
+
+class Position(NamedTuple):
+    """How far a corpus has been read: whole files, then pages of the next."""
+
+    files: int = 0
+    pages: int = 0
+
+
+def find_files(sources: Iterable[Path]) -> tuple[list[SourceFile], int]:
+    """The files to read, each once, and how many others in the folders were passed over."""
+    files: dict[Path, SourceFile] = {}
+    ignored = 0
     for source in sources:
-        if source.is_dir():
-            found = sorted(p for p in source.rglob("*") if p.name.lower().endswith(_SUFFIXES))
-            if not found:
-                raise InputError(f"{source} has no .jsonl or .jsonl.gz files. Check the path.")
-        elif source.exists():
-            found = [source]
-        else:
+        if not source.exists():
             raise InputError(f"{source} does not exist. Check the path.")
-        files |= {path.resolve(): path for path in found}
-    return list(files.values())
+        paths = list(_walk(source))
+        found = [SourceFile(path, reader) for path in paths if (reader := _reader_of(path))]
+        # Beside dumps, a text file is a read-me or a multistream index.
+        found = [file for file in found if file.reader != "plain_text"] or found
+        if not found:
+            raise InputError(f"No article was found in {source}. Give {_FORMATS}.")
+        ignored += len(paths) - len(found)
+        files |= {file.path.resolve(): file for file in found}
+    if not files:
+        raise InputError(f"No source was given. Give {_FORMATS}.")
+    return list(files.values()), ignored
 
 
-def read_articles(files: Sequence[Path], progress: Progress) -> Iterator[Article]:
-    total, done = sum(path.stat().st_size for path in files), 0
-    for path in files:
-        with path.open("rb") as raw:
-            stream = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
-            try:
-                for article in read_json_lines(cast(BinaryIO, stream), str(path)):
-                    yield article
-                    progress("Reading articles", done + raw.tell(), total)
-            except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-                raise InputError(
-                    f"{path} is truncated or damaged ({error}). Fetch or compress it again."
-                ) from error
-            done += raw.tell()
+def read_pages(
+    files: Sequence[SourceFile], start: Position, progress: Progress
+) -> Iterator[tuple[Page, Position]]:
+    """The pages after `start`, each with the position just past it."""
+    sizes = [file.path.stat().st_size for file in files]
+    total, done = sum(sizes), sum(sizes[: start.files])
+    for number, (path, reader) in islice(enumerate(files), start.files, None):
+        read = import_module(f"{__package__}.{reader}").read
+        with _opened(path) as (raw, stream):
+            for count, page in enumerate(read(stream, str(path)), 1):
+                if (position := Position(number, count)) > start:
+                    yield page, position
+                    progress(READING, done + raw.tell(), total)
+        done += sizes[number]
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    elif path.is_dir() and not _is_store(path):
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith(".") and not (child.is_symlink() and child.is_dir()):
+                yield from _walk(child)
+
+
+def _is_store(folder: Path) -> bool:
+    return (folder / "manifest.json").exists() and any(folder.glob("knowledge-*"))
+
+
+def _reader_of(path: Path) -> str | None:
+    with _opened(path) as (_, stream):
+        opening = stream.read(500).removeprefix(b"\xef\xbb\xbf").lstrip()
+    suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
+    by_content = next((name for name, start in _OPENINGS.items() if start.match(opening)), None)
+    return (
+        _SUFFIXES.get(suffix) or by_content or ("plain_text" if suffix in _TEXT_SUFFIXES else None)
+    )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """The file as it is on disk, and decompressed."""
+    with path.open("rb") as raw:
+        suffix = path.suffix.lower()
+        stream = gzip.open(raw) if suffix == ".gz" else bz2.open(raw) if suffix == ".bz2" else raw  # noqa: SIM115
+        try:
+            yield raw, cast(BinaryIO, stream)
+        except (EOFError, OSError, zlib.error) as error:
+            raise InputError(
+                f"{path} is truncated or damaged ({error}). Fetch it again."
+            ) from error

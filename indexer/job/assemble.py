@@ -1,8 +1,8 @@
 """From chunks to all the arrays of a knowledge base."""
 
 import hashlib
+import shutil
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from indexer.job.merge import merge_articles, merge_terms
 from indexer.lexicon import COMPILED_WORDNET
 from indexer.progress import Progress
 from indexer.spaces import SpaceBuilder
-from indexer.stores import Build, Manifest
+from indexer.stores import Manifest
 from indexer.stores.arrays import ArrayFolder
 
 # Integers and text only: floating-point results differ in their last bits between processors.
@@ -21,21 +21,20 @@ _IDENTIFYING = ("terms", "titles.values", "postings.articles", "postings.counts"
 
 def assemble(
     chunks: Sequence[ArrayFolder],
-    workspace: Path,
+    merged: ArrayFolder,
     spaces: Mapping[str, SpaceBuilder],
     progress: Progress,
-) -> Build:
-    merged = ArrayFolder(workspace / "merged")
+) -> Manifest:
+    shutil.rmtree(merged.path, ignore_errors=True)
     merge_articles(chunks, merged)
     merge_terms(chunks, merged, progress)
-    build_pmi(chunks, merged, workspace / "counts", progress)
+    build_pmi(chunks, merged, merged.path.with_name("counts"), progress)
     for name, build_space in spaces.items():
         terms, vectors = build_space(merged, progress)
         merged[f"space.{name}.terms"] = terms
         merged[f"space.{name}.vectors"] = unit_rows(vectors).astype(np.float16)
     merged["lexicon"] = np.fromfile(COMPILED_WORDNET, dtype=np.uint8)
-    manifest = describe(merged, spaces, corpus_articles=len(merged["inverse_norms"]))
-    return Build(manifest, merged.path, [chunk.path for chunk in chunks])
+    return describe(merged, spaces, corpus_articles=len(merged["inverse_norms"]))
 
 
 def describe(arrays: ArrayFolder, spaces: Iterable[str], corpus_articles: int) -> Manifest:

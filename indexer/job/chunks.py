@@ -7,13 +7,13 @@ from itertools import count
 import numpy as np
 
 from indexer.arrays import Array, Ragged, offsets_of
-from indexer.corpus.article import Article
+from indexer.corpus.page import EMPTY, Page, reason_to_leave_out
 from indexer.stores.arrays import term_keys
 from indexer.text.tokens import terms_of
 
 
-def invert(articles: Sequence[Article]) -> tuple[dict[str, Array], Counter[str]]:
-    """The arrays of a chunk, and how many articles were left out, by reason.
+def invert(pages: Sequence[Page]) -> tuple[dict[str, Array], Counter[str]]:
+    """The arrays of a chunk, and how many pages were left out, by reason.
 
     Terms are numbered in sorted order, articles from 0.
     An article with no terms is left out, as Lucene leaves it out of its statistics.
@@ -21,12 +21,16 @@ def invert(articles: Sequence[Article]) -> tuple[dict[str, Array], Counter[str]]
     number_of: dict[str, int] = defaultdict(count().__next__)
     numbers: list[int] = []
     titles, lengths = [], []
-    for article in articles:
-        if terms := terms_of(article.text):
-            terms = terms_of(article.title) + terms
-            titles.append(article.title or " ".join(article.text[:60].split()))
-            lengths.append(len(terms))
-            numbers += map(number_of.__getitem__, terms)
+    left_out: Counter[str] = Counter()
+    for page in map(_plain, pages):
+        reason = reason_to_leave_out(page)
+        if reason or not (terms := terms_of(page.text)):
+            left_out[reason or EMPTY] += 1
+            continue
+        terms = terms_of(page.title) + terms
+        titles.append(page.title or " ".join(page.text[:60].split()))
+        lengths.append(len(terms))
+        numbers += map(number_of.__getitem__, terms)
     keys, sorted_number = np.unique(term_keys(list(number_of)), return_inverse=True)
     tokens = sorted_number[np.array(numbers, dtype=np.intp)]
     owners = np.repeat(np.arange(len(lengths)), lengths)
@@ -43,4 +47,12 @@ def invert(articles: Sequence[Article]) -> tuple[dict[str, Array], Counter[str]]
         "titles.offsets": packed_titles.offsets,
         "titles.values": packed_titles.values,
     }
-    return arrays, Counter(empty=len(articles) - len(lengths))
+    return arrays, left_out
+
+
+def _plain(page: Page) -> Page:
+    if not page.is_wikitext:
+        return page
+    from indexer.corpus.wikitext import to_plain_text
+
+    return to_plain_text(page)

@@ -1,23 +1,25 @@
 """The indexing job, from source files to a live knowledge base."""
 
-import shutil
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 
-from indexer.corpus.sources import find_files, read_articles
+from indexer.corpus.page import Page
+from indexer.corpus.sources import Position, SourceFile, find_files, read_pages
 from indexer.errors import InputError
 from indexer.job.chunks import invert
+from indexer.job.journal import Journal
 from indexer.parallel import batches, ordered_map, process_pool, usable_cores
 from indexer.progress import Progress, silent
-from indexer.spaces import space_builders
-from indexer.stores import STARTER, Address, Manifest, store_at
+from indexer.spaces import SpaceBuilder, space_builders
+from indexer.stores import STARTER, Address, Build, Layout, Manifest, store_at
 from indexer.stores.arrays import ArrayFolder
 
 CHUNK_CHARACTERS = 12_000_000
+_PAGE_OVERHEAD = 100  # bounds a chunk of redirects
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class IndexReport:
     manifest: Manifest
     skipped: dict[str, int]
     """How many pages were left out, by reason."""
+    ignored_files: int
+    """How many files in the source folders were not read, being of no use or no known format."""
+    resumed: bool
     seconds: float
 
 
@@ -34,42 +39,80 @@ def build_index(
     store: Address,
     *,
     spaces: Iterable[str] = ("lsa",),
+    shards: int | None = None,
+    replicas: int | None = None,
     progress: Progress = silent,
 ) -> IndexReport:
     """Build a knowledge base from articles, and make it the store's live one.
 
-    If the job fails or is killed, the store keeps the knowledge base that it had.
+    If the job fails or is killed, the store keeps the knowledge base that it had, and the same
+    call resumes the job. `shards` and `replicas` are for a store on a cluster.
     """
-    from indexer.job.assemble import assemble  # imports SciPy, which scoring does without
-
     started = time.monotonic()
-    files = find_files(map(Path, [sources] if isinstance(sources, str | PathLike) else sources))
+    files, ignored = find_files(
+        map(Path, [sources] if isinstance(sources, str | PathLike) else sources)
+    )
     builders = space_builders([spaces] if isinstance(spaces, str) else spaces)
     if store == STARTER:
         raise InputError(
             "The starter cannot be rebuilt. For a folder of that name, give ./starter."
         )
-    target = store_at(store)
+    target = store_at(store, Layout(shards, replicas))
     with target.workspace() as workspace:
-        shutil.rmtree(workspace)
-        chunks, skipped = _write_chunks(files, workspace / "chunks", progress)
-        if not chunks:
-            raise InputError(f"No article with any text was found in {files[0]}. Check the files.")
-        build = assemble(chunks, workspace, builders, progress)
+        journal = Journal.open(workspace, files)
+        resumed = journal.chunks > 0
+        if journal.manifest is None:
+            _write_chunks(files, workspace, journal, progress)
+        if not journal.chunks:
+            raise InputError(
+                f"No article with any text was found in {files[0].path}. Check the files."
+            )
+        build = _build(workspace, journal, builders, progress)
         target.publish(build, progress)
-    return IndexReport(target.name, build.manifest, dict(skipped), time.monotonic() - started)
+    seconds = time.monotonic() - started
+    return IndexReport(target.name, build.manifest, journal.skipped, ignored, resumed, seconds)
+
+
+def _chunk(workspace: Path, number: int) -> ArrayFolder:
+    return ArrayFolder(workspace / "chunks" / str(number))
 
 
 def _write_chunks(
-    files: Sequence[Path], folder: Path, progress: Progress
-) -> tuple[list[ArrayFolder], Counter[str]]:
-    chunks: list[ArrayFolder] = []
-    skipped: Counter[str] = Counter()
-    groups = batches(read_articles(files, progress), lambda a: len(a.text) + 100, CHUNK_CHARACTERS)
+    files: Sequence[SourceFile], workspace: Path, journal: Journal, progress: Progress
+) -> None:
+    pages = read_pages(files, Position(*journal.position), progress)
+    groups = batches(pages, lambda read: len(read[0].text) + _PAGE_OVERHEAD, CHUNK_CHARACTERS)
+    ends: deque[Position] = deque()
+
+    def work() -> Iterator[list[Page]]:
+        for group in groups:
+            ends.append(group[-1][1])
+            yield [page for page, _ in group]
+
     with process_pool() as pool:
-        for arrays, left_out in ordered_map(pool, invert, groups, ahead=usable_cores()):
-            skipped += left_out
+        for arrays, left_out in ordered_map(pool, invert, work(), ahead=usable_cores()):
             if len(arrays["terms"]):
-                chunks.append(ArrayFolder(folder / str(len(chunks))))
-                chunks[-1].update(arrays)
-    return chunks, skipped
+                chunk = _chunk(workspace, journal.chunks)
+                chunk.update(arrays)
+                chunk.flush()
+                journal.chunks += 1
+            journal.position = ends.popleft()
+            journal.add_skipped(left_out)
+            journal.save(workspace)
+
+
+def _build(
+    workspace: Path, journal: Journal, spaces: Mapping[str, SpaceBuilder], progress: Progress
+) -> Build:
+    from indexer.job.assemble import assemble  # imports SciPy, which scoring does without
+
+    chunks = [_chunk(workspace, number) for number in range(journal.chunks)]
+    merged = ArrayFolder(workspace / "merged")
+    known = journal.manifest
+    if known is None or known["spaces"].keys() != spaces.keys() or not merged.path.exists():
+        journal.manifest = None
+        journal.save(workspace)
+        journal.manifest = known = asdict(assemble(chunks, merged, spaces, progress))
+        merged.flush()
+        journal.save(workspace)
+    return Build(Manifest(**known), merged.path, [chunk.path for chunk in chunks])

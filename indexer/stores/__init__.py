@@ -6,7 +6,7 @@ from pathlib import Path
 from indexer.errors import InputError
 from indexer.starter import STARTER_FOLDER
 from indexer.stores.embedded import EmbeddedStore
-from indexer.stores.protocols import Build, ConceptVector, KnowledgeBase, Manifest, Store
+from indexer.stores.protocols import Build, ConceptVector, KnowledgeBase, Layout, Manifest, Store
 
 __all__ = [
     "STARTER",
@@ -14,6 +14,7 @@ __all__ = [
     "Build",
     "ConceptVector",
     "KnowledgeBase",
+    "Layout",
     "Manifest",
     "Store",
     "store_at",
@@ -25,10 +26,14 @@ STARTER = "starter"
 """The address of the knowledge base in the package."""
 
 
-def store_at(address: Address) -> Store:
+def store_at(address: Address, layout: Layout | None = None) -> Store:
     """The store at an address. Nothing is read yet."""
     if address == STARTER:
         return EmbeddedStore(STARTER_FOLDER, name=STARTER)
-    if "://" in str(address):
-        raise InputError("A store is a local folder, not a URL. Give the folder's path.")
+    if isinstance(address, str) and "://" in address:
+        from indexer.stores.cluster import ClusterStore
+
+        return ClusterStore(address, layout or Layout())
+    if layout not in (None, Layout()):
+        raise InputError(f"{address} is a folder, which has no shards or replicas. Leave them out.")
     return EmbeddedStore(Path(address).expanduser())

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from indexer.arrays import Array, Ragged, offsets_of
+from indexer.disk import flush_to_disk
 from indexer.text.tokens import MAX_TERM_BYTES
 
 
@@ -56,6 +57,10 @@ class ArrayFolder:
         self.append(offsets, self[offsets][-1] + offsets_of(lengths)[1:])
         for column, values in columns.items():
             self.append(f"{name}.{column}", values)
+
+    def flush(self) -> None:
+        for path in self.path.iterdir():
+            flush_to_disk(path)
 
     def digest(self, name: str) -> bytes:
         with self._file(name).open("rb") as file:

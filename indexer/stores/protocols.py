@@ -9,7 +9,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from indexer.arrays import Array, unit_rows
-from indexer.errors import StoreError
+from indexer.errors import InputError, StoreError
 from indexer.lexicon import Lexicon
 from indexer.progress import Progress
 
@@ -78,6 +78,18 @@ class Build:
     arrays: Path
     chunks: Sequence[Path]
     """The tokenised articles, for a store that makes its own inverted index."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a cluster spreads a new build over its nodes. `None` leaves the choice to the store."""
+
+    shards: int | None = None
+    replicas: int | None = None
+
+    def __post_init__(self) -> None:
+        if (self.shards is not None and self.shards < 1) or (self.replicas or 0) < 0:
+            raise InputError("Give at least 1 shard, and at least 0 replicas.")
 
 
 class Store(Protocol):

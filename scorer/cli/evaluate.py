@@ -3,7 +3,8 @@
 from dataclasses import asdict
 
 from scorer.cli import options
-from scorer.cli.output import print_json, progress_bars
+from scorer.cli.output import print_json
+from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
 from scorer.reports.text import evaluation_report
 from scorer.scoring import Scorer

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from scorer.cli import options
-from scorer.cli.output import progress_bars, rows_go_to_terminal
+from scorer.cli.progress import progress_bars, rows_go_to_terminal
 from scorer.featurizing import Featurizer
 from scorer.files.columns import Columns
 

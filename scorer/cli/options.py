@@ -20,7 +20,7 @@ StoreAddress = Annotated[
     Option(
         "--store",
         metavar="STORE",
-        help="A store from index. Default: $SAMESENSE_STORE, else the starter.",
+        help="A folder or cluster URL from index. Default: $SAMESENSE_STORE, else the starter.",
     ),
 ]
 SystemName = Annotated[

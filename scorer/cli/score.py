@@ -8,7 +8,8 @@ from typer import Argument
 
 from indexer.errors import InputError
 from scorer.cli import options
-from scorer.cli.output import print_json, progress_bars, rows_go_to_terminal, warn
+from scorer.cli.output import print_json, warn
+from scorer.cli.progress import progress_bars, rows_go_to_terminal
 from scorer.files.columns import Columns
 from scorer.scoring import Scorer
 

@@ -8,7 +8,8 @@ from typer import Option
 
 from scorer import training
 from scorer.cli import options
-from scorer.cli.output import print_json, progress_bars, warn
+from scorer.cli.output import print_json, warn
+from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
 from scorer.reports.text import training_report
 

@@ -1,13 +1,10 @@
 """Getting an encoder's files: downloaded and compiled once, then read from the cache."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
-from indexer.disk import checksum, replacing
+from indexer.disk import cache_folder, checksum, replacing
 from indexer.errors import UnavailableError
 
 _GRAPH_VERSION = 1
@@ -31,10 +28,6 @@ class EncoderSpec:
 class EncoderFiles:
     graph: Path
     tokenizer: Path
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("SAMESENSE_CACHE") or user_cache_path("samesense"))
 
 
 def encoder_files(spec: EncoderSpec) -> EncoderFiles:

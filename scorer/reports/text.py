@@ -67,10 +67,16 @@ def _verdict(held: HeldOut, metric: str) -> str:
 def index_report(report: IndexReport) -> str:
     manifest = report.manifest
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in sorted(report.skipped.items()))
-    return (
-        f"Indexed {manifest.articles:,} articles and {manifest.terms:,} terms into "
-        f"{report.store} in {report.seconds:.0f} s."
-    ) + (f" Left out: {left_out}." if left_out else "")
+    indexed = f"{manifest.articles:,} articles and {manifest.terms:,} terms"
+    lines = [
+        "Resumed an interrupted job." if report.resumed else "",
+        f"Indexed {indexed} into {report.store} in {report.seconds:.0f} s.",
+        f"Pages left out: {left_out}." if left_out else "",
+        f"Files passed over in the folders: {report.ignored_files:,}."
+        if report.ignored_files
+        else "",
+    ]
+    return "\n".join(filter(None, lines))
 
 
 def info_report(info: Info) -> str:

@@ -11,7 +11,7 @@ from indexer.lexicon import COMPILED_WORDNET
 from indexer.lexicon.wordnet import compile_wordnet
 from indexer.starter import STARTER_FOLDER
 from indexer.starter.prune import prune
-from scorer.cli.output import progress_bars
+from scorer.cli.progress import progress_bars
 from tools.gold import DATA
 
 

@@ -3,7 +3,7 @@
 import typer
 
 from indexer.stores import STARTER
-from scorer.cli.output import progress_bars
+from scorer.cli.progress import progress_bars
 from scorer.extraction import Extractor
 from scorer.loading import open_knowledge
 from scorer.systems import System

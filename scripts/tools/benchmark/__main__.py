@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from indexer.parallel import usable_cores
-from tools.benchmark import accuracy, indexing, speed
+from tools.benchmark import accuracy, cluster, indexing, speed
 from tools.benchmark.context import Context
 from tools.gold import DATA
 
@@ -21,6 +21,7 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "training": accuracy.few_labels,
     "ablation": accuracy.ablation,
     "index": indexing.measure,
+    "cluster": cluster.measure,
 }
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.disk import cache_folder
 from indexer.progress import silent
 from indexer.stores import STARTER
 from scorer import Scorer
-from scorer.encoder.files import cache_folder
 from scorer.extraction import Extractor
 from scorer.files.sources import DataSet
 from scorer.loading import open_knowledge

@@ -14,14 +14,19 @@ from scorer.features.esa import concept_cosine
 from scorer.metrics import spearman
 from scorer.pairs import cosine
 from tools.benchmark.context import SAMESENSE, Context, markdown
-from tools.benchmark.processes import cost_of
+from tools.benchmark.processes import Cost, cost_of
 from tools.gold import DATA
+
+ARTICLES = DATA / "wikipedia" / "articles"
+
+
+def index_cost(source: Path, store: str) -> Cost:
+    return cost_of([*SAMESENSE, "index", str(source), "--store", store], interval=0.2)
 
 
 def measure(context: Context) -> Iterator[str]:
     full = context.scratch / "store"
-    command = [*SAMESENSE, "index", str(DATA / "wikipedia" / "articles"), "--store", str(full)]
-    cost = cost_of(command, interval=0.2)
+    cost = index_cost(ARTICLES, str(full))
     yield f"Indexing took {cost.seconds:.0f} s and at most {cost.megabytes:,.0f} MB."
 
     columns = []
@@ -33,7 +38,7 @@ def measure(context: Context) -> Iterator[str]:
         columns.append(
             [
                 f"{knowledge.manifest.articles:,}",
-                f"{_megabytes(folder):.1f} MB",
+                f"{megabytes(folder):.1f} MB",
                 *(f"{figure:.3f}" for figure in _word_similarity(knowledge)),
                 f"{test:.4f}",
             ]
@@ -59,5 +64,5 @@ def _word_similarity(knowledge: KnowledgeBase) -> tuple[float, float]:
     return spearman(np.array(esa), labels), spearman(cosine(np.array(vectors)), labels)
 
 
-def _megabytes(folder: Path) -> float:
+def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*")) / 1e6

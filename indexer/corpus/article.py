@@ -1,8 +1,0 @@
-"""What a reader yields."""
-
-from typing import NamedTuple
-
-
-class Article(NamedTuple):
-    title: str
-    text: str

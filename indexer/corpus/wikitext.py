@@ -1,0 +1,48 @@
+"""The prose of a page of MediaWiki markup."""
+
+import re
+from collections.abc import Iterator
+
+import mwparserfromhell
+from mwparserfromhell import nodes
+from mwparserfromhell.wikicode import Wikicode
+
+from indexer.corpus.page import DISAMBIGUATION, Page
+
+_NOT_PROSE = frozenset(
+    """
+    ref references table gallery imagemap graph timeline math chem score source syntaxhighlight
+    """.split()
+)
+_HIDDEN_LINK = re.compile(r"\s*(?:File|Image|Category)\s*:", re.IGNORECASE)
+_DISAMBIGUATION = re.compile(
+    r"(?:.* )?disambig(?:uation)?|disamb|dab|hndis|geodis|numberdis", re.IGNORECASE
+)
+_EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
+
+
+def to_plain_text(page: Page) -> Page:
+    # Unbalanced quote marks are common, and make the parser give up on whole sections.
+    code = mwparserfromhell.parse(page.text, skip_style_tags=True)
+    templates = (str(t.name).strip() for t in code.ifilter_templates(recursive=False))
+    if any(map(_DISAMBIGUATION.fullmatch, templates)):
+        return Page(page.title, "", left_out=DISAMBIGUATION)
+    if page.text.lstrip()[:9].upper() == "#REDIRECT":  # parsing would take the # for a list
+        return page._replace(is_wikitext=False)
+    return Page(page.title, _EMPHASIS_OR_SWITCH.sub("", "".join(_prose(code))).strip())
+
+
+def _prose(code: Wikicode | None) -> Iterator[str]:
+    """Unlike `strip_code`, this leaves out footnotes, tables, captions and headings."""
+    for node in code.nodes if code is not None else ():
+        match node:
+            case nodes.Text():
+                yield str(node.value)
+            case nodes.HTMLEntity():
+                yield node.normalize()
+            case nodes.Wikilink() if not _HIDDEN_LINK.match(str(node.title)):
+                yield from _prose(node.text or node.title)
+            case nodes.ExternalLink():
+                yield from _prose(node.title)
+            case nodes.Tag() if str(node.tag).strip().lower() not in _NOT_PROSE:
+                yield from _prose(node.contents) if node.contents else " "

@@ -1,0 +1,51 @@
+"""What a job has finished, so that the same command can take up an interrupted one."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from indexer.corpus.sources import Position, SourceFile
+from indexer.disk import replacing
+from indexer.stores.protocols import FORMAT_VERSION
+
+_FILE = "journal.json"
+
+
+@dataclass
+class Journal:
+    """Saved only once the work that it records is on disk: work may repeat, but never doubles."""
+
+    sources: str
+    """A digest of the files' names, sizes and times."""
+    position: Sequence[int] = Position()
+    chunks: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+    manifest: dict[str, Any] | None = None
+    """Of the merged build, once there is one."""
+
+    @classmethod
+    def open(cls, workspace: Path, files: Sequence[SourceFile]) -> Self:
+        """The earlier job's journal if it read these same files; else a clean start."""
+        stamps = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p, _ in files]
+        sources = hashlib.sha256(json.dumps([FORMAT_VERSION, stamps]).encode()).hexdigest()
+        try:
+            journal = cls(**json.loads((workspace / _FILE).read_bytes()))
+            if journal.sources == sources:
+                return journal
+        except (FileNotFoundError, ValueError, TypeError):
+            pass
+        shutil.rmtree(workspace)
+        workspace.mkdir()
+        return cls(sources)
+
+    def add_skipped(self, counts: Counter[str]) -> None:
+        self.skipped = dict(Counter(self.skipped) + counts)
+
+    def save(self, workspace: Path) -> None:
+        with replacing(workspace / _FILE) as scratch:
+            scratch.write_text(json.dumps(asdict(self)), encoding="utf-8")

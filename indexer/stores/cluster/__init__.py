@@ -1,0 +1,5 @@
+"""A store on an Elasticsearch or OpenSearch cluster."""
+
+from indexer.stores.cluster.store import ClusterStore
+
+__all__ = ["ClusterStore"]

@@ -1,0 +1,75 @@
+"""The two official clients, made to look alike: plain dicts out, and `Fault` on failure."""
+
+import logging
+from operator import attrgetter
+from typing import Any, Protocol
+
+from indexer.errors import InputError
+from indexer.stores.cluster.faults import TIMED_OUT, UNREACHABLE, UNTRUSTED, Fault
+from indexer.stores.cluster.settings import ClusterAddress, Settings
+
+
+class Client(Protocol):
+    def __call__(self, endpoint: str, **arguments: Any) -> Any:
+        """One attempt at a method that both clients have, such as `indices.create`."""
+
+
+def make_client(address: ClusterAddress, settings: Settings) -> Client:
+    options: dict[str, Any] = {"max_retries": 0}  # theirs do not pause; `Connection` retries
+    if settings.authorization:
+        options["headers"] = {"authorization": settings.authorization}
+    if settings.ca_certificate and address.scheme == "https":
+        options["ca_certs"] = settings.ca_certificate
+    make = _opensearch if address.is_opensearch else _elasticsearch
+    return make(address.urls, settings.timeout, options)
+
+
+def _elasticsearch(urls: list[str], timeout: float, options: dict[str, Any]) -> Client:
+    import elasticsearch
+
+    client = elasticsearch.Elasticsearch(urls, request_timeout=timeout, **options)
+
+    def call(endpoint: str, **arguments: Any) -> Any:
+        try:
+            return attrgetter(endpoint)(client)(**arguments).body
+        except elasticsearch.UnsupportedProductError:
+            raise Fault(400, "the server is not Elasticsearch") from None
+        except elasticsearch.ApiError as error:
+            raise Fault(error.status_code, error.body) from None
+        except elasticsearch.SSLError:
+            raise Fault(UNTRUSTED) from None
+        except elasticsearch.ConnectionTimeout:
+            raise Fault(TIMED_OUT) from None
+        except elasticsearch.TransportError:
+            raise Fault(UNREACHABLE) from None
+
+    return call
+
+
+def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> Client:
+    try:
+        import opensearchpy
+    except ImportError:
+        raise InputError(
+            "An opensearch+ address needs the OpenSearch client. Install it with: "
+            "pip install opensearch-py"
+        ) from None
+
+    logging.getLogger("opensearch").addHandler(logging.NullHandler())
+    client = opensearchpy.OpenSearch(
+        urls, timeout=timeout, retry_on_timeout=True, pool_maxsize=10, **options
+    )
+
+    def call(endpoint: str, **arguments: Any) -> Any:
+        try:
+            return attrgetter(endpoint)(client)(**arguments)
+        except opensearchpy.SSLError:
+            raise Fault(UNTRUSTED) from None
+        except opensearchpy.ConnectionTimeout:
+            raise Fault(TIMED_OUT) from None
+        except (opensearchpy.ConnectionError, opensearchpy.SerializationError):
+            raise Fault(UNREACHABLE) from None
+        except opensearchpy.TransportError as error:
+            raise Fault(int(error.status_code), error.info or error.error) from None
+
+    return call

@@ -1,0 +1,93 @@
+"""What can go wrong on a cluster: whether waiting helps, and what to tell the user."""
+
+import json
+from typing import Any
+
+from indexer.errors import SamesenseError, StoreError, UnavailableError
+
+UNREACHABLE, TIMED_OUT, UNTRUSTED = -1, -2, -3
+"""In place of an HTTP status, when no reply came."""
+
+
+class Fault(Exception):  # noqa: N818
+    """A failed request or item, from either client, or a reply that was not whole."""
+
+    def __init__(self, status: int, error: Any = "") -> None:
+        super().__init__(status)
+        self.status = status
+        self._details = json.dumps(error, default=str)
+        while isinstance(error, dict) and "error" in error:
+            error = error["error"]
+        if isinstance(error, dict):
+            error = f"{error.get('type')}: {error.get('reason')}"
+        self._summary = " ".join(str(error).split())[:200]
+
+    def mentions(self, *phrases: str) -> bool:
+        return any(phrase in self._details for phrase in phrases)
+
+    @property
+    def is_full_disk(self) -> bool:
+        return self.mentions(
+            "flood-stage", "allow delete", "allow-delete", "create-index blocked", "No space left"
+        )
+
+    @property
+    def is_missing_index(self) -> bool:
+        return self.mentions("index_not_found_exception")
+
+    @property
+    def waiting_helps(self) -> bool:
+        if self.is_full_disk or self.is_missing_index:
+            return False
+        return self.status in (UNREACHABLE, TIMED_OUT, 408, 429) or self.status >= 500
+
+    def explain(self, store: str) -> SamesenseError:
+        if self.is_missing_index:
+            return StoreError(
+                f"{store} has lost an index of this knowledge base. If the store was rebuilt "
+                "meanwhile, load it again; if not, rebuild it with samesense index."
+            )
+        return UnavailableError(f"{store} {self._cause_and_remedy()}")
+
+    def _cause_and_remedy(self) -> str:
+        if self.is_full_disk:
+            return "refuses writes, as its disk is nearly full. Free some space and run again."
+        match self.status:
+            case 401:
+                return (
+                    "refused the credentials. Set SAMESENSE_API_KEY, or SAMESENSE_USER and "
+                    "SAMESENSE_PASSWORD."
+                )
+            case 403:
+                return f"forbids this ({self._summary}). Grant rights on the store's indices."
+            case 429:
+                return (
+                    f"stayed overloaded ({self._summary}). Try again later, or give it more memory."
+                )
+            case status if status == UNREACHABLE:
+                return (
+                    "cannot be reached. Check the address, http or https, and that the server runs."
+                )
+            case status if status == TIMED_OUT:
+                return "did not answer in time. Try again, or raise SAMESENSE_TIMEOUT."
+            case status if status == UNTRUSTED:
+                return (
+                    "failed the TLS handshake. Set SAMESENSE_CA_CERT to the certificate of its "
+                    "authority, or use http if the server has no TLS."
+                )
+            case status if status >= 500:
+                return f"could not answer in full ({self._summary}). Check the cluster's health."
+        if self.mentions("not Elasticsearch", "compatible-with"):
+            return "is not Elasticsearch. For OpenSearch, start the address with opensearch+."
+        return f"refused a request ({self.status} {self._summary}). Check the address."
+
+
+def require_whole(reply: dict[str, Any]) -> None:
+    """A search can say 200, with no failures, and still have missed a shard or run out of time."""
+    if "error" in reply:
+        raise Fault(reply.get("status", 500), reply["error"])
+    if reply.get("timed_out"):
+        raise Fault(TIMED_OUT)
+    shards = reply["_shards"]
+    if shards["successful"] < shards["total"]:
+        raise Fault(503, f"only {shards['successful']} of {shards['total']} shards answered")

@@ -1,0 +1,106 @@
+"""Both stores at two sizes of corpus; and on the whole of it, parity and retrieval speed."""
+
+import json
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from opensearchpy import OpenSearch, helpers
+
+from indexer.corpus.page import Page
+from indexer.corpus.sources import Position, find_files, read_pages
+from indexer.progress import silent
+from indexer.stores import bm25, store_at
+from indexer.text.tokens import terms_of
+from scorer import Featurizer, KnowledgeBaseWarning, Scorer
+from tools.benchmark.context import Context, markdown
+from tools.benchmark.indexing import ARTICLES, index_cost, megabytes
+from tools.search_server import request, running
+
+_QUERIES, _ROUNDS = 40, 3
+
+
+def measure(context: Context) -> Iterator[str]:
+    tenth = context.scratch / "tenth.jsonl"
+    lines = (
+        json.dumps({"title": p.title, "text": p.text}) + "\n" for p in islice(_pages(), 0, None, 10)
+    )
+    tenth.write_text("".join(lines), encoding="utf-8")
+    with running(heap="2g") as (node,):
+        rows = []
+        for size, source in (("tenth", tenth), ("whole", ARTICLES)):
+            folder, address = context.scratch / size, f"opensearch+{node.url}/{size}"
+            for kind, store in (("embedded", str(folder)), ("cluster", address)):
+                cost = index_cost(source, store)
+                disk = (
+                    megabytes(folder) if kind == "embedded" else _server_megabytes(node.url, size)
+                )
+                rows.append(
+                    [
+                        f"{size}, {kind}",
+                        f"{cost.seconds:.0f} s",
+                        f"{cost.megabytes:,.0f} MB",
+                        f"{disk:,.0f} MB",
+                    ]
+                )
+        yield markdown(["Corpus and store", "Time", "Peak memory of the job", "Stored"], rows)
+        yield _parity(context, folder, address)
+        yield _retrieval(context, node.url, address)
+
+
+def _pages() -> Iterator[Page]:
+    return (page for page, _ in read_pages(find_files([ARTICLES])[0], Position(), silent))
+
+
+def _server_megabytes(url: str, prefix: str) -> float:
+    request("POST", f"{url}/{prefix}-*/_flush")
+    stats = request("GET", f"{url}/{prefix}-*/_stats/store")
+    return float(stats["_all"]["primaries"]["store"]["size_in_bytes"]) / 1e6
+
+
+def _parity(context: Context, folder: Path, address: str) -> str:
+    pairs, stores = context.gold.read("stsb/dev.tsv").pairs[::3], (folder, address)
+    texts = [terms_of(text) for pair in pairs for text in pair]
+    concepts = [store_at(store).knowledge_base().concepts(texts) for store in stores]
+    same = sum(np.array_equal(a.articles, b.articles) for a, b in zip(*concepts, strict=True))
+    tables = [Featurizer.load("default", store).features(pairs).to_numpy() for store in stores]
+    with warnings.catch_warnings(action="ignore", category=KnowledgeBaseWarning):
+        scores = [list(map(float, Scorer.load("default", s).score_pairs(pairs))) for s in stores]
+    return (
+        f"The stores give the same top concepts for {same:,} of {len(texts):,} texts. Features "
+        f"differ by at most {np.abs(tables[0] - tables[1]).max():.1e}, and scores by at most "
+        f"{np.abs(np.subtract(scores[0], scores[1])).max():.1e}."
+    )
+
+
+def _retrieval(context: Context, url: str, address: str) -> str:
+    client = OpenSearch(url, timeout=300)
+    documents = ({"_index": "plain", "title": p.title, "text": p.text} for p in _pages())
+    helpers.bulk(client, documents)
+    client.indices.refresh(index="plain")
+    knowledge = store_at(address).knowledge_base()
+
+    def plain(texts: list[str]) -> None:
+        for text in texts:
+            client.search(
+                index="plain", body={"query": {"match": {"text": text}}, "size": bm25.TOP_CONCEPTS}
+            )
+
+    def ours(texts: list[str]) -> None:
+        knowledge.concepts([terms_of(text) for text in texts])
+
+    def rate(search: Callable[[list[str]], None], texts: list[str]) -> float:
+        started = time.perf_counter()
+        search(texts)
+        return len(texts) / (time.perf_counter() - started)
+
+    texts = list(dict.fromkeys(text for text, _ in context.gold.read("stsb/test.tsv").pairs))
+    groups = [texts[start :: len(texts) // _QUERIES][:_QUERIES] for start in range(1 + _ROUNDS)]
+    _warm_up, *rounds = [[rate(search, group) for search in (plain, ours)] for group in groups]
+    slow, fast = map(median, zip(*rounds, strict=True))
+    row = ["ESA queries a second", f"{slow:.1f}", f"{fast:.0f}", f"{fast / slow:.0f} times"]
+    return markdown(["", "Plain `_search`", "samesense", "Ratio"], [row])
