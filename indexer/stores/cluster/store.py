@@ -62,8 +62,9 @@ class ClusterStore:
             self._delete_all_but([upload.build, previous] if previous else [upload.build])
 
     def _live_build(self) -> ClusterBuild | None:
+        # Asked so that absence is a 200: the client checks the server's product only on those.
         found = self.connection.call(
-            "indices.get_mapping", index=self._alias, unless="index_not_found"
+            "indices.get_mapping", index=self._alias, ignore_unavailable=True
         )
         if not found:
             return None
