@@ -35,7 +35,7 @@ def choose_system(name: str | None, model: Address | None) -> System:
 
 def open_knowledge(store: Address | None) -> tuple[str, KnowledgeBase]:
     """The store's name, fit to be shown, and its live knowledge base."""
-    found = store_at(store or os.environ.get("SAMESENSE_STORE") or STARTER)
+    found = store_at((os.environ.get("SAMESENSE_STORE") or STARTER) if store is None else store)
     return found.name, found.knowledge_base()
 
 

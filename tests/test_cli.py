@@ -76,8 +76,11 @@ def test_train_says_plainly_when_it_did_not_help(run, tmp_path):
         (["score", "--input", "-", "--output", "no/out.csv"], "does not exist"),
         (["score", "a", "b", "--store", "."], "no manifest"),
         (["score", "a", "b", "--model", "absent"], "not a model file"),
+        (["info", "--store", ""], "must be a folder"),
+        (["info", "--store", "localhost:9200"], "starts with http"),
+        (["score", "--input", "pairs.csv.gz"], "cannot read .gz"),
         (["index", "absent", "--store", "kb"], "absent does not exist"),
-        (["index", __file__, "--store", "kb", "--spaces", "nonesuch"], "no space called"),
+        (["index", ".", "--store", "kb", "--spaces", "nonesuch"], "no space called"),
     ],
 )
 def test_bad_input_is_one_line_and_status_2(run, tmp_path, arguments, message):

@@ -2,6 +2,8 @@
 
 import os
 import socket
+import socketserver
+import threading
 import time
 
 import pytest
@@ -180,6 +182,32 @@ def test_a_full_disk_stops_the_job_which_then_resumes(
     block(False)
     assert build_index(corpus, store).resumed
     assert titles_for(store, "kitten") == ["Cat"]
+
+
+def test_an_index_deleted_during_the_upload_never_goes_live(client, new_cluster_store, corpus):
+    store = new_cluster_store(client)
+
+    def delete(stage, done, _):
+        if stage == "Uploading articles" and not done:
+            call(store, "indices.delete", index=indices_of(store)[0])
+
+    with pytest.raises(StoreError, match="deleted during the upload"):
+        build_index(corpus, store, progress=delete)
+    build_index(corpus, store)
+    assert titles_for(store, "kitten") == ["Cat"]
+
+
+@pytest.mark.parametrize("scheme", ["https", "opensearch+https"])
+def test_a_handshake_cut_off_is_a_lost_connection(scheme):
+    class HangUp(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(1 << 16)
+
+    with socketserver.TCPServer(("127.0.0.1", 0), HangUp) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with pytest.raises(UnavailableError, match="cannot be reached"):
+            store_at(f"{scheme}://127.0.0.1:{server.server_address[1]}").knowledge_base()
+        server.shutdown()
 
 
 SEARCH_FAULTS = {

@@ -85,7 +85,11 @@ CORPORA = {
         EXTRACTOR_LEFT_OUT,
     ),
     "parquet": ({"part-0.parquet": as_parquet()}, {}),
-    "text": ({f"{t}.txt": x.encode() for t, x in TEXTS.items()} | {"photo.jpg": b"\xff\xd8"}, {}),
+    "text": (
+        {f"{t}.txt": x.encode() for t, x in TEXTS.items()}
+        | {"package.json": b'{\n  "name": "docs"\n}'},
+        {},
+    ),
 }
 
 

@@ -50,9 +50,9 @@ def test_a_tsv_without_a_header_has_no_quoting(tmp_path):
 
 
 def test_a_tsv_with_a_header_may_have_stray_quotes_or_quoted_line_breaks(tmp_path):
-    content = 'score\ttext1\ttext2\n1\t"open\t"open\n2\ta\t"two\nlines"\n3\t"a\tb"\tc\n'
+    content = 'score\ttext1\ttext2\n1\t"open\t"open\n2\ta\t"two\nlines"\n3\t"a\tb"\tc\n4\td\t"e\n\n'
     pairs, _ = read(tmp_path, "a.tsv", content)
-    assert pairs == [('"open', '"open'), ("a", "two\nlines"), ("a\tb", "c")]
+    assert pairs == [('"open', '"open'), ("a", "two\nlines"), ("a\tb", "c"), ("d", '"e')]
 
 
 def test_options_name_other_columns(tmp_path):

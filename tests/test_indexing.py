@@ -154,9 +154,18 @@ def test_one_job_at_a_time(store, corpus):
 
 def test_someone_elses_files_are_left_alone(corpus, tmp_path):
     (tmp_path / "manifest.json").write_text('{"name": "a web app"}')
+    (tmp_path / "knowledge-20240101").mkdir()
     with pytest.raises(StoreError, match="not written by"):
         build_index(corpus, tmp_path)
-    assert [path.name for path in tmp_path.iterdir()] == ["manifest.json"]
+    assert {path.name for path in tmp_path.iterdir()} == {"manifest.json", "knowledge-20240101"}
+
+
+def test_a_fault_of_the_system_is_not_blamed_on_the_source(corpus, tmp_path):
+    def fail(*_):
+        raise OSError(5, "Input/output error")
+
+    with pytest.raises(OSError, match="Input/output"):
+        build_index(corpus, tmp_path, progress=fail)
 
 
 @pytest.mark.parametrize(
@@ -168,7 +177,7 @@ def test_someone_elses_files_are_left_alone(corpus, tmp_path):
     ],
 )
 def test_damage_to_any_array_is_noticed(store, damage):
-    for path in sorted(store.glob("knowledge-*/*")):
+    for path in sorted(store.glob("samesense-kb-*/*")):
         content = path.read_bytes()
         damage(path)
         with pytest.raises(StoreError, match=f"damaged: .*{path.name}"):
@@ -178,7 +187,7 @@ def test_damage_to_any_array_is_noticed(store, damage):
 
 def test_verify_checks_files_too_large_to_check_on_opening(store, monkeypatch):
     monkeypatch.setattr("indexer.stores.embedded.store._CHECKED_ON_OPENING", 0)
-    (path,) = store.glob("knowledge-*/postings.counts.npy")
+    (path,) = store.glob("samesense-kb-*/postings.counts.npy")
     path.write_bytes(path.read_bytes()[:-1] + b"\x55")
     knowledge = store_at(store).knowledge_base()
     with pytest.raises(StoreError, match="checksum"):

@@ -97,6 +97,7 @@ def test_labels_on_any_scale(labels, scale, expected):
         ([(a, b, 5) for a, b, _ in ROWS[:30]], "same label"),
         ([(a, b, int(n < 2)) for n, (a, b, _) in enumerate(ROWS)], "all but 2"),
         (ROWS[:8], "too few"),
+        ([*ROWS[:40], ("a", "b", 11)], "row 41: the label 11 is far from the others"),
         (ROWS[:4] * 20, "4 different pairs"),
         ([*ROWS[:2], ("a", "b", "high")], "row 3: the label 'high' is not a number"),
         ([*ROWS[:2], ("a", "b", "nan")], "row 3"),

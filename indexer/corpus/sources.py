@@ -20,10 +20,11 @@ _OPENINGS = {
     "parquet": re.compile(rb"PAR1"),
     "mediawiki": re.compile(rb"(?:<\?xml.*?\?>\s*)?<mediawiki", re.DOTALL),
     "wikiextractor": re.compile(rb"<doc id="),
-    "json_lines": re.compile(rb'\{\s*"'),
+    "json_lines": re.compile(rb'\{[^\n]*"(?:text|index)"\s*:'),
 }
 _SUFFIXES = {".jsonl": "json_lines", ".ndjson": "json_lines", ".parquet": "parquet"}
 _TEXT_SUFFIXES = {".txt", ".text", ".md", ".rst"}
+_ABOUT_DUMP = re.compile(r"^readme|^licen[cs]e|-index\d*\.txt|sums\.txt", re.IGNORECASE)
 _FORMATS = (
     "MediaWiki XML, WikiExtractor output, a CirrusSearch dump, Parquet, JSON Lines or .txt files"
 )
@@ -50,8 +51,10 @@ def find_files(sources: Iterable[Path]) -> tuple[list[SourceFile], int]:
             raise InputError(f"{source} does not exist. Check the path.")
         paths = list(_walk(source))
         found = [SourceFile(path, reader) for path in paths if (reader := _reader_of(path))]
-        # Beside dumps, a text file is a read-me or a multistream index.
-        found = [file for file in found if file.reader != "plain_text"] or found
+        if any(reader != "plain_text" for _, reader in found):
+            found = [
+                f for f in found if f.reader != "plain_text" or not _ABOUT_DUMP.search(f.path.name)
+            ]
         if not found:
             raise InputError(f"No article was found in {source}. Give {_FORMATS}.")
         ignored += len(paths) - len(found)
@@ -87,12 +90,12 @@ def _walk(path: Path) -> Iterator[Path]:
 
 
 def _is_store(folder: Path) -> bool:
-    return (folder / "manifest.json").exists() and any(folder.glob("knowledge-*"))
+    return (folder / "manifest.json").exists() and any(folder.glob("samesense-kb-*"))
 
 
 def _reader_of(path: Path) -> str | None:
     with _opened(path) as (_, stream):
-        opening = stream.read(500).removeprefix(b"\xef\xbb\xbf").lstrip()
+        opening = stream.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
     by_content = next((name for name, start in _OPENINGS.items() if start.match(opening)), None)
     return (
@@ -109,6 +112,8 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
         try:
             yield raw, cast(BinaryIO, stream)
         except (EOFError, OSError, zlib.error) as error:
+            if getattr(error, "errno", None):  # the system's fault, not the content's
+                raise
             raise InputError(
                 f"{path} is truncated or damaged ({error}). Fetch it again."
             ) from error

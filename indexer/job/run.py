@@ -49,10 +49,10 @@ def build_index(
     call resumes the job. `shards` and `replicas` are for a store on a cluster.
     """
     started = time.monotonic()
+    builders = space_builders([spaces] if isinstance(spaces, str) else spaces)
     files, ignored = find_files(
         map(Path, [sources] if isinstance(sources, str | PathLike) else sources)
     )
-    builders = space_builders([spaces] if isinstance(spaces, str) else spaces)
     if store == STARTER:
         raise InputError(
             "The starter cannot be rebuilt. For a folder of that name, give ./starter."

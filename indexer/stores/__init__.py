@@ -1,6 +1,7 @@
 """Where knowledge bases are kept. Only this package knows one kind of store from another."""
 
 import os
+import re
 from pathlib import Path
 
 from indexer.errors import InputError
@@ -25,6 +26,8 @@ Address = str | os.PathLike[str]
 STARTER = "starter"
 """The address of the knowledge base in the package."""
 
+_HOST_AND_PORT = re.compile(r"(?:.+@)?[\w.-]+:\d+(?:[/,].*)?|[^/\\]+:[^/\\]+@.+")
+
 
 def store_at(address: Address, layout: Layout | None = None) -> Store:
     """The store at an address. Nothing is read yet."""
@@ -34,6 +37,8 @@ def store_at(address: Address, layout: Layout | None = None) -> Store:
         from indexer.stores.cluster import ClusterStore
 
         return ClusterStore(address, layout or Layout())
+    if address == "" or (isinstance(address, str) and _HOST_AND_PORT.fullmatch(address)):
+        raise InputError("The store must be a folder's path, or an address that starts with http.")
     if layout not in (None, Layout()):
         raise InputError(f"{address} is a folder, which has no shards or replicas. Leave them out.")
     return EmbeddedStore(Path(address).expanduser())

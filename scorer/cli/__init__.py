@@ -52,7 +52,9 @@ def _before_any_command(
 
 def main() -> None:
     # Being told to stop must remove a half-written file, as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # a failed download is reported by us

@@ -15,7 +15,10 @@ from scorer.scoring import Scorer
 
 
 def score(
-    texts: Annotated[list[str] | None, Argument(metavar="[A B]", help="Two texts.")] = None,
+    texts: Annotated[
+        list[str] | None,
+        Argument(metavar="[A B]", help="Two texts. Put -- first if one starts with -."),
+    ] = None,
     source: Annotated[Path | None, options.INPUT_OPTION] = None,
     output: options.Output = None,
     model: options.ModelName = None,

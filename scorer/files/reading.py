@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from indexer.errors import InputError
 from scorer.files.columns import Columns
 from scorer.files.labels import parse_label
 from scorer.files.spreadsheet import unescape_formula
-from scorer.files.table import Row, Table, format_of
+from scorer.files.table import UNSUPPORTED_SUFFIXES, Row, Table, format_of
 from scorer.limits import MAX_ROW_CHARACTERS
 
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
@@ -31,6 +32,8 @@ def open_table(path: Path, columns: Columns) -> Iterator[Table]:
     """The table in a file, or on standard input for `-`. Rows are checked as they are read."""
     is_stdin = str(path) == "-"
     name = "standard input" if is_stdin else str(path)
+    if path.suffix.lower() in UNSUPPORTED_SUFFIXES:
+        raise InputError(f"{name}: cannot read {path.suffix}. Save it as .csv, .tsv or .jsonl.")
     try:
         raw = sys.stdin.buffer if is_stdin else path.expanduser().open("rb")
     except OSError as error:
@@ -95,15 +98,21 @@ def _delimited_table(
 ) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     delimiter, first_cells, implied = _layout(first_line, columns)
+    if implied and len(implied) == 2:
+        warnings.warn(
+            f"{name}: the first row is read as a pair. If it is a header, name the columns with "
+            "--text1 and --text2.",
+            stacklevel=1,
+        )
     records: _Records
     if delimiter != "\t":
-        records = _quoted_records(name, lines, delimiter)
+        records = _quoted_records(name, lines, delimiter, spaced=f"{delimiter} " in first_line)
     elif implied:
         records = enumerate(map(_split, lines), 1)
     else:
         records = _tab_records(name, lines, len(first_cells))
     records = (record for record in records if any(cell.strip() for cell in record[1]))
-    header = implied or _distinct(next(records, (0, []))[1], name)
+    header = implied or distinct_columns(next(records, (0, []))[1], name)
     return Table(name, header, _rows(name, header, records), kind)
 
 
@@ -122,12 +131,15 @@ def _layout(line: str, columns: Columns) -> tuple[str, list[str], list[str] | No
     return delimiter, cells, ["text1", "text2"] if is_sentences else None
 
 
-def _distinct(header: list[str], name: str) -> list[str]:
+def distinct_columns(header: list[str], name: str) -> list[str]:
     """Unnamed columns are given names, so that their cells are kept too."""
     header = [cell if cell.strip() else f"column{at}" for at, cell in enumerate(header, 1)]
     for column, count in Counter(header).items():
         if count > 1:
-            raise InputError(f"{name} has {count} columns called {column[:30]!r}. Rename one.")
+            raise InputError(
+                f"{name} has {count} columns called {column[:30]!r}. Give each its own name."
+                " If the file has no header, add one."
+            )
     return header
 
 
@@ -146,9 +158,9 @@ def _rows(name: str, header: list[str], records: _Records) -> Iterator[Row]:
         yield Row(number, dict(zip(header, cells, strict=False)))
 
 
-def _quoted_records(name: str, lines: Iterable[str], delimiter: str) -> _Records:
+def _quoted_records(name: str, lines: Iterable[str], delimiter: str, spaced: bool) -> _Records:
     number = 0
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced)
     try:
         for number, cells in enumerate(reader, 1):
             yield number, list(map(unescape_formula, cells))
@@ -162,7 +174,7 @@ def _tab_records(name: str, lines: Iterator[str], width: int) -> _Records:
     while line is not None:
         number += 1
         cells, following = _split(line), next(lines, None)
-        runs_on = following is not None and len(_split(following)) != width
+        runs_on = bool(following and following.strip()) and len(_split(following or "")) != width
         is_cut = (len(cells) < width or runs_on) and _OPEN_QUOTE.fullmatch(cells[-1])
         if is_cut or (len(cells) != width and '"' in line):
             rest = chain([] if following is None else [following], lines)

@@ -14,7 +14,7 @@ from indexer.arrays import Array
 from indexer.errors import InputError
 from scorer.files.columns import Columns
 from scorer.files.labels import parse_label
-from scorer.files.reading import open_table
+from scorer.files.reading import distinct_columns, open_table
 from scorer.files.table import Row, Table
 from scorer.limits import check_text
 
@@ -33,6 +33,8 @@ class DataSet:
     name: str
     pairs: Sequence[tuple[str, str]]
     labels: Array
+    row_numbers: Sequence[int] = ()
+    """Where each pair was in its table, for messages."""
 
 
 @contextmanager
@@ -77,7 +79,7 @@ def _is_rows(item: Sequence[Any]) -> bool:
 
 
 def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
-    pairs, labels = [], []
+    pairs, labels, numbers = [], [], []
     with open_source(source, columns, name) as table:
         rows = read_pairs(table, columns)
         column = columns.find_label(table.columns, table.name)
@@ -93,9 +95,10 @@ def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
                 )
             pairs.append(pair)
             labels.append(label)
+            numbers.append(row.number)
     if not pairs:
         raise InputError(f"{table.name} has no rows. It needs a labelled pair on each row.")
-    return DataSet(table.name, pairs, np.array(labels))
+    return DataSet(table.name, pairs, np.array(labels), numbers)
 
 
 def _text(table: Table, row: Row, column: str) -> str:
@@ -109,7 +112,7 @@ def _text(table: Table, row: Row, column: str) -> str:
 
 
 def _frame_table(frame: Any, name: str) -> Table:
-    header = [str(column) for column in frame.columns]
+    header = distinct_columns([str(column) for column in frame.columns], name)
     values = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     rows = (Row(n, dict(zip(header, cells, strict=True))) for n, cells in enumerate(values, 1))
     return Table(name, header, rows, "csv")

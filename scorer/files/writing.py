@@ -18,12 +18,10 @@ from scorer.files.columns import Columns
 from scorer.files.reading import open_table
 from scorer.files.sources import read_pairs
 from scorer.files.spreadsheet import escape_formula
-from scorer.files.table import Row, Table, format_of
+from scorer.files.table import UNSUPPORTED_SUFFIXES, Row, Table, format_of
 from scorer.pairs import Pair
 
 Results = Iterable[tuple[Row, Mapping[str, Any]]]
-
-_UNWRITABLE = {".xlsx", ".xls", ".parquet", ".gz"}
 
 
 def free_name(name: str, taken: Iterable[str], prefix: str = "samesense_") -> str:
@@ -49,8 +47,8 @@ def extend_file(
     user's columns keep their names and ours give way. With `as_json` programs rely on our keys,
     so theirs give way.
     """
-    path = None if output in (None, "-", Path("-")) else Path(str(output)).expanduser()
-    if path and path.suffix.lower() in _UNWRITABLE:
+    path = None if str(output or "-") in ("-", "/dev/stdout") else Path(str(output)).expanduser()
+    if path and path.suffix.lower() in UNSUPPORTED_SUFFIXES:
         raise InputError(f"{path}: cannot write {path.suffix}. Use .csv, .tsv or .jsonl.")
     with open_table(Path(source), columns) as table, _opened(path) as stream:
         for_output, for_computing = tee(read_pairs(table, columns))

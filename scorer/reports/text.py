@@ -67,7 +67,8 @@ def _verdict(held: HeldOut, metric: str) -> str:
 def index_report(report: IndexReport) -> str:
     manifest = report.manifest
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in sorted(report.skipped.items()))
-    indexed = f"{manifest.articles:,} articles and {manifest.terms:,} terms"
+    articles = "1 article" if manifest.articles == 1 else f"{manifest.articles:,} articles"
+    indexed = f"{articles} and {manifest.terms:,} terms"
     lines = [
         "Resumed an interrupted job." if report.resumed else "",
         f"Indexed {indexed} into {report.store} in {report.seconds:.0f} s.",

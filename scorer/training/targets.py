@@ -1,7 +1,7 @@
 """Putting labels of any scale onto 0-5, and refusing those that teach nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,19 +37,40 @@ def to_targets(
     all_labels = np.concatenate([data.labels for data in data_sets])
     targets, reports = [], []
     for data in data_sets:
+        if scale is None:
+            _refuse_stray_label(data)
         # A file of only matches, beside a file of only mismatches, has no scale of its own.
         low, high = scale or _guess_scale(data.labels if np.ptp(data.labels) else all_labels)
         scores = (data.labels - low) / (high - low) * MAX_SCORE
         if (outside := (scores < 0) | (scores > MAX_SCORE)).any():
             raise InputError(
-                f"{data.name} has the label {data.labels[outside][0]:g}, outside the scale "
-                f"{low:g} to {high:g}. Correct the label or the scale."
+                f"{_label_at(data, outside)} is outside the scale {low:g} to {high:g}. "
+                "Correct the label or the scale."
             )
         rows = [row for row, pair in enumerate(data.pairs) if not any(map(is_blank, pair))]
-        targets.append(replace(data, pairs=[data.pairs[row] for row in rows], labels=scores[rows]))
+        targets.append(DataSet(data.name, [data.pairs[row] for row in rows], scores[rows]))
         reports.append(TrainingSet(data.name, len(rows), (low, high), len(scores) - len(rows)))
     _refuse_uninformative(targets)
     return targets, tuple(reports)
+
+
+def _refuse_stray_label(data: DataSet) -> None:
+    """One 45 typed for 4.5 would otherwise become the top of the scale, and squash the rest."""
+    if len(data.labels) < MIN_PAIRS:
+        return
+    ordered, few = np.sort(data.labels), max(2, len(data.labels) // 100)
+    low, high = ordered[few], ordered[-1 - few]
+    is_stray = (data.labels > high + (high - low)) | (data.labels < low - (high - low))
+    if high > low and is_stray.any():
+        raise InputError(
+            f"{_label_at(data, is_stray)} is far from the others, which run from {low:g} to "
+            f"{high:g}. Correct it, or give the scale with --scale LOW HIGH."
+        )
+
+
+def _label_at(data: DataSet, is_wrong: Array) -> str:
+    first = int(is_wrong.argmax())
+    return f"{data.name}, row {data.row_numbers[first]}: the label {data.labels[first]:g}"
 
 
 def _guess_scale(labels: Array) -> Scale:

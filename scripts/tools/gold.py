@@ -107,7 +107,7 @@ def _keys(data_sets: Iterable[DataSet]) -> set[frozenset[str]]:
 
 
 def _rows(data: DataSet, rows: Sequence[int]) -> DataSet:
-    return replace(data, pairs=[data.pairs[row] for row in rows], labels=data.labels[list(rows)])
+    return DataSet(data.name, [data.pairs[row] for row in rows], data.labels[list(rows)])
 
 
 def _sample(data: DataSet, size: int) -> DataSet:

@@ -36,8 +36,8 @@ def _elasticsearch(urls: list[str], timeout: float, options: dict[str, Any]) -> 
             raise Fault(400, "the server is not Elasticsearch") from None
         except elasticsearch.ApiError as error:
             raise Fault(error.status_code, error.body) from None
-        except elasticsearch.SSLError:
-            raise Fault(UNTRUSTED) from None
+        except elasticsearch.SSLError as error:
+            raise _tls_fault(error) from None
         except elasticsearch.ConnectionTimeout:
             raise Fault(TIMED_OUT) from None
         except elasticsearch.TransportError:
@@ -63,8 +63,8 @@ def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> Cli
     def call(endpoint: str, **arguments: Any) -> Any:
         try:
             return attrgetter(endpoint)(client)(**arguments)
-        except opensearchpy.SSLError:
-            raise Fault(UNTRUSTED) from None
+        except opensearchpy.SSLError as error:
+            raise _tls_fault(error) from None
         except opensearchpy.ConnectionTimeout:
             raise Fault(TIMED_OUT) from None
         except (opensearchpy.ConnectionError, opensearchpy.SerializationError):
@@ -73,3 +73,8 @@ def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> Cli
             raise Fault(int(error.status_code), error.info or error.error) from None
 
     return call
+
+
+def _tls_fault(error: Exception) -> Fault:
+    """A handshake that was cut off is a lost connection; any other failure will only repeat."""
+    return Fault(UNREACHABLE if "EOF" in repr(error) else UNTRUSTED)

@@ -49,11 +49,7 @@ class ClusterStore:
     def publish(self, build: Build, progress: Progress) -> None:
         upload = Upload(self.connection, self._address.prefix, build, self._layout)
         upload.run(progress)
-        try:
-            ClusterKnowledgeBase(self.connection, upload.build).verify()
-        except StoreError:
-            upload.forget()  # else the next job would trust the same notes
-            raise
+        upload.check()
         progress("Going live", 0, 1)
         previous = self._live_build()
         if previous != upload.build:

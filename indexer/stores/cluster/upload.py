@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from indexer.disk import replacing
+from indexer.errors import StoreError
 from indexer.parallel import batches, ordered_map
 from indexer.progress import Progress
 from indexer.stores.arrays import ArrayFolder
 from indexer.stores.cluster.builds import ClusterBuild, is_own_index, new_build_id
 from indexer.stores.cluster.connection import Connection, Document
+from indexer.stores.cluster.knowledge import ClusterKnowledgeBase
 from indexer.stores.cluster.records import count_records, write_records
 from indexer.stores.protocols import Build, Layout
 from mappings import index_definition
@@ -58,15 +60,26 @@ class Upload:
             progress,
         )
 
-    def forget(self) -> None:
-        self._notes_file.unlink(missing_ok=True)
+    def check(self) -> None:
+        """A bulk request makes a deleted index again, but without our mapping."""
+        try:
+            for index in (self.build.articles, self.build.records):
+                if not self._is_ours(index):
+                    raise StoreError(f"{index} was deleted during the upload. Run the job again.")
+            ClusterKnowledgeBase(self._connection, self.build).verify()
+        except StoreError:
+            self._notes_file.unlink()  # so that the next job uploads to new indices
+            raise
+
+    def _is_ours(self, index: str) -> bool:
+        found = self._connection.call("indices.get_mapping", index=index, ignore_unavailable=True)
+        return index in found and is_own_index(self.build.prefix, index, found[index])
 
     def _fill(
         self, kind: str, index: str, documents: Iterable[Document], total: int, progress: Progress
     ) -> None:
         sent = self._notes["sent"]
-        found = self._connection.call("indices.get_mapping", index=index, unless="index_not_found")
-        if not (found and is_own_index(self.build.prefix, index, found[index])):
+        if not self._is_ours(index):
             sent[kind] = 0
             body = index_definition(kind, shards=self.build.shards, replicas=self._layout.replicas)
             body["mappings"]["_meta"] = self.build.mark()

@@ -24,8 +24,8 @@ from indexer.stores.protocols import (
 from indexer.stores.workspace import locked_workspace
 
 _FORMAT = "samesense-store"
-_BUILD_FOLDER = re.compile(r"knowledge-[0-9a-f]{8}")
-_WORKSPACE = ".indexing"
+_BUILD_FOLDER = re.compile(r"samesense-kb-[0-9a-f]{8}")
+_WORKSPACE = ".samesense-indexing"
 _CHECKED_ON_OPENING = 32 << 20
 """Larger files are checked by size alone until `verify`, so that any store opens at once."""
 
@@ -78,7 +78,7 @@ class EmbeddedStore:
             flush_to_disk(path)
             files[path.name] = {"bytes": path.stat().st_size, "crc32": checksum(path)}
             progress("Saving", done, len(paths))
-        live = build.arrays.rename(self._folder / f"knowledge-{secrets.token_hex(4)}")
+        live = build.arrays.rename(self._folder / f"samesense-kb-{secrets.token_hex(4)}")
         document = {
             "format": _FORMAT,
             "version": FORMAT_VERSION,
@@ -127,7 +127,7 @@ class EmbeddedStore:
         )
 
     def _build_folders(self) -> list[Path]:
-        folders = self._folder.glob("knowledge-*")
+        folders = self._folder.glob("samesense-kb-*")
         return [folder for folder in folders if _BUILD_FOLDER.fullmatch(folder.name)]
 
     def _refuse_foreign_folder(self) -> None:
