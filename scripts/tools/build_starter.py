@@ -12,7 +12,7 @@ from indexer.lexicon.wordnet import compile_wordnet
 from indexer.starter import STARTER_FOLDER
 from indexer.starter.prune import prune
 from scorer.cli.progress import progress_bars
-from tools.gold import DATA
+from tools.gold import ARTICLES
 
 
 def main(
@@ -24,7 +24,7 @@ def main(
     if wordnet is not None:
         COMPILED_WORDNET.write_bytes(compile_wordnet(wordnet))
     with tempfile.TemporaryDirectory() as full, progress_bars() as progress:
-        build_index(DATA / "wikipedia" / "articles", full, progress=progress)
+        build_index(ARTICLES, full, progress=progress)
         prune(Path(full), STARTER_FOLDER)
     size = sum(path.stat().st_size for path in STARTER_FOLDER.rglob("*"))
     print(f"The starter takes {size / 1e6:.1f} MB. Now run scripts/train-default.")

@@ -13,14 +13,14 @@ import typer
 from indexer import build_index
 from scorer import KnowledgeBaseWarning, Scorer
 from scorer.pairs import Pair
-from tools.gold import DATA, Gold
+from tools.gold import ARTICLES, Gold
 from tools.search_server import Node, request, running
 
-_ARTICLES = DATA / "wikipedia" / "articles" / "enwiki-leads-00.jsonl.gz"
+_SAMPLE = ARTICLES / "enwiki-leads-00.jsonl.gz"
 
 
 def main(
-    source: Annotated[Path, typer.Argument(help="The articles to index.")] = _ARTICLES,
+    source: Annotated[Path, typer.Argument(help="The articles to index.")] = _SAMPLE,
 ) -> None:
     warnings.simplefilter("ignore", KnowledgeBaseWarning)
     pairs = Gold().read("stsb/dev.tsv").pairs[::2]

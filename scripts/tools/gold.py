@@ -18,6 +18,8 @@ from scorer.pairs import Pair
 DATA = Path(os.environ.get("SAMESENSE_DATA") or Path(__file__).parents[3] / "shared" / "data")
 """Holds `gold/` and `wikipedia/`. docs/data.md gives the layout."""
 
+ARTICLES = DATA / "wikipedia" / "articles"
+
 _SICK_PAIRS = 1500
 _QUORA_PAIRS = 2500
 _PAWS_PAIRS = 1000

@@ -17,8 +17,10 @@ from indexer.progress import silent
 from indexer.stores import bm25, store_at
 from indexer.text.tokens import terms_of
 from scorer import Featurizer, KnowledgeBaseWarning, Scorer
-from tools.benchmark.context import Context, markdown
-from tools.benchmark.indexing import ARTICLES, index_cost, megabytes
+from tools.benchmark.context import Context, index_cost, markdown
+from tools.benchmark.indexing import megabytes
+from tools.benchmark.processes import Cost
+from tools.gold import ARTICLES
 from tools.search_server import request, running
 
 _QUERIES, _ROUNDS = 40, 3
@@ -33,23 +35,17 @@ def measure(context: Context) -> Iterator[str]:
     with running(heap="2g") as (node,):
         rows = []
         for size, source in (("tenth", tenth), ("whole", ARTICLES)):
-            folder, address = context.scratch / size, f"opensearch+{node.url}/{size}"
-            for kind, store in (("embedded", str(folder)), ("cluster", address)):
-                cost = index_cost(source, store)
-                disk = (
-                    megabytes(folder) if kind == "embedded" else _server_megabytes(node.url, size)
-                )
-                rows.append(
-                    [
-                        f"{size}, {kind}",
-                        f"{cost.seconds:.0f} s",
-                        f"{cost.megabytes:,.0f} MB",
-                        f"{disk:,.0f} MB",
-                    ]
-                )
+            folder, cost = context.indexed(source)
+            rows.append(_row(f"{size}, embedded", cost, megabytes(folder)))
+            cost = index_cost(source, address := f"opensearch+{node.url}/{size}")
+            rows.append(_row(f"{size}, cluster", cost, _server_megabytes(node.url, size)))
         yield markdown(["Corpus and store", "Time", "Peak memory of the job", "Stored"], rows)
         yield _parity(context, folder, address)
         yield _retrieval(context, node.url, address)
+
+
+def _row(name: str, cost: Cost, stored: float) -> list[str]:
+    return [name, f"{cost.seconds:.0f} s", f"{cost.megabytes:,.0f} MB", f"{stored:,.0f} MB"]
 
 
 def _pages() -> Iterator[Page]:

@@ -20,6 +20,7 @@ from scorer.loading import open_knowledge
 from scorer.pairs import Pair
 from scorer.systems import System
 from scorer.training.fitting import Examples
+from tools.benchmark.processes import Cost, cost_of
 from tools.gold import Gold
 
 SAMESENSE = [sys.executable, "-m", "scorer"]
@@ -32,6 +33,7 @@ class Context:
         self.system = System.named("default")
         self.scorer = Scorer.load("default", STARTER)
         self._peer_python = peer_python
+        self._index_costs: dict[Path, Cost] = {}
         self._extractor = Extractor.for_system(self.system, open_knowledge(STARTER)[1])
 
     @cached_property
@@ -61,6 +63,13 @@ class Context:
     def semeval_cosines(self) -> Array:
         return self.peer_cosines(self.semeval.pairs)
 
+    def indexed(self, source: Path) -> tuple[Path, Cost]:
+        """An embedded store of the source, built once in a run, and what building it cost."""
+        folder = self.scratch / f"{source.stem}-store"
+        if source not in self._index_costs:
+            self._index_costs[source] = index_cost(source, str(folder))
+        return folder, self._index_costs[source]
+
     def examples(self, data_sets: Sequence[DataSet]) -> Examples:
         return Examples.compute(data_sets, self._extractor, silent)
 
@@ -72,6 +81,10 @@ class Context:
         lines = (json.dumps({"text1": a, "text2": b}) + "\n" for a, b in pairs)
         (self.scratch / name).write_text("".join(lines), encoding="utf-8")
         return self.scratch / name
+
+
+def index_cost(source: Path, store: str) -> Cost:
+    return cost_of([*SAMESENSE, "index", str(source), "--store", store], interval=0.2)
 
 
 def output_of(command: Sequence[str]) -> str:

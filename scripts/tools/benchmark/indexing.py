@@ -13,20 +13,12 @@ from scorer import KnowledgeBaseWarning, Scorer
 from scorer.features.esa import concept_cosine
 from scorer.metrics import spearman
 from scorer.pairs import cosine
-from tools.benchmark.context import SAMESENSE, Context, markdown
-from tools.benchmark.processes import Cost, cost_of
-from tools.gold import DATA
-
-ARTICLES = DATA / "wikipedia" / "articles"
-
-
-def index_cost(source: Path, store: str) -> Cost:
-    return cost_of([*SAMESENSE, "index", str(source), "--store", store], interval=0.2)
+from tools.benchmark.context import Context, markdown
+from tools.gold import ARTICLES, DATA
 
 
 def measure(context: Context) -> Iterator[str]:
-    full = context.scratch / "store"
-    cost = index_cost(ARTICLES, str(full))
+    full, cost = context.indexed(ARTICLES)
     yield f"Indexing took {cost.seconds:.0f} s and at most {cost.megabytes:,.0f} MB."
 
     columns = []
