@@ -4,14 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from indexer.corpus.page import (
-    DISAMBIGUATION,
-    OTHER_NAMESPACE,
-    REDIRECT,
-    Page,
-    numbered_lines,
-    without_heading,
-)
+from indexer.corpus.page import DISAMBIGUATION, OTHER_NAMESPACE, REDIRECT, Page, without_heading
+from indexer.corpus.streams import numbered_lines
 from indexer.errors import InputError
 
 _DISAMBIGUATION_TEMPLATES = {"Template:Disambiguation", "Template:Dmbox"}

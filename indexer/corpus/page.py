@@ -1,13 +1,7 @@
 """What a reader yields, and which pages are articles."""
 
 import re
-from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
-
-from indexer.errors import InputError
-
-MAX_PAGE_BYTES = 20_000_000
-"""Wikipedia's own limit is 2 MB."""
+from typing import NamedTuple
 
 REDIRECT, DISAMBIGUATION, OTHER_NAMESPACE, EMPTY = (
     "redirect",
@@ -49,19 +43,3 @@ def without_heading(title: str, text: str) -> str:
     """WikiExtractor repeats the title as the first line, even of a page that has no other."""
     first, _, rest = text.partition("\n")
     return rest.strip() if first.strip() == title else text
-
-
-def numbered_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(lambda: stream.readline(MAX_PAGE_BYTES + 1), b""), 1):
-        if len(line) > MAX_PAGE_BYTES:
-            raise too_long(f"{name}, line {number}")
-        try:
-            yield number, line.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError(
-                f"{name}, line {number}: not UTF-8 text. Save the file as UTF-8."
-            ) from None
-
-
-def too_long(where: str) -> InputError:
-    return InputError(f"{where}: over {MAX_PAGE_BYTES:,} bytes. Split it into shorter articles.")

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from indexer.corpus.page import MAX_PAGE_BYTES, Page, numbered_lines, too_long
+from indexer.corpus.page import Page
+from indexer.corpus.streams import MAX_PAGE_BYTES, numbered_lines, too_long
 
 
 def read(stream: BinaryIO, name: str) -> Iterator[Page]:

@@ -1,17 +1,14 @@
 """Finding a corpus's files, telling their formats, and reading them in a fixed order."""
 
-import bz2
-import gzip
 import re
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import NamedTuple
 
 from indexer.corpus.page import Page
+from indexer.corpus.streams import opened
 from indexer.errors import InputError
 from indexer.progress import READING, Progress
 
@@ -72,7 +69,7 @@ def read_pages(
     total, done = sum(sizes), sum(sizes[: start.files])
     for number, (path, reader) in islice(enumerate(files), start.files, None):
         read = import_module(f"{__package__}.{reader}").read
-        with _opened(path) as (raw, stream):
+        with opened(path) as (raw, stream):
             for count, page in enumerate(read(stream, str(path)), 1):
                 if (position := Position(number, count)) > start:
                     yield page, position
@@ -94,26 +91,10 @@ def _is_store(folder: Path) -> bool:
 
 
 def _reader_of(path: Path) -> str | None:
-    with _opened(path) as (_, stream):
+    with opened(path) as (_, stream):
         opening = stream.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
     suffix = Path(path.name.lower().removesuffix(".gz").removesuffix(".bz2")).suffix
     by_content = next((name for name, start in _OPENINGS.items() if start.match(opening)), None)
     return (
         _SUFFIXES.get(suffix) or by_content or ("plain_text" if suffix in _TEXT_SUFFIXES else None)
     )
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """The file as it is on disk, and decompressed."""
-    with path.open("rb") as raw:
-        suffix = path.suffix.lower()
-        stream = gzip.open(raw) if suffix == ".gz" else bz2.open(raw) if suffix == ".bz2" else raw  # noqa: SIM115
-        try:
-            yield raw, cast(BinaryIO, stream)
-        except (EOFError, OSError, zlib.error) as error:
-            if getattr(error, "errno", None):  # the system's fault, not the content's
-                raise
-            raise InputError(
-                f"{path} is truncated or damaged ({error}). Fetch it again."
-            ) from error

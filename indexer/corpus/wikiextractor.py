@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from indexer.corpus.page import Page, numbered_lines, without_heading
+from indexer.corpus.page import Page, without_heading
+from indexer.corpus.streams import numbered_lines
 from indexer.errors import InputError
 
 _OPENING = re.compile(r'<doc id=.*? title="(.*)">\s*$')

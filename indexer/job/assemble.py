@@ -2,16 +2,18 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from indexer.arrays import unit_rows
+from indexer.arrays import Array, unit_rows
 from indexer.job.cooccurrence import build_pmi
 from indexer.job.merge import merge_articles, merge_terms
-from indexer.lexicon import COMPILED_WORDNET
-from indexer.progress import Progress
-from indexer.spaces import SpaceBuilder
+from indexer.job.parsing import parse_sample
+from indexer.job.recipe import Recipe
+from indexer.progress import Progress, counted
+from indexer.spaces import build_space
+from indexer.spaces.contexts import Contexts
 from indexer.stores import Manifest
 from indexer.stores.arrays import ArrayFolder
 
@@ -20,26 +22,34 @@ _IDENTIFYING = ("terms", "titles.values", "postings.articles", "postings.counts"
 
 
 def assemble(
-    chunks: Sequence[ArrayFolder],
-    merged: ArrayFolder,
-    spaces: Mapping[str, SpaceBuilder],
-    progress: Progress,
+    chunks: Sequence[ArrayFolder], merged: ArrayFolder, recipe: Recipe, progress: Progress
 ) -> Manifest:
+    if recipe.parse_words:
+        parse_sample(chunks, recipe.parse_words, progress)
     shutil.rmtree(merged.path, ignore_errors=True)
     merge_articles(chunks, merged)
-    merge_terms(chunks, merged, progress)
+    merge_terms(chunks, merged, recipe.kept_terms, progress)
     build_pmi(chunks, merged, merged.path.with_name("counts"), progress)
-    for name, build_space in spaces.items():
-        terms, vectors = build_space(merged, progress)
-        merged[f"space.{name}.terms"] = terms
-        merged[f"space.{name}.vectors"] = unit_rows(vectors).astype(np.float16)
-    merged["lexicon"] = np.fromfile(COMPILED_WORDNET, dtype=np.uint8)
-    return describe(merged, spaces, corpus_articles=len(merged["inverse_norms"]))
+    contexts = Contexts(merged, chunks)
+    for name in counted(recipe.spaces, "Building spaces", progress, len(recipe.spaces)):
+        _add_space(merged, name, contexts.terms, build_space(name, contexts))
+    for name, (terms, vectors) in recipe.imported.items():
+        _add_space(merged, name, terms, vectors)
+    merged["lexicon"] = np.frombuffer(recipe.lexicon, dtype=np.uint8)
+    spaces = [*recipe.spaces, *recipe.imported]
+    return describe(merged, spaces, len(merged["inverse_norms"]), recipe.variant)
 
 
-def describe(arrays: ArrayFolder, spaces: Iterable[str], corpus_articles: int) -> Manifest:
+def _add_space(merged: ArrayFolder, name: str, terms: Array, vectors: Array) -> None:
+    merged[f"space.{name}.terms"] = terms
+    merged[f"space.{name}.vectors"] = unit_rows(vectors).astype(np.float16)
+
+
+def describe(
+    arrays: ArrayFolder, spaces: Iterable[str], corpus_articles: int, variant: bytes = b""
+) -> Manifest:
     dimensions = {name: arrays[f"space.{name}.vectors"].shape[1] for name in spaces}
-    digest = hashlib.sha256(repr(sorted(dimensions.items())).encode())
+    digest = hashlib.sha256(repr(sorted(dimensions.items())).encode() + variant)
     for name in _IDENTIFYING:
         digest.update(arrays.digest(name))
     return Manifest(

@@ -3,24 +3,33 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays import Array, Ragged, offsets_of
 from indexer.corpus.page import EMPTY, Page, reason_to_leave_out
+from indexer.job.parsing import shuffled_passages
 from indexer.stores.arrays import term_keys
 from indexer.text.tokens import terms_of
 
 
-def invert(pages: Sequence[Page]) -> tuple[dict[str, Array], Counter[str]]:
-    """The arrays of a chunk, and how many pages were left out, by reason.
+class Inverted(NamedTuple):
+    arrays: dict[str, Array]
+    left_out: Counter[str]
+    """How many pages, by reason."""
+    passages: list[str]
+    """The articles' text in random order, if that was asked for."""
 
-    Terms are numbered in sorted order, articles from 0.
+
+def invert(pages: Sequence[Page], with_passages: bool) -> Inverted:
+    """Terms are numbered in sorted order, articles from 0.
+
     An article with no terms is left out, as Lucene leaves it out of its statistics.
     """
     number_of: dict[str, int] = defaultdict(count().__next__)
     numbers: list[int] = []
-    titles, lengths = [], []
+    titles, texts, lengths = [], [], []
     left_out: Counter[str] = Counter()
     for page in map(_plain, pages):
         reason = reason_to_leave_out(page)
@@ -29,6 +38,7 @@ def invert(pages: Sequence[Page]) -> tuple[dict[str, Array], Counter[str]]:
             continue
         terms = terms_of(page.title) + terms
         titles.append(page.title or " ".join(page.text[:60].split()))
+        texts.append(page.text)
         lengths.append(len(terms))
         numbers += map(number_of.__getitem__, terms)
     keys, sorted_number = np.unique(term_keys(list(number_of)), return_inverse=True)
@@ -47,7 +57,7 @@ def invert(pages: Sequence[Page]) -> tuple[dict[str, Array], Counter[str]]:
         "titles.offsets": packed_titles.offsets,
         "titles.values": packed_titles.values,
     }
-    return arrays, left_out
+    return Inverted(arrays, left_out, shuffled_passages(texts) if with_passages else [])
 
 
 def _plain(page: Page) -> Page:

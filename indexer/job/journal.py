@@ -21,18 +21,22 @@ class Journal:
     """Saved only once the work that it records is on disk: work may repeat, but never doubles."""
 
     sources: str
-    """A digest of the files' names, sizes and times."""
+    """A digest of the files' names, sizes and times, and of the size of the sample to parse."""
     position: Sequence[int] = Position()
     chunks: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
     manifest: dict[str, Any] | None = None
     """Of the merged build, once there is one."""
+    recipe: str = ""
+    """A digest of what that build was asked to hold."""
 
     @classmethod
-    def open(cls, workspace: Path, files: Sequence[SourceFile]) -> Self:
+    def open(cls, workspace: Path, files: Sequence[SourceFile], parse_words: int) -> Self:
         """The earlier job's journal if it read these same files; else a clean start."""
         stamps = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p, _ in files]
-        sources = hashlib.sha256(json.dumps([FORMAT_VERSION, stamps]).encode()).hexdigest()
+        sources = hashlib.sha256(
+            json.dumps([FORMAT_VERSION, stamps, parse_words]).encode()
+        ).hexdigest()
         try:
             journal = cls(**json.loads((workspace / _FILE).read_bytes()))
             if journal.sources == sources:

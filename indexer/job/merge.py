@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from indexer.arrays import Array, largest, offsets_of
+from indexer.arrays import Array, find_sorted, largest, offsets_of
 from indexer.progress import Progress
 from indexer.stores import bm25
 from indexer.stores.arrays import ArrayFolder
@@ -24,7 +24,9 @@ def merge_articles(chunks: Sequence[ArrayFolder], merged: ArrayFolder) -> None:
     merged["inverse_norms"] = bm25.inverse_norms(lengths, lengths.mean())
 
 
-def merge_terms(chunks: Sequence[ArrayFolder], merged: ArrayFolder, progress: Progress) -> None:
+def merge_terms(
+    chunks: Sequence[ArrayFolder], merged: ArrayFolder, kept_terms: Array, progress: Progress
+) -> None:
     first_articles = offsets_of([len(chunk.ragged("titles")) for chunk in chunks])[:-1]
     boundaries = _range_boundaries(chunks)
     cuts = [np.searchsorted(chunk["terms"], boundaries) for chunk in chunks]
@@ -49,7 +51,9 @@ def merge_terms(chunks: Sequence[ArrayFolder], merged: ArrayFolder, progress: Pr
         kept = largest(common_occurrences, COMMON_TERMS)
         common, common_occurrences = common[kept], common_occurrences[kept]
         progress("Merging the index", high, len(boundaries) - 1)
-    merged["common_terms"] = common
+    merged["common_terms"] = np.union1d(
+        common, kept_terms[find_sorted(merged["terms"], kept_terms) >= 0]
+    )
 
 
 def _range_boundaries(chunks: Sequence[ArrayFolder]) -> Array:

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from indexer.corpus.sources import Position, SourceFile, find_files, read_pages
 from indexer.errors import InputError
 from indexer.job.chunks import invert
 from indexer.job.journal import Journal
+from indexer.job.parsing import keep_sample
+from indexer.job.recipe import PARSE_WORDS, Recipe
 from indexer.parallel import batches, ordered_map, process_pool, usable_cores
 from indexer.progress import Progress, silent
-from indexer.spaces import SpaceBuilder, space_builders
 from indexer.stores import STARTER, Address, Build, Layout, Manifest, store_at
 from indexer.stores.arrays import ArrayFolder
 
@@ -39,6 +41,10 @@ def build_index(
     store: Address,
     *,
     spaces: Iterable[str] = ("lsa",),
+    parse_words: int = PARSE_WORDS,
+    keep_terms: Address | None = None,
+    import_spaces: Mapping[str, Address] | None = None,
+    paraphrases: Address | None = None,
     shards: int | None = None,
     replicas: int | None = None,
     progress: Progress = silent,
@@ -46,10 +52,12 @@ def build_index(
     """Build a knowledge base from articles, and make it the store's live one.
 
     If the job fails or is killed, the store keeps the knowledge base that it had, and the same
-    call resumes the job. `shards` and `replicas` are for a store on a cluster.
+    call resumes the job. `shards` and `replicas` are for a store on a cluster; docs/indexing.md
+    explains the other options.
     """
     started = time.monotonic()
-    builders = space_builders([spaces] if isinstance(spaces, str) else spaces)
+    names = [spaces] if isinstance(spaces, str) else spaces
+    recipe = Recipe.read(names, parse_words, keep_terms, import_spaces or {}, paraphrases)
     files, ignored = find_files(
         map(Path, [sources] if isinstance(sources, str | PathLike) else sources)
     )
@@ -59,15 +67,15 @@ def build_index(
         )
     target = store_at(store, Layout(shards, replicas))
     with target.workspace() as workspace:
-        journal = Journal.open(workspace, files)
+        journal = Journal.open(workspace, files, recipe.parse_words)
         resumed = journal.chunks > 0
         if journal.manifest is None:
-            _write_chunks(files, workspace, journal, progress)
+            _write_chunks(files, workspace, journal, recipe.parse_words, progress)
         if not journal.chunks:
             raise InputError(
                 f"No article with any text was found in {files[0].path}. Check the files."
             )
-        build = _build(workspace, journal, builders, progress)
+        build = _build(workspace, journal, recipe, progress)
         target.publish(build, progress)
     seconds = time.monotonic() - started
     return IndexReport(target.name, build.manifest, journal.skipped, ignored, resumed, seconds)
@@ -78,7 +86,11 @@ def _chunk(workspace: Path, number: int) -> ArrayFolder:
 
 
 def _write_chunks(
-    files: Sequence[SourceFile], workspace: Path, journal: Journal, progress: Progress
+    files: Sequence[SourceFile],
+    workspace: Path,
+    journal: Journal,
+    parse_words: int,
+    progress: Progress,
 ) -> None:
     pages = read_pages(files, Position(*journal.position), progress)
     groups = batches(pages, lambda read: len(read[0].text) + _PAGE_OVERHEAD, CHUNK_CHARACTERS)
@@ -90,29 +102,31 @@ def _write_chunks(
             yield [page for page, _ in group]
 
     with process_pool() as pool:
-        for arrays, left_out in ordered_map(pool, invert, work(), ahead=usable_cores()):
+        task = partial(invert, with_passages=parse_words > 0)
+        for arrays, left_out, passages in ordered_map(pool, task, work(), ahead=usable_cores()):
             if len(arrays["terms"]):
                 chunk = _chunk(workspace, journal.chunks)
                 chunk.update(arrays)
-                chunk.flush()
                 journal.chunks += 1
+                # Chunk N is one of at least N, so its share of the sample is at most an Nth.
+                keep_sample(chunk, passages, parse_words / journal.chunks)
+                chunk.flush()
             journal.position = ends.popleft()
             journal.add_skipped(left_out)
             journal.save(workspace)
 
 
-def _build(
-    workspace: Path, journal: Journal, spaces: Mapping[str, SpaceBuilder], progress: Progress
-) -> Build:
+def _build(workspace: Path, journal: Journal, recipe: Recipe, progress: Progress) -> Build:
     from indexer.job.assemble import assemble  # imports SciPy, which scoring does without
 
     chunks = [_chunk(workspace, number) for number in range(journal.chunks)]
     merged = ArrayFolder(workspace / "merged")
     known = journal.manifest
-    if known is None or known["spaces"].keys() != spaces.keys() or not merged.path.exists():
+    if known is None or journal.recipe != recipe.digest or not merged.path.exists():
         journal.manifest = None
         journal.save(workspace)
-        journal.manifest = known = asdict(assemble(chunks, merged, spaces, progress))
+        journal.manifest = known = asdict(assemble(chunks, merged, recipe, progress))
+        journal.recipe = recipe.digest
         merged.flush()
         journal.save(workspace)
     return Build(Manifest(**known), merged.path, [chunk.path for chunk in chunks])

@@ -64,6 +64,10 @@ class Lexicon:
         self._pos = arrays["pos"].tobytes().decode()
         self._supersenses = arrays["supersenses"]
         self._information = arrays["information"]
+        self._paraphrases: dict[str, set[str]] = {}
+        for pair in map(str.split, lines("paraphrases") if "paraphrases" in arrays else []):
+            for word, other in zip(pair, reversed(pair), strict=True):
+                self._paraphrases.setdefault(word, set()).add(other)
 
     @classmethod
     def from_bytes(cls, compiled: bytes) -> Self:
@@ -88,6 +92,10 @@ class Lexicon:
     def synonyms(self, lemma: str) -> set[str]:
         rows = (row for sense in self.senses(lemma) for row in self._members[sense])
         return {self._lemmas[row] for row in rows} - {lemma}
+
+    def paraphrases(self, lemma: str) -> set[str]:
+        """The synonyms, and what the user's own table gives, if the store was built with one."""
+        return self.synonyms(lemma) | self._paraphrases.get(lemma, set())
 
     def antonyms(self, lemma: str) -> set[str]:
         return {self._lemmas[row] for row in self._linked(self._antonyms, lemma)}

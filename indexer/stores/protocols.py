@@ -12,6 +12,7 @@ from indexer.arrays import Array, unit_rows
 from indexer.errors import InputError, StoreError
 from indexer.lexicon import Lexicon
 from indexer.progress import Progress
+from indexer.spaces import BUILDERS
 
 FORMAT_VERSION = 1
 
@@ -109,10 +110,16 @@ class Store(Protocol):
         """Make a build live in one step. Until then, and on failure, the old one stays whole."""
 
 
-def missing_space(store: str, space: str) -> StoreError:
+def missing_spaces(store: str, manifest: Manifest, needed: Sequence[str]) -> StoreError:
+    """The remedy is a rebuild, so the command that it gives keeps the spaces already there."""
+    missing = [space for space in needed if space not in manifest.spaces]
+    wanted = dict.fromkeys([*missing, *manifest.spaces])
+    built = [space for space in wanted if space in BUILDERS]
+    options = [f"--spaces {'all' if len(built) == len(BUILDERS) else ','.join(built) or 'lsa'}"]
+    options += [f"--import-space {space}=FILE" for space in wanted if space not in BUILDERS]
     return StoreError(
-        f"{store} has no '{space}' space. "
-        f"Build it with: samesense index SOURCE --store STORE --spaces {space}"
+        f"{store} has no {' or '.join(map(repr, missing))} space. "
+        f"Build one with: samesense index SOURCE --store STORE {' '.join(options)}"
     )
 
 

@@ -34,6 +34,10 @@ def folded_tokens(text: str) -> list[str]:
     return [fold(token) for token in _TOKENS.findall(text)]
 
 
+def folded_words(text: str) -> list[str]:
+    return [token for token in folded_tokens(text) if token[0].isalnum()]
+
+
 def is_blank(text: str) -> bool:
     return _TOKENS.search(text) is None
 

@@ -13,7 +13,7 @@ from indexer.stores import bm25
 from indexer.stores.cluster.builds import ClusterBuild
 from indexer.stores.cluster.connection import Connection
 from indexer.stores.cluster.records import NEIGHBOUR, VECTOR, RecordReader
-from indexer.stores.protocols import ConceptVector, missing_space
+from indexer.stores.protocols import ConceptVector, missing_spaces
 
 
 class ClusterKnowledgeBase:
@@ -62,7 +62,7 @@ class ClusterKnowledgeBase:
 
     def vectors(self, space: str, terms: Sequence[str]) -> Array:
         if space not in self.manifest.spaces:
-            raise missing_space(self._connection.name, space)
+            raise missing_spaces(self._connection.name, self.manifest, [space])
         dimensions = self.manifest.spaces[space]
         records = self._records.get([f"space.{space}:{term}" for term in terms])
         joined = b"".join(record or bytes(dimensions * VECTOR.itemsize) for record in records)

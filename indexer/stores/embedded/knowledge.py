@@ -12,7 +12,7 @@ from indexer.lexicon import Lexicon
 from indexer.parallel import batches
 from indexer.stores import bm25
 from indexer.stores.arrays import ArrayFolder, term_keys
-from indexer.stores.protocols import ConceptVector, Manifest, missing_space
+from indexer.stores.protocols import ConceptVector, Manifest, missing_spaces
 
 _POSTINGS_AT_ONCE = 1 << 18
 
@@ -96,7 +96,7 @@ class EmbeddedKnowledgeBase:
 
     def vectors(self, space: str, terms: Sequence[str]) -> Array:
         if space not in self._spaces:
-            raise missing_space(self._name, space)
+            raise missing_spaces(self._name, self.manifest, [space])
         keys, vectors = self._spaces[space]
         rows = find_sorted(keys, term_keys(terms))
         return unit_rows(np.where(rows[:, None] >= 0, vectors[rows], 0))
