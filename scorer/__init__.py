@@ -12,6 +12,7 @@ from scorer.featurizing import Featurizer
 from scorer.files.columns import Columns
 from scorer.loading import KnowledgeBaseWarning
 from scorer.scoring import Result, Scorer
+from scorer.systems.domains import SmallInputWarning
 from scorer.training import Training, train
 from scorer.version import VERSION
 
@@ -28,6 +29,7 @@ __all__ = [
     "Result",
     "SamesenseError",
     "Scorer",
+    "SmallInputWarning",
     "StoreError",
     "Training",
     "UnavailableError",

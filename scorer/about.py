@@ -7,6 +7,7 @@ from indexer.disk import cache_folder
 from indexer.stores import Address, Manifest, bm25
 from scorer import limits
 from scorer.loading import (
+    encoder_name,
     load_model,
     model_address,
     open_knowledge,
@@ -23,7 +24,9 @@ class Info:
     features: tuple[str, ...]
     """The system's feature groups."""
     training_pairs: tuple[int, ...]
-    """For each round of training, the first one first."""
+    """For each stage: each domain if there are any, and each round of training after."""
+    domains: tuple[str, ...]
+    """After micro training, the data sets that have a learner each."""
     encoder: str
     store: str
     articles: int
@@ -47,7 +50,8 @@ def info(
         system=loaded.system.name,
         features=loaded.system.features,
         training_pairs=tuple(stage.pairs for stage in loaded.stages),
-        encoder=loaded.system.encoder.name,
+        domains=tuple(domain.name for domain in loaded.domains),
+        encoder=encoder_name(loaded),
         store=store_name,
         articles=knowledge.manifest.articles,
         knowledge_base=knowledge.manifest,
@@ -57,6 +61,7 @@ def info(
         | {name: version(name) for name in ("numpy", "onnxruntime")},
         limits={
             "text_tokens": limits.MAX_TEXT_TOKENS,
+            "text_tokens_in_paper_systems": limits.MAX_SHORT_TEXT_TOKENS,
             "text_characters": limits.MAX_TEXT_CHARACTERS,
             "row_characters": limits.MAX_ROW_CHARACTERS,
             "concept_query_terms": bm25.MAX_QUERY_TERMS,

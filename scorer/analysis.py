@@ -1,25 +1,23 @@
 """What is known about each distinct text of a batch.
 
-The encoder starts at once, in the background. Every other part is worked out on first use.
+An encoder starts at once, in the background. Every other part is worked out on first use.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
 
 from indexer.arrays import Array, Ragged, offsets_of
-from indexer.stores import ConceptVector, KnowledgeBase, bm25
+from indexer.stores import ConceptVector, KnowledgeBase
+from indexer.text.annotation import Annotation, annotate
 from indexer.text.tokens import folded_tokens, term_of
 from scorer.encoder import Encoder, Encoding
+from scorer.words import for_each_word, idf, word_vectors
 
 Fact = TypeVar("Fact")
-
-STOP_WORD_WEIGHT = 0.5
-MAX_WEIGHT = 9.5
-"""The IDF of a term in one article of 13,000. Rarer ones weigh alike in a corpus of any size."""
 
 _REMEMBERED_WORDS = 8192
 
@@ -27,9 +25,17 @@ _REMEMBERED_WORDS = 8192
 class Resources:
     """What outlives a batch: the knowledge base, the encoder, and bounded memories of words."""
 
-    def __init__(self, knowledge: KnowledgeBase, encoder: Encoder) -> None:
+    def __init__(
+        self,
+        knowledge: KnowledgeBase,
+        encoder: Encoder | None,
+        spaces: Sequence[str],
+        weightings: Sequence[str],
+    ) -> None:
         self.knowledge = knowledge
         self.encoder = encoder
+        self.spaces = spaces
+        self.weightings = weightings
         self._memories: dict[object, Callable[[str], Any]] = {}
 
     def remembering(self, look_up: Callable[[KnowledgeBase, str], Fact]) -> Callable[[str], Fact]:
@@ -46,8 +52,9 @@ class Analysis:
     def __init__(self, texts: Sequence[str], resources: Resources) -> None:
         self.texts = texts
         self.resources = resources
-        self._vectors: dict[str, Array] = {}
-        self._await_encoding = self._start_encoding()
+        if resources.encoder:
+            self._encoder = resources.encoder
+            self._await_encoding = self._start_encoding()
 
     @cached_property
     def tokens(self) -> list[list[str]]:
@@ -90,10 +97,11 @@ class Analysis:
 
     @cached_property
     def idf(self) -> Array:
-        knowledge = self.resources.knowledge
-        frequencies = self._for_each_word(knowledge.document_frequencies)
-        idf = np.minimum(bm25.idf(frequencies, knowledge.manifest.corpus_articles), MAX_WEIGHT)
-        return np.where(self.is_content, idf, STOP_WORD_WEIGHT)
+        return for_each_word(self.words, partial(idf, self.resources.knowledge)).values
+
+    @cached_property
+    def annotations(self) -> list[Annotation]:
+        return annotate(text.encode(errors="replace").decode() for text in self.texts)
 
     @cached_property
     def concepts(self) -> list[ConceptVector]:
@@ -101,10 +109,17 @@ class Analysis:
 
     def vectors(self, space: str) -> Array:
         """Each word's unit vector in a distributional space, or zeros."""
-        if space not in self._vectors:
-            knowledge = self.resources.knowledge
-            self._vectors[space] = self._for_each_word(lambda ts: knowledge.vectors(space, ts))
-        return self._vectors[space]
+        look_up = partial(self.resources.knowledge.vectors, space)
+        return for_each_word([self.word_terms], look_up).values
+
+    def word_vectors(self, space: str, texts: Sequence[Sequence[str]] | None = None) -> Ragged:
+        """The same for each text's words, or for others given, with index vectors for zeros."""
+        look_up = partial(word_vectors, self.resources.knowledge, space)
+        return for_each_word(self.words if texts is None else texts, look_up)
+
+    @property
+    def layers(self) -> tuple[int, ...]:
+        return self._encoder.spec.layers
 
     @property
     def embeddings(self) -> Array:
@@ -127,7 +142,7 @@ class Analysis:
     def _start_encoding(self) -> Callable[[], Encoding]:
         starts = offsets_of([len(tokens) for tokens in self.tokens])[:-1]
         words = np.repeat(starts, np.diff(self.word_offsets)) + np.concatenate(self._word_positions)
-        return self.resources.encoder.start(self.tokens, words)
+        return self._encoder.start(self.tokens, words)
 
     @cached_property
     def _word_positions(self) -> list[Sequence[int]]:
@@ -135,10 +150,6 @@ class Analysis:
             [at for at, token in enumerate(tokens) if token[0].isalnum()] or range(len(tokens))
             for tokens in self.tokens
         ]
-
-    def _for_each_word(self, look_up: Callable[[list[str]], Array]) -> Array:
-        row_of = {term: row for row, term in enumerate(dict.fromkeys(self.word_terms))}
-        return look_up(list(row_of))[[row_of[term] for term in self.word_terms]]
 
 
 def _without_idle_marks(tokens: list[str]) -> list[str]:

@@ -8,12 +8,13 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.progress import Progress, counted
-from scorer.baseline import plain_cosines
+from scorer.baseline import baseline_name, plain_cosines
 from scorer.extraction import Extractor
 from scorer.files.sources import DataSet
 from scorer.loading import signature
 from scorer.metrics import Metric, bootstrap_interval, pearson, spearman
 from scorer.systems import Model
+from scorer.systems.domains import warn_if_too_few
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Evaluation:
     weighted_spearman: float
     cosine_weighted_pearson: float
     cosine_weighted_spearman: float
+    baseline: str
+    """What the cosine is of: `cosine` for embeddings, or `word cosine` with no encoder."""
     signature: str
 
 
@@ -60,6 +63,7 @@ def evaluate(
         weighted_spearman=weighted([s.spearman for s in sets]),
         cosine_weighted_pearson=weighted([s.cosine_pearson for s in sets]),
         cosine_weighted_spearman=weighted([s.cosine_spearman for s in sets]),
+        baseline=baseline_name(extractor.resources.encoder),
         signature=signature(model, extractor.resources.knowledge),
     )
 
@@ -68,6 +72,9 @@ def _evaluate_set(
     model: Model, extractor: Extractor, data: DataSet, progress: Progress
 ) -> SetEvaluation:
     pairs = counted(data.pairs, f"Scoring {data.name}", progress, len(data.pairs))
+    if len(model.domains) > 1:
+        model = model.for_input(data.pairs)
+        warn_if_too_few(len(data.pairs), model.domains[0])
     tables = extractor.tables(pairs)
     scores = np.concatenate([model.score(batch, extractor.names, table) for batch, table in tables])
     cosines = plain_cosines(extractor.resources.encoder, data.pairs)

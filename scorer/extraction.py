@@ -1,6 +1,6 @@
 """Streaming pairs through analysis and feature groups, in bounded memory."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
@@ -9,12 +9,16 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.parallel import batches
-from indexer.stores import KnowledgeBase
+from indexer.stores import Address, KnowledgeBase
+from indexer.stores.protocols import missing_spaces
+from indexer.text.annotation import require_model
 from indexer.text.tokens import is_blank
 from scorer.analysis import Resources
 from scorer.blas import one_blas_thread
 from scorer.encoder import Encoder
-from scorer.features import compute_features
+from scorer.features import Needs, compute_features
+from scorer.limits import check_short_text
+from scorer.loading import open_knowledge
 from scorer.pairs import Pair, Pairs
 from scorer.systems import System
 
@@ -29,17 +33,23 @@ class _Started(NamedTuple):
 
 
 class Extractor:
-    def __init__(self, groups: Sequence[str], resources: Resources) -> None:
-        self.groups = groups
-        self.resources = resources
+    def __init__(self, system: System, knowledge: KnowledgeBase, store: str = "The store") -> None:
+        if not knowledge.manifest.spaces.keys() >= set(system.needed_spaces):
+            raise missing_spaces(store, knowledge.manifest, system.needed_spaces)
+        if Needs.PARSER in system.needs:
+            require_model()
+        self.system = system
+        encoder = Encoder(system.encoder) if system.encoder else None
+        self.resources = Resources(knowledge, encoder, system.spaces, system.weightings)
 
     @classmethod
-    def for_system(cls, system: System, knowledge: KnowledgeBase) -> Self:
-        return cls(system.features, Resources(knowledge, Encoder(system.encoder)))
+    def open(cls, system: System, store: Address | None) -> Self:
+        name, knowledge = open_knowledge(store)
+        return cls(system, knowledge, name)
 
     @cached_property
     def names(self) -> list[str]:
-        return compute_features(self.groups, Pairs([("a", "b")], self.resources))[0]
+        return compute_features(self.system.features, Pairs([("a", "b")], self.resources))[0]
 
     def tables(self, pairs: Iterable[Pair]) -> Iterator[tuple[list[Pair], Array]]:
         """Each batch, with its (pair, feature) table. A pair with a blank text has zeros."""
@@ -54,6 +64,9 @@ class Extractor:
         return np.concatenate([empty, *(table for _, table in self.tables(pairs))])
 
     def _start(self, pairs: list[Pair]) -> _Started:
+        if Needs.SHORT_TEXTS in self.system.needs:
+            for text in chain.from_iterable(pairs):
+                check_short_text(text, self.system.name)
         rows = [row for row, pair in enumerate(pairs) if not any(map(is_blank, pair))]
         return _Started(
             pairs, rows, Pairs([pairs[row] for row in rows], self.resources) if rows else None
@@ -63,7 +76,7 @@ class Extractor:
         table = np.zeros((len(batch.pairs), len(self.names)), dtype=np.float32)
         if batch.usable is not None:
             with one_blas_thread():
-                table[batch.usable_rows] = compute_features(self.groups, batch.usable)[1]
+                table[batch.usable_rows] = compute_features(self.system.features, batch.usable)[1]
         return table
 
 

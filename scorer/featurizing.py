@@ -1,17 +1,22 @@
 """A system's feature table, for users' own learners. It needs no trained model."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
+from indexer.arrays import Array
 from indexer.progress import Progress, silent
 from indexer.stores import Address
 from scorer.extraction import Extractor
+from scorer.features import Needs
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.sources import Source, open_source, read_pairs
 from scorer.files.writing import extend_file
-from scorer.loading import choose_system, open_knowledge
+from scorer.loading import choose_system, load_model
 from scorer.pairs import Pair
+from scorer.systems import Stage
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -20,30 +25,43 @@ if TYPE_CHECKING:
 class Featurizer:
     """Computes features. Get one from `Featurizer.load()`."""
 
-    def __init__(self, extractor: Extractor) -> None:
+    def __init__(self, extractor: Extractor, fitted: Stage | None) -> None:
         self._extractor = extractor
+        self._fitted = fitted
 
     @classmethod
     def load(
         cls,
-        system: str | None = None,
+        system: Address | None = None,
         store: Address | None = None,
         *,
         model: Address | None = None,
     ) -> Self:
         """The features of the named system, or else those of the model's system."""
-        return cls(Extractor.for_system(choose_system(system, model), open_knowledge(store)[1]))
+        declared, fitted = choose_system(system, model), None
+        extractor = Extractor.open(declared, store)
+        if Needs.LABELS in declared.needs and (model or system is None):
+            fitted = load_model(model).stages[0]
+        if Needs.LABELS in declared.needs and (fitted is None or fitted.domain):
+            fitted = None
+            warnings.warn(
+                "Keypairs are learnt from labels, so they are left out. For them, give a model "
+                "with macro training.",
+                stacklevel=2,
+            )
+        return cls(extractor, fitted)
 
     @property
     def names(self) -> list[str]:
-        return list(self._extractor.names)
+        return [*self._extractor.names, *self._learnt([])]
 
     def features(self, pairs: Source, *, columns: Columns = USUAL_COLUMNS) -> "DataFrame":
         """A row for each pair, on the frame's index if given a frame. A blank text gives zeros."""
         from pandas import DataFrame
 
         with open_source(pairs, columns) as table:
-            values = self._extractor.table(pair for _, pair in read_pairs(table, columns))
+            rows = list(self._rows(pair for _, pair in read_pairs(table, columns)))
+        values = np.array(rows, dtype=np.float32).reshape(len(rows), len(self.names))
         index = pairs.index if isinstance(pairs, DataFrame) else None
         return DataFrame(values, columns=self.names, index=index)
 
@@ -60,7 +78,14 @@ class Featurizer:
         names = self.names
 
         def results(pairs: Iterable[Pair]) -> Iterator[Mapping[str, Any]]:
-            rows = chain.from_iterable(table for _, table in self._extractor.tables(pairs))
-            return (dict(zip(names, row.tolist(), strict=True)) for row in rows)
+            return (dict(zip(names, row.tolist(), strict=True)) for row in self._rows(pairs))
 
         return extend_file(source, output, names, results, columns, as_json, progress)
+
+    def _rows(self, pairs: Iterable[Pair]) -> Iterator[Array]:
+        for batch, table in self._extractor.tables(pairs):
+            yield from np.column_stack([table, *self._learnt(batch).values()])
+
+    def _learnt(self, pairs: Sequence[Pair]) -> dict[str, Array]:
+        groups = self._extractor.system.features
+        return self._fitted.learnt_features(groups, pairs) if self._fitted else {}

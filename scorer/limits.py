@@ -6,8 +6,22 @@ from indexer.text.tokens import folded_tokens
 MAX_TEXT_TOKENS = 25_000
 """Words and marks of punctuation in one text. Alignment time grows with the square of this."""
 
+MAX_SHORT_TEXT_TOKENS = 1000
+"""The same, for a system whose features hold a whole table of one text's words by the other's."""
+
 MAX_TEXT_CHARACTERS = 200_000
 MAX_ROW_CHARACTERS = 10_000_000
+
+
+def check_short_text(text: str, system: str) -> None:
+    if (
+        len(text) > MAX_SHORT_TEXT_TOKENS
+        and (tokens := len(folded_tokens(text))) > MAX_SHORT_TEXT_TOKENS
+    ):
+        raise InputError(
+            f"The text that starts {text[:40]!r} has {tokens:,} words and marks, and the limit of "
+            f"{system} is {MAX_SHORT_TEXT_TOKENS:,}. Score it in sections, or with default."
+        )
 
 
 def check_text(text: object, where: str) -> str:

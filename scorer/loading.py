@@ -21,14 +21,14 @@ def load_model(model: Address | None) -> Model:
     return Model.load(model_address(model))
 
 
-def choose_system(name: str | None, model: Address | None) -> System:
+def choose_system(name: Address | None, model: Address | None) -> System:
     """The named system, or else the model's."""
     if name is None:
         address = model_address(model)
         # Naming the declaration spares training from scratch any need of the shipped model.
         return System.named("default") if address == "default" else load_model(address).system
     system = System.named(name)
-    if model is not None and load_model(model).system.name != name:
+    if model is not None and load_model(model).system.name != system.name:
         raise InputError(f"{model} is not a model of '{name}'. Leave out the model or the system.")
     return system
 
@@ -50,8 +50,12 @@ def warn_of_other_knowledge(model: Model, store_name: str, knowledge: KnowledgeB
         )
 
 
+def encoder_name(model: Model) -> str:
+    return model.system.encoder.name if model.system.encoder else "none"
+
+
 def signature(model: Model, knowledge: KnowledgeBase) -> str:
     return (
         f"samesense:{VERSION}|model:{model.system.name}@{model.fingerprint}"
-        f"|encoder:{model.system.encoder.name}|knowledge:{knowledge.manifest.fingerprint}"
+        f"|encoder:{encoder_name(model)}|knowledge:{knowledge.manifest.fingerprint}"
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,11 @@ from scorer.analysis import Analysis, Resources
 
 Pair = tuple[str, str]
 Value = TypeVar("Value")
+Held_co = TypeVar("Held_co", covariant=True)
+
+
+class _PerText(Protocol[Held_co]):
+    def __getitem__(self, text: int, /) -> Held_co: ...
 
 
 class Pairs:
@@ -39,11 +44,11 @@ class Pairs:
         value: Value = self._shared[work]
         return value
 
-    def each(self, per_text: Sequence[Value]) -> Iterator[tuple[Value, Value]]:
+    def each(self, per_text: _PerText[Value]) -> Iterator[tuple[Value, Value]]:
         """For each pair, its two texts' values."""
         return ((per_text[first], per_text[second]) for first, second in self.sides.tolist())
 
-    def each_way(self, per_text: Sequence[Value]) -> Iterator[tuple[Value, Value]]:
+    def each_way(self, per_text: _PerText[Value]) -> Iterator[tuple[Value, Value]]:
         """For each side, its own text's value and the other side's."""
         for first, second in self.each(per_text):
             yield first, second

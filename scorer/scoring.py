@@ -19,6 +19,7 @@ from scorer.limits import check_text
 from scorer.loading import load_model, open_knowledge, signature, warn_of_other_knowledge
 from scorer.pairs import Pair
 from scorer.systems import Model
+from scorer.systems.domains import warn_if_too_few
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -48,8 +49,9 @@ class Scorer:
         Either one left out comes from `SAMESENSE_MODEL` or `SAMESENSE_STORE`, if that is set.
         """
         loaded, (store_name, knowledge) = load_model(model), open_knowledge(store)
+        extractor = Extractor(loaded.system, knowledge, store_name)
         warn_of_other_knowledge(loaded, store_name, knowledge)
-        return cls(loaded, Extractor.for_system(loaded.system, knowledge))
+        return cls(loaded, extractor)
 
     def save(self, path: Address) -> None:
         """Write the model as one file, for `Scorer.load`."""
@@ -107,8 +109,13 @@ class Scorer:
         return evaluate(self._model, self._extractor, read_data_sets(data, columns), progress)
 
     def _results(self, pairs: Iterable[Pair]) -> Iterator[Result]:
+        model = self._model
+        if len(model.domains) > 1:
+            pairs = list(pairs)
+            model = model.for_input(pairs)
+            warn_if_too_few(len(pairs), model.domains[0])
         for batch, table in self._extractor.tables(pairs):
-            scores = self._model.score(batch, self._extractor.names, table)
+            scores = model.score(batch, self._extractor.names, table)
             yield from map(Result, scores.tolist(), map(_warnings, batch))
 
 

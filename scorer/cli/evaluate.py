@@ -1,6 +1,8 @@
 """`samesense evaluate`."""
 
 from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
 
 from scorer.cli import options
 from scorer.cli.output import print_json
@@ -11,7 +13,7 @@ from scorer.scoring import Scorer
 
 
 def evaluate(
-    files: options.LabelledFiles,
+    files: Annotated[list[Path], options.LABELLED_FILES],
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text1: options.Text1 = None,

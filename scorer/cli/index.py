@@ -7,6 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from indexer import build_index
+from indexer.job.recipe import PARSE_WORDS
+from indexer.spaces import BUILDERS
 from scorer.cli import options
 from scorer.cli.output import print_json
 from scorer.cli.progress import progress_bars
@@ -28,8 +30,22 @@ def index(
         ),
     ],
     spaces: Annotated[
-        str, Option(metavar="NAME,...", help="The distributional spaces to build, or all.")
+        str, Option(metavar="NAME,...", help=f"The spaces to build: {', '.join(BUILDERS)}, or all.")
     ] = "lsa",
+    parse_words: Annotated[
+        int, Option(metavar="N", help="How many words to parse for permutation and convolution.")
+    ] = PARSE_WORDS,
+    keep_terms: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A text whose words get vectors, however rare they are."),
+    ] = None,
+    import_space: Annotated[
+        list[str] | None,
+        Option(metavar="[NAME=]FILE", help="A word2vec or GloVe file, to keep as a space."),
+    ] = None,
+    paraphrases: Annotated[
+        Path | None, Option(metavar="FILE", help="Lines of a word and its paraphrases.")
+    ] = None,
     shards: Annotated[int | None, Option(help="On a cluster. Default: 1.")] = None,
     replicas: Annotated[
         int | None, Option(help="On a cluster. Default: 1, if there is a second node.")
@@ -41,9 +57,26 @@ def index(
     names = [name.strip() for name in spaces.split(",")]
     with progress_bars() as progress:
         report = build_index(
-            sources, store, spaces=names, shards=shards, replicas=replicas, progress=progress
+            sources,
+            store,
+            spaces=names,
+            parse_words=parse_words,
+            keep_terms=keep_terms,
+            import_spaces=dict(map(_named_file, import_space or [])),
+            paraphrases=paraphrases,
+            shards=shards,
+            replicas=replicas,
+            progress=progress,
         )
     if as_json:
         print_json(asdict(report))
     else:
         print(index_report(report))
+
+
+def _named_file(argument: str) -> tuple[str, Path]:
+    """Without a name, `glove.6B.300d.txt` is called `glove`."""
+    name, _, path = argument.partition("=")
+    if not path or Path(argument).exists():
+        name, path = Path(argument).name.partition(".")[0].lower(), argument
+    return name, Path(path).expanduser()

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from scorer.systems.system import BUILT_IN
+
 _COLUMNS = "Columns, if their names are not recognised"
 
 ModelName = Annotated[
@@ -24,18 +26,20 @@ StoreAddress = Annotated[
     ),
 ]
 SystemName = Annotated[
-    str | None, Option("--system", metavar="NAME", help="The system. Default: the model's.")
+    str | None,
+    Option(
+        "--system",
+        metavar="NAME|FILE",
+        help=f"One of {', '.join(BUILT_IN)}, or a .toml file. Default: the model's.",
+    ),
 ]
 Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="A .csv, .tsv or .jsonl file to write."),
 ]
-LabelledFiles = Annotated[
-    list[Path],
-    Argument(
-        metavar="FILE...", help="Labelled pairs in CSV, TSV or JSON Lines: a data set a file."
-    ),
-]
+LABELLED_FILES = Argument(
+    metavar="FILE...", help="Labelled pairs in CSV, TSV or JSON Lines: a data set a file."
+)
 Text1 = Annotated[
     str | None, Option("--text1", metavar="NAME", help="The first text.", rich_help_panel=_COLUMNS)
 ]

@@ -15,8 +15,8 @@ from scorer.reports.text import training_report
 
 
 def train(
-    files: options.LabelledFiles,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model to write.")],
+    files: Annotated[list[Path] | None, options.LABELLED_FILES] = None,
     from_scratch: Annotated[
         bool, Option("--from-scratch", help="Learn from these pairs alone, building on no model.")
     ] = False,
@@ -36,7 +36,7 @@ def train(
     """Learn from your labelled pairs: grades on any scale, or yes and no."""
     with progress_bars() as progress:
         result = training.train(
-            files,
+            files or (),
             output,
             model=model,
             store=store,
@@ -53,8 +53,8 @@ def train(
             {
                 "model": str(output),
                 "sets": [asdict(data_set) for data_set in result.sets],
-                "held_out": asdict(result.held_out),
-                "helped": result.held_out.helped,
+                "held_out": result.held_out and asdict(result.held_out),
+                "helped": result.held_out and result.held_out.helped,
                 "warnings": result.warnings,
                 "signature": result.scorer.signature,
             }

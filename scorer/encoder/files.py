@@ -24,6 +24,11 @@ class EncoderSpec:
         return f"{self.repository}@{self.revision[:7]}"
 
 
+MINILM = EncoderSpec(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", (1, 3, 6)
+)
+
+
 @dataclass(frozen=True)
 class EncoderFiles:
     graph: Path

@@ -4,41 +4,96 @@ To add one, write a module with a `compute` function and name it in `GROUPS`. Sa
 their features by name, so a released feature never changes its meaning: add a new one instead.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Flag, auto
 from importlib import import_module
+from typing import Protocol, cast
 
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.pairs import Pairs
+from scorer.pairs import Pair, Pairs
 
 Features = dict[str, Array]
 """Name -> a value for each pair, or a value for each (pair, side)."""
 
 FeatureGroup = Callable[[Pairs], Features]
 
-GROUPS = (
-    "embedding",
-    "alignment",
-    "difference",
-    "lexical",
-    "wordnet",
-    "numbers",
-    "negation",
-    "esa",
-    "distributional",
-)
+
+class Needs(Flag):
+    NOTHING = 0
+    ENCODER = auto()
+    PARSER = auto()
+    LSA = auto()
+    SPACES = auto()
+    """Those that the system declares."""
+    SHORT_TEXTS = auto()
+    """The group holds a whole table of one text's words by the other's."""
+    LABELS = auto()
+    """The module is a `LearntGroup`."""
+
+
+GROUPS = {
+    "embedding": Needs.ENCODER,
+    "alignment": Needs.ENCODER,
+    "difference": Needs.ENCODER,
+    "lexical": Needs.NOTHING,
+    "wordnet": Needs.ENCODER,
+    "numbers": Needs.NOTHING,
+    "negation": Needs.NOTHING,
+    "esa": Needs.NOTHING,
+    "distributional": Needs.LSA,
+    # UNIBA-CORE
+    "strings": Needs.SHORT_TEXTS,
+    "annotations": Needs.PARSER,
+    "mihalcea": Needs.SPACES | Needs.SHORT_TEXTS,
+    "heads": Needs.PARSER | Needs.SPACES,
+    "paraphrases": Needs.NOTHING,
+    "lemma_overlap": Needs.PARSER | Needs.SPACES | Needs.SHORT_TEXTS,
+    "composition": Needs.SPACES,
+    # NUIG-UNLP
+    "baseline": Needs.SHORT_TEXTS,
+    "keypairs": Needs.LABELS | Needs.SHORT_TEXTS,
+    "sultan": Needs.PARSER | Needs.SHORT_TEXTS,
+    "jacana": Needs.PARSER | Needs.SHORT_TEXTS,
+    "wordsim": Needs.SPACES | Needs.SHORT_TEXTS,
+    "bilstm": Needs.SHORT_TEXTS,
+}
+
+
+class LearntGroup(Protocol):
+    """A group that depends on labels. It is fitted with the learner, and so inside any fold."""
+
+    def learn(self, pairs: Sequence[Pair], labels: Array) -> dict[str, Array]: ...
+
+    def apply(self, learnt: Mapping[str, Array], pairs: Sequence[Pair]) -> Features: ...
+
+
+def learnt_group(name: str) -> LearntGroup:
+    return cast(LearntGroup, import_module(f"{__name__}.{name}"))
 
 
 def compute_features(groups: Iterable[str], pairs: Pairs) -> tuple[list[str], Array]:
     """The names `group.feature`, and a (pair, feature) table that ignores the texts' order."""
-    columns = {}
-    for group in groups:
+    columns: Features = {}
+    for group in (group for group in groups if Needs.LABELS not in GROUPS[group]):
         compute: FeatureGroup = import_module(f"{__name__}.{group}").compute
-        for name, values in compute(pairs).items():
-            if values.ndim == 1:
-                columns[f"{group}.{name}"] = values
-            else:
-                columns[f"{group}.{name}_min"] = values.min(axis=1)
-                columns[f"{group}.{name}_max"] = values.max(axis=1)
-    return list(columns), np.array(list(columns.values()), dtype=np.float32).T
+        columns |= named_columns(group, compute(pairs))
+    return list(columns), np.array(list(columns.values()), np.float32).reshape(-1, len(pairs)).T
+
+
+def named_columns(group: str, features: Features) -> dict[str, Array]:
+    columns = {}
+    for name, values in features.items():
+        if values.ndim == 1:
+            columns[f"{group}.{name}"] = values
+        else:
+            columns[f"{group}.{name}_min"] = values.min(axis=1)
+            columns[f"{group}.{name}_max"] = values.max(axis=1)
+    return columns
+
+
+def gathered(rows: Iterable[Mapping[str, float | Sequence[float]]]) -> Features:
+    """From each pair's own named values."""
+    listed = list(rows)
+    return {name: np.array([row[name] for row in listed]) for name in listed[0]}

@@ -23,8 +23,7 @@ def _coverage(pairs: Pairs, alignment: SoftAlignment) -> Features:
     analysis = pairs.analysis
     salience, idf = analysis.salience[pairs.words], analysis.idf[pairs.words]
     features = {"mutual": pairs.mean(alignment.similarity * alignment.is_mutual, salience)}
-    layers = analysis.resources.encoder.spec.layers
-    for layer, best in zip(layers, alignment.layer_similarity, strict=True):
+    for layer, best in zip(analysis.layers, alignment.layer_similarity, strict=True):
         features |= {
             f"layer{layer}_match": pairs.mean(best, np.ones_like(best)),
             f"layer{layer}_salience_match": pairs.mean(best, salience),

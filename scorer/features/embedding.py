@@ -19,6 +19,6 @@ def compute(pairs: Pairs) -> Features:
     }
     for weighting, weights in {"salience": analysis.salience, "idf": analysis.idf}.items():
         cosines = cosine(analysis.weighted_sums(analysis.states, weights)[pairs.sides])
-        for layer, values in zip(analysis.resources.encoder.spec.layers, cosines.T, strict=True):
+        for layer, values in zip(analysis.layers, cosines.T, strict=True):
             features[f"layer{layer}_{weighting}_cosine"] = values
     return features

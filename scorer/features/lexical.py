@@ -1,6 +1,6 @@
 """What the two texts share on the surface: words, terms, letters, length."""
 
-from collections.abc import Hashable, Sequence, Set
+from collections.abc import Sequence
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -9,6 +9,7 @@ from rapidfuzz.process import extractOne
 from indexer.arrays import Array
 from indexer.text.tokens import term_of
 from scorer.features import Features
+from scorer.features.overlap import dice, ngrams
 from scorer.pairs import Pairs
 
 _PRONOUNS = frozenset("i me my we us our you your he him his she her they them their".split())
@@ -46,23 +47,15 @@ def compute(pairs: Pairs) -> Features:
     }
 
 
-def dice(first: Set[Hashable], second: Set[Hashable]) -> float:
-    return 2 * len(first & second) / max(len(first) + len(second), 1)
-
-
 def _overlap(pairs: Pairs, texts: Sequence[Sequence[str]], n: int) -> Array:
-    ngrams = [_ngrams(text, n) for text in texts]
+    grams = [ngrams(text, n) for text in texts]
     # Texts too short to have an n-gram are as alike as their items are.
     return np.array(
         [
             dice(a, b) if a or b else dice(set(text_a), set(text_b))
-            for (a, b), (text_a, text_b) in zip(pairs.each(ngrams), pairs.each(texts), strict=True)
+            for (a, b), (text_a, text_b) in zip(pairs.each(grams), pairs.each(texts), strict=True)
         ]
     )
-
-
-def _ngrams(items: Sequence[str], n: int) -> Set[Hashable]:
-    return set(items if n == 1 else zip(*[items[start:] for start in range(n)], strict=False))
 
 
 def _subsequence(pairs: Pairs, texts: Sequence[Sequence[str]]) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scorer.features import Features
-from scorer.features.lexical import dice
+from scorer.features.overlap import dice
 from scorer.pairs import Pairs
 
 _NEGATIONS = frozenset(

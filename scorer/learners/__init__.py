@@ -8,14 +8,17 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
+import numpy as np
+
 from indexer.arrays import Array
+from indexer.errors import InputError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 class Learner(Protocol):
-    def fit(self, X: "DataFrame", y: Array, data_sets: Array) -> Self:
+    def fit(self, X: "DataFrame | Array", y: Array, data_sets: Array | None = None) -> Self:
         """Learn from a feature table. `data_sets` numbers the data set that each row is from."""
 
     def export(self) -> dict[str, Array]:
@@ -33,17 +36,52 @@ class _Classes(NamedTuple):
 
 
 LEARNERS = {
-    "kernel": _Classes(
-        "scorer.learners.kernel:KernelRegressor", "scorer.learners.kernel_predictor:KernelPredictor"
-    ),
+    "kernel": _Classes("kernel:KernelRegressor", "kernel_predictor:KernelPredictor"),
+    "fixed": _Classes("linear:FixedRegressor", "predictors:LinearPredictor"),
+    "linear": _Classes("linear:StepwiseRegressor", "predictors:LinearPredictor"),
+    "gaussian-process": _Classes("machines:GaussianProcess", "predictors:MachinePredictor"),
+    "svr": _Classes("machines:SupportVectorRegressor", "predictors:MachinePredictor"),
+    "tree": _Classes("tree:PrunedTreeRegressor", "predictors:TreePredictor"),
+    "m5": _Classes("m5:M5PrimeRegressor", "predictors:TreePredictor"),
+    "stacking": _Classes("stacking:StackedRegressor", "predictors:StackedPredictor"),
+    "two-steps": _Classes("two_steps:TwoStepRegressor", "predictors:TwoStepPredictor"),
 }
 
 
-def make_learner(name: str, settings: Mapping[str, Any]) -> Learner:
-    learner: Learner = resolve_name(LEARNERS[name].learner)(**settings)
-    return learner
+def make_learner(name: str, settings: Mapping[str, Any] | None = None) -> Learner:
+    if name not in LEARNERS:
+        raise InputError(
+            f"There is no learner called '{name}'. Choose from: {', '.join(LEARNERS)}."
+        )
+    learner = resolve_name(f"{__name__}.{LEARNERS[name].learner}")()
+    if unknown := set(settings or ()) - set(known := learner.get_params(deep=False)):
+        raise InputError(
+            f"The learner '{name}' has no setting '{min(unknown)}'. "
+            f"Its settings are: {', '.join(known) or 'none'}."
+        )
+    configured: Learner = learner.set_params(**settings or {})
+    return configured
 
 
 def make_predictor(name: str, arrays: Mapping[str, Array]) -> Predictor:
-    predictor: Predictor = resolve_name(LEARNERS[name].predictor)(arrays)
+    predictor: Predictor = resolve_name(f"{__name__}.{LEARNERS[name].predictor}")(arrays)
     return predictor
+
+
+def nested(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """The reverse of `nested`."""
+    start = f"{prefix}."
+    return {k.removeprefix(start): array for k, array in arrays.items() if k.startswith(start)}
+
+
+def export_part(prefix: str, name: str, learner: Learner) -> dict[str, Array]:
+    """The arrays of a learner inside another, with its name."""
+    return nested(prefix, learner.export() | {"learner": np.frombuffer(name.encode(), np.uint8)})
+
+
+def part_predictor(prefix: str, arrays: Mapping[str, Array]) -> Predictor:
+    return make_predictor(arrays[f"{prefix}.learner"].tobytes().decode(), under(prefix, arrays))

@@ -14,7 +14,16 @@ _CLEARLY_LOWER = 0.95
 
 def evaluation_report(result: Evaluation) -> str:
     rows = [
-        ["set", "pairs", "Pearson", "95% interval", "cosine", "Spearman", "95% interval", "cosine"]
+        [
+            "set",
+            "pairs",
+            "Pearson",
+            "95% interval",
+            result.baseline,
+            "Spearman",
+            "95% interval",
+            result.baseline,
+        ]
     ]
     rows += [
         [
@@ -41,9 +50,10 @@ def training_report(result: Training, output: Path) -> str:
         + (f"; {s.blank_pairs:,} with a blank text left out" if s.blank_pairs else "")
         for s in result.sets
     ]
-    held = result.held_out
+    if (held := result.held_out) is None:
+        return f"The system is unsupervised, so it needs no labels. Wrote {output}."
     metric = {"auc": "AUC", "pearson": "Pearson"}[held.metric]
-    before = "before" if held.baseline == "model" else "before (cosine)"
+    before = "before" if held.baseline == "model" else f"before ({held.baseline})"
     table = [
         [f"On {held.pairs:,} held-out pairs", before, "after"],
         [metric, f"{held.before:.3f}", f"{held.after:.3f}"],
@@ -82,9 +92,12 @@ def index_report(report: IndexReport) -> str:
 
 def info_report(info: Info) -> str:
     knowledge = info.knowledge_base
+    counts = [f"{pairs:,} pairs" for pairs in info.training_pairs]
+    domains = ", ".join(map("{} of {}".format, counts, info.domains))
+    rounds = filter(None, [domains, *counts[len(info.domains) :]])
     lines = {
         "model": f"{info.model} (system {info.system})",
-        "trained on": ", then ".join(f"{pairs:,}" for pairs in info.training_pairs) + " pairs",
+        "trained on": ", then ".join(rounds),
         "features": ", ".join(info.features),
         "encoder": info.encoder,
         "store": info.store,

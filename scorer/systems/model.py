@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -18,10 +18,11 @@ from indexer.errors import ModelError
 from indexer.stores import Address
 from indexer.text.tokens import folded_tokens
 from scorer.blas import one_blas_thread
-from scorer.features import GROUPS
-from scorer.learners import LEARNERS, Predictor, make_predictor
+from scorer.features import GROUPS, learnt_group, named_columns
+from scorer.learners import LEARNERS, Predictor, make_predictor, under
 from scorer.pairs import Pair
-from scorer.systems.system import System
+from scorer.systems.domains import Domain, nearest, top_words
+from scorer.systems.system import BUILT_IN, System
 
 FORMAT_VERSION = 1
 MAX_SCORE = 5.0
@@ -41,6 +42,16 @@ class Stage:
     pairs: int
     """How many labelled pairs it learnt from."""
     arrays: Mapping[str, Array]
+    """The learner's, and under `learnt.GROUP.` those of the groups that are fitted with it."""
+    domain: Domain | None = None
+    """In micro training, the one data set that it learnt from."""
+
+    def learnt_features(self, groups: Iterable[str], pairs: Sequence[Pair]) -> dict[str, Array]:
+        columns: dict[str, Array] = {}
+        for group in groups:
+            if learnt := under(f"learnt.{group}", self.arrays):
+                columns |= named_columns(group, learnt_group(group).apply(learnt, pairs))
+        return columns
 
     @cached_property
     def predictor(self) -> Predictor:
@@ -56,10 +67,21 @@ class Model:
     knowledge_base: str
     """The fingerprint of the one that it was trained with."""
 
+    @property
+    def domains(self) -> list[Domain]:
+        """Micro training gives a first stage for each. `for_input` keeps one of them."""
+        return [stage.domain for stage in self.stages if stage.domain]
+
+    def for_input(self, pairs: Iterable[Pair]) -> Self:
+        if len(domains := self.domains) < 2:
+            return self
+        chosen = self.stages[nearest(domains, top_words(pairs))]
+        return replace(self, stages=(chosen, *self.stages[len(domains) :]))
+
     def score(self, pairs: Sequence[Pair], names: Sequence[str], table: Array) -> Array:
         """The pairs' scores, from their feature table, whose columns have these names."""
         with one_blas_thread():
-            scores = np.minimum(self.predict(names, table), _BEST_IF_DIFFERENT)
+            scores = np.minimum(self.predict(pairs, names, table), _BEST_IF_DIFFERENT)
         for row, pair in enumerate(pairs):
             first, second = map(folded_tokens, pair)
             if not first or not second:
@@ -68,13 +90,14 @@ class Model:
                 scores[row] = MAX_SCORE
         return scores
 
-    def predict(self, names: Sequence[str], table: Array) -> Array:
+    def predict(self, pairs: Sequence[Pair], names: Sequence[str], table: Array) -> Array:
         """What the learners say, before the rules for blank and identical texts."""
-        column_of = {name: column for column, name in enumerate([*names, EARLIER_SCORE])}
         scores = np.zeros(len(table))
-        for stage in self.stages:
-            columns = [column_of[name] for name in stage.features]
-            features = np.column_stack([table, scores.astype(np.float32)])[:, columns]
+        for stage in self.for_input(pairs).stages:
+            more = stage.learnt_features(self.system.features, pairs) | {EARLIER_SCORE: scores}
+            column_of = {name: column for column, name in enumerate([*names, *more])}
+            whole = np.column_stack([table, *more.values()]).astype(np.float32)
+            features = whole[:, [column_of[name] for name in stage.features]]
             scores = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
         return scores
 
@@ -92,6 +115,11 @@ class Model:
     def load(cls, name_or_path: Address) -> Self:
         path = SHIPPED.get(name_or_path) if isinstance(name_or_path, str) else None
         path = path or Path(name_or_path).expanduser()
+        if not path.is_file() and (str(path) in BUILT_IN or path.suffix == ".toml"):
+            raise ModelError(
+                f"{path} is a system, not a model. Make one with: samesense train FILE --system "
+                f"{path} --output my.model"
+            )
         if not path.is_file():
             raise ModelError(
                 f"{path} is not a model file. Give {', '.join(SHIPPED)}, or the path of a file "
@@ -106,29 +134,36 @@ class Model:
                 raise _too_new(path, f"model format {header['version']}")
             if metadata["sha256"] != _digest(metadata["samesense"], arrays):
                 raise ValueError("checksum mismatch")
-            model = cls._from_parts(header, arrays)
+            needs = {*header["system"]["features"], *(s["learner"] for s in header["stages"])}
+            if unknown := needs - {*GROUPS, *LEARNERS}:
+                raise _too_new(path, f"'{min(unknown)}'")
+            return cls._from_parts(header, arrays)
         except (SafetensorError, ValueError, KeyError, TypeError) as error:
             raise ModelError(
                 f"{path} is damaged, or is not a samesense model. Restore it from a copy, "
                 "or train it again."
             ) from error
-        needs = {*model.system.features, *(stage.learner for stage in model.stages)}
-        if unknown := needs - {*GROUPS, *LEARNERS}:
-            raise _too_new(path, f"'{min(unknown)}'")
-        return model
 
     @classmethod
     def _from_parts(cls, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Self:
         stages = []
         for number, stage in enumerate(header["stages"]):
-            prefix = f"{number}."
-            own = {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
-            stages.append(Stage(stage["learner"], tuple(stage["features"]), stage["pairs"], own))
+            own, named = under(str(number), arrays), stage.get("domain")
+            domain = named and Domain(named["name"], tuple(named["words"]))
+            stages.append(
+                Stage(stage["learner"], tuple(stage["features"]), stage["pairs"], own, domain)
+            )
         return cls(System.from_dict(header["system"]), tuple(stages), header["knowledge_base"])
 
     def _header(self) -> str:
         stages = [
-            {"learner": s.learner, "features": s.features, "pairs": s.pairs} for s in self.stages
+            {
+                "learner": s.learner,
+                "features": s.features,
+                "pairs": s.pairs,
+                "domain": s.domain and asdict(s.domain),
+            }
+            for s in self.stages
         ]
         return json.dumps(
             {

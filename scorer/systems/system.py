@@ -1,45 +1,103 @@
 """A system's declaration."""
 
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any, Self
 
 from indexer.errors import InputError
-from scorer.encoder import EncoderSpec
+from indexer.stores import Address
+from scorer.encoder import MINILM, EncoderSpec
+from scorer.features import GROUPS, Needs
+from scorer.features.sparsity import WEIGHTINGS
+from scorer.learners import LEARNERS
 
-_FOLDER = Path(__file__).parent
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
 
 @dataclass(frozen=True)
 class LearnerSpec:
     name: str
-    settings: dict[str, Any]
+    settings: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class System:
+    """docs/systems.md explains each key."""
+
     name: str
     features: tuple[str, ...]
-    encoder: EncoderSpec
     learner: LearnerSpec
+    encoder: EncoderSpec | None
+    spaces: tuple[str, ...]
+    weightings: tuple[str, ...]
+    training: str
+
+    @property
+    def needs(self) -> Needs:
+        return _needs(self.features)
+
+    @property
+    def needed_spaces(self) -> list[str]:
+        declared = self.spaces if Needs.SPACES in self.needs else ()
+        return list(dict.fromkeys([*declared, *["lsa"] * (Needs.LSA in self.needs)]))
+
+    @property
+    def is_unsupervised(self) -> bool:
+        return self.learner.name == "fixed" and Needs.LABELS not in self.needs
 
     @classmethod
-    def named(cls, name: str) -> Self:
-        declared = {path.stem: path for path in _FOLDER.glob("*.toml")}
-        if name not in declared:
+    def named(cls, name_or_path: Address) -> Self:
+        """A built-in system, or the one that a TOML file declares."""
+        path = BUILT_IN.get(str(name_or_path)) or Path(name_or_path).expanduser()
+        if not path.is_file():
             raise InputError(
-                f"There is no system called '{name}'. Choose from: {', '.join(sorted(declared))}."
+                f"There is no system called '{name_or_path}'. Choose from: {', '.join(BUILT_IN)}; "
+                "or give the path of a .toml file."
             )
-        return cls.from_dict({"name": name, **tomllib.loads(declared[name].read_text("utf-8"))})
+        try:
+            return cls.from_dict({"name": path.stem, **tomllib.loads(path.read_text("utf-8-sig"))})
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(
+                f"{path} does not declare a system ({error}). It needs a list of features, and a "
+                f"[learner] with a name, as in {BUILT_IN['nuig-m5all3']}"
+            ) from None
 
     @classmethod
-    def from_dict(cls, declaration: Mapping[str, Any]) -> Self:
-        encoder = declaration["encoder"]
-        return cls(
-            declaration["name"],
-            tuple(declaration["features"]),
-            EncoderSpec(encoder["repository"], encoder["revision"], tuple(encoder["layers"])),
-            LearnerSpec(**declaration["learner"]),
-        )
+    def from_dict(cls, declared: Mapping[str, Any]) -> Self:
+        _check("key", declared, [key.name for key in fields(cls)])
+        features = _check("feature group", _names(declared["features"]), GROUPS)
+        learner = LearnerSpec(**declared["learner"])
+        _check("learner", [learner.name], LEARNERS)
+        spaces = _names(declared.get("spaces", ["lsa"]))
+        if not features or not spaces or not isinstance(learner.settings, dict):
+            raise TypeError("features or spaces is empty, or settings is not a table")
+        encoder = MINILM if Needs.ENCODER in _needs(features) else None
+        if encoder and (own := declared.get("encoder")):
+            encoder = EncoderSpec(own["repository"], own["revision"], tuple(own["layers"]))
+            if len(encoder.layers) < 2:
+                raise TypeError("the encoder needs at least two layers")
+        weightings = _check("weighting", _names(declared.get("weightings", ["df"])), WEIGHTINGS)
+        (training,) = _check("training", [declared.get("training", "macro")], ["macro", "micro"])
+        return cls(declared["name"], features, learner, encoder, spaces, weightings, training)
+
+
+def _needs(groups: Collection[str]) -> Needs:
+    return reduce(or_, (GROUPS[group] for group in groups), Needs.NOTHING)
+
+
+def _names(listed: object) -> tuple[str, ...]:
+    if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
+        raise TypeError(f"{listed!r} is not a list of names")
+    return tuple(dict.fromkeys(listed))
+
+
+def _check(kind: str, names: Collection[str], known: Collection[str]) -> tuple[str, ...]:
+    if unknown := set(names) - set(known):
+        raise InputError(f"there is no {kind} '{min(unknown)}'. Choose from: {', '.join(known)}.")
+    return tuple(names)

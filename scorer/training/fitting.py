@@ -1,19 +1,26 @@
 """Fitting a system's learner to features that are already computed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.progress import Progress, counted
 from scorer.extraction import Extractor
+from scorer.features import GROUPS, Needs, learnt_group, named_columns
 from scorer.files.sources import DataSet
-from scorer.learners import make_learner
+from scorer.learners import make_learner, nested
 from scorer.pairs import Pair
 from scorer.systems import LearnerSpec, Model, Stage, System
+from scorer.systems.domains import Domain, top_words
 from scorer.systems.model import EARLIER_SCORE
+
+# It leans on the earlier score far more than a first stage leans on cosine.
+_CORRECTION = LearnerSpec(
+    "kernel", {"anchor": EARLIER_SCORE, "context": "difference.", "noise": 2.0}
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Examples:
     pairs: Sequence[Pair]
     labels: Array
     data_sets: Array
+    set_names: Sequence[str]
     table: Array
     names: Sequence[str]
     knowledge_base: str
@@ -30,14 +38,25 @@ class Examples:
     @classmethod
     def compute(cls, data: Sequence[DataSet], extractor: Extractor, progress: Progress) -> Self:
         pairs = [pair for data_set in data for pair in data_set.pairs]
+        table = extractor.table(counted(pairs, "Computing features", progress, len(pairs)))
+        return cls.of(data, table, extractor)
+
+    @classmethod
+    def of(cls, data: Sequence[DataSet], table: Array, extractor: Extractor) -> Self:
         return cls(
-            pairs,
+            [pair for data_set in data for pair in data_set.pairs],
             np.concatenate([data_set.labels for data_set in data]),
             np.repeat(np.arange(len(data)), [len(data_set.pairs) for data_set in data]),
-            extractor.table(counted(pairs, "Computing features", progress, len(pairs))),
+            [data_set.name for data_set in data],
+            table,
             extractor.names,
             extractor.resources.knowledge.manifest.fingerprint,
         )
+
+    def keeping(self, is_wanted: Callable[[str], bool]) -> Self:
+        """With only the features whose names pass the test."""
+        kept = [at for at, name in enumerate(self.names) if is_wanted(name)]
+        return replace(self, names=[self.names[at] for at in kept], table=self.table[:, kept])
 
     def take(self, rows: Array) -> Self:
         return replace(
@@ -48,29 +67,59 @@ class Examples:
             table=self.table[rows],
         )
 
-    def scores(self, model: Model) -> Array:
-        return model.score(self.pairs, self.names, self.table)
+    def by_data_set(self) -> Iterator[tuple[Array, Self]]:
+        for number in np.unique(self.data_sets):
+            rows = np.flatnonzero(self.data_sets == number)
+            yield rows, self.take(rows)
+
+    def scores(self, model: Model, *, with_rules: bool = True) -> Array:
+        """Each data set is one input, which matters to a model that chooses a domain for it."""
+        scores, score = np.empty(len(self.pairs)), model.score if with_rules else model.predict
+        for rows, part in self.by_data_set():
+            scores[rows] = score(part.pairs, part.names, part.table)
+        return scores
 
 
 def fit(start: System | Model, examples: Examples) -> Model:
     """A new model of a system, or a model with one more stage, which corrects its scores."""
-    if isinstance(start, System):
-        stage = _fit_stage(start.learner, examples, examples.names, examples.table)
-        return Model(start, (stage,), examples.knowledge_base)
-    earlier = start.predict(examples.names, examples.table).astype(np.float32)
-    names, table = [*examples.names, EARLIER_SCORE], np.column_stack([examples.table, earlier])
-    stage = _fit_stage(_correction(examples.labels), examples, names, table)
-    return Model(start.system, (*start.stages, stage), examples.knowledge_base)
+    if isinstance(start, Model):
+        earlier = {EARLIER_SCORE: examples.scores(start, with_rules=False)}
+        stage = _fit_stage(_CORRECTION, examples, earlier)
+        return Model(start.system, (*start.stages, stage), examples.knowledge_base)
+    if start.training == "macro":
+        return Model(start, (_first_stage(start, examples),), examples.knowledge_base)
+    stages = []
+    for _, part in examples.by_data_set():
+        domain = Domain(part.set_names[part.data_sets[0]], top_words(part.pairs))
+        stages.append(replace(_first_stage(start, part), domain=domain))
+    return Model(start, tuple(stages), examples.knowledge_base)
 
 
-def _correction(labels: Array) -> LearnerSpec:
-    """Leans on the earlier score far more than a first stage leans on cosine."""
-    return LearnerSpec("kernel", {"anchor": EARLIER_SCORE, "context": "difference.", "noise": 2.0})
+def unsupervised_model(extractor: Extractor) -> Model:
+    from scorer.learners.linear import FixedRegressor
+
+    system, names = extractor.system, tuple(extractor.names)
+    learner = cast(FixedRegressor, make_learner(system.learner.name, system.learner.settings))
+    stage = Stage(system.learner.name, names, 0, learner.line_for(names))
+    return Model(system, (stage,), extractor.resources.knowledge.manifest.fingerprint)
 
 
-def _fit_stage(spec: LearnerSpec, examples: Examples, names: Sequence[str], table: Array) -> Stage:
+def _first_stage(system: System, examples: Examples) -> Stage:
+    arrays: dict[str, Array] = {}
+    columns: dict[str, Array] = {}
+    for name in (name for name in system.features if Needs.LABELS in GROUPS[name]):
+        group = learnt_group(name)
+        learnt = group.learn(examples.pairs, examples.labels)
+        arrays |= nested(f"learnt.{name}", learnt)
+        columns |= named_columns(name, group.apply(learnt, examples.pairs))
+    stage = _fit_stage(system.learner, examples, columns)
+    return replace(stage, arrays={**stage.arrays, **arrays})
+
+
+def _fit_stage(spec: LearnerSpec, examples: Examples, more: Mapping[str, Array]) -> Stage:
     from pandas import DataFrame
 
-    learner = make_learner(spec.name, spec.settings)
-    learner.fit(DataFrame(table, columns=list(names)), examples.labels, examples.data_sets)
-    return Stage(spec.name, tuple(names), len(table), learner.export())
+    table = np.column_stack([examples.table, *(v.astype(np.float32) for v in more.values())])
+    frame = DataFrame(table, columns=[*examples.names, *more])
+    learner = make_learner(spec.name, spec.settings).fit(frame, examples.labels, examples.data_sets)
+    return Stage(spec.name, tuple(frame.columns), len(table), learner.export())

@@ -1,6 +1,7 @@
 """The `train` call."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from indexer.disk import check_writable
@@ -11,10 +12,12 @@ from scorer.extraction import Extractor
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.sources import DataSets, read_data_sets
 from scorer.files.table import format_of
-from scorer.loading import choose_system, load_model, open_knowledge
+from scorer.learners import make_learner
+from scorer.loading import choose_system, load_model
 from scorer.scoring import Scorer
 from scorer.systems import Model, System
-from scorer.training.fitting import Examples, fit
+from scorer.systems.model import SHIPPED
+from scorer.training.fitting import Examples, fit, unsupervised_model
 from scorer.training.targets import Scale, TrainingSet, to_targets
 from scorer.training.validation import HeldOut, cross_validate
 
@@ -26,17 +29,18 @@ class Training:
     scorer: Scorer
     """Scores with the new model, which has learnt from all the pairs."""
     sets: tuple[TrainingSet, ...]
-    held_out: HeldOut
+    held_out: HeldOut | None
+    """None for an unsupervised system, which is saved as it is."""
     warnings: tuple[str, ...]
 
 
 def train(
-    data: DataSets,
+    data: DataSets = (),
     output: Address | None = None,
     *,
     model: Address | None = None,
     store: Address | None = None,
-    system: str | None = None,
+    system: Address | None = None,
     from_scratch: bool = False,
     scale: Scale | None = None,
     columns: Columns = USUAL_COLUMNS,
@@ -45,39 +49,53 @@ def train(
     """Learn from labelled pairs, and save the model to `output` if that is given.
 
     Each file, frame or list of rows in `data` is one data set. The new model builds on `model`,
-    unless `from_scratch`. `scale` gives the labels that mean 0 and 5; without it, labels that are
+    unless `from_scratch` or given another `system`.
+    `scale` gives the labels that mean 0 and 5; without it, labels that are
     plainly 0-5 stay as they are, and others are stretched to fit.
     """
-    data_sets, reports = to_targets(read_data_sets(data, columns), scale)
-    if output is not None:
-        _check_output(Path(output).expanduser(), [Path(report.name) for report in reports])
     start = _starting_point(model, system, from_scratch)
     declared = start if isinstance(start, System) else start.system
-    extractor = Extractor.for_system(declared, open_knowledge(store)[1])
+    make_learner(declared.learner.name, declared.learner.settings)  # a wrong setting fails early
+    is_fixed = start is declared and declared.is_unsupervised
+    data_sets, reports = ([], ()) if is_fixed else to_targets(read_data_sets(data, columns), scale)
+    if output is not None:
+        _check_output(Path(output).expanduser(), data)
+    extractor = Extractor.open(declared, store)
+    if is_fixed:
+        return Training(_saved(unsupervised_model(extractor), extractor, output), (), None, ())
     examples = Examples.compute(data_sets, extractor, progress)
     held_out = cross_validate(start, examples, extractor.resources.encoder, progress)
     progress("Fitting", 0, 1)
-    scorer = Scorer(fit(start, examples), extractor)
+    scorer = _saved(fit(start, examples), extractor, output)
     progress("Fitting", 1, 1)
-    if output is not None:
-        scorer.save(output)
     return Training(scorer, reports, held_out, _warnings(held_out))
 
 
-def _check_output(path: Path, inputs: list[Path]) -> None:
+def _saved(model: Model, extractor: Extractor, output: Address | None) -> Scorer:
+    scorer = Scorer(model, extractor)
+    if output is not None:
+        scorer.save(output)
+    return scorer
+
+
+def _check_output(path: Path, data: DataSets) -> None:
     check_writable(path)
-    if format_of(path) or path.resolve() in map(Path.resolve, inputs):
-        raise InputError(f"{path} is the name of a table. Name the model like my.model instead.")
+    sources = data if isinstance(data, list | tuple) else [data]
+    inputs = [Path(source).resolve() for source in sources if isinstance(source, str | PathLike)]
+    if format_of(path) or path.suffix == ".toml" or path.resolve() in inputs:
+        raise InputError(
+            f"{path} is the name of a table or a system. Name the model like my.model instead."
+        )
 
 
 def _starting_point(
-    model: Address | None, system: str | None, from_scratch: bool
+    model: Address | None, system: Address | None, from_scratch: bool
 ) -> System | Model:
     declared = choose_system(system, model)
-    if from_scratch:
+    if from_scratch or (model is None and system is not None and declared.name not in SHIPPED):
         return declared
     loaded = load_model(model)
-    return loaded if loaded.system.name == declared.name else declared
+    return loaded if loaded.system == declared else declared
 
 
 def _warnings(held_out: HeldOut) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.progress import Progress, counted
 from indexer.text.tokens import folded_tokens
-from scorer.baseline import plain_cosines
+from scorer.baseline import baseline_name, plain_cosines
 from scorer.encoder import Encoder
 from scorer.metrics import auc, bootstrap_interval, pearson
 from scorer.systems import Model, System
@@ -27,7 +27,7 @@ class HeldOut:
     metric: str
     """`auc` for yes/no labels, else `pearson`."""
     baseline: str
-    """What `before` measures: `model`, the one built on, or `cosine` when from scratch."""
+    """What `before` measures: `model`, the one built on, or else `cosine` or `word cosine`."""
     before: float
     after: float
     gain_interval: tuple[float, float]
@@ -43,7 +43,7 @@ class HeldOut:
 
 
 def cross_validate(
-    start: System | Model, examples: Examples, encoder: Encoder, progress: Progress
+    start: System | Model, examples: Examples, encoder: Encoder | None, progress: Progress
 ) -> HeldOut:
     folds = _folds(examples)
     needed = min(int(np.searchsorted(np.bincount(folds).cumsum(), _ENOUGH_HELD_OUT)) + 1, FOLDS)
@@ -57,7 +57,7 @@ def cross_validate(
     if isinstance(start, Model):
         baseline, before = "model", tested.scores(start)
     else:
-        baseline, before = "cosine", plain_cosines(encoder, tested.pairs) * MAX_SCORE
+        baseline, before = baseline_name(encoder), plain_cosines(encoder, tested.pairs) * MAX_SCORE
     metric = auc if len(np.unique(examples.labels)) == 2 else pearson
 
     def gain(rows: Array) -> float:

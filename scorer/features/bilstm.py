@@ -1,0 +1,14 @@
+"""NUIG's BiLSTM soft alignment: the cosine of every two words' states."""
+
+from scorer.aligners import bilstm
+from scorer.features import Features
+from scorer.features.sparsity import table_features
+from scorer.pairs import Pairs
+from scorer.words import for_each_word
+
+
+def compute(pairs: Pairs) -> Features:
+    words = pairs.analysis.words
+    inputs = for_each_word(words, bilstm.inputs_for)
+    states = [bilstm.states(inputs[text]) for text in range(len(words))]
+    return table_features(pairs, (first @ second.T for first, second in pairs.each(states)), words)
