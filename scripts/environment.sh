@@ -29,10 +29,16 @@ install_package() {
     echo "$wanted" >"$venv/installed-base"
 }
 
+# Installs spaCy's English model, which the papers' systems need, unless it is there.
+install_parser() {
+    PYTHONPATH=$root/scripts "$venv/bin/python" -m tools.parser_model >&2
+}
+
 # Runs a module of scripts/tools with the remaining arguments.
 run_tool() {
     tool=$1
     shift
     install_package dev
+    install_parser
     PYTHONPATH=$root/scripts exec "$venv/bin/python" -m "tools.$tool" "$@"
 }

@@ -58,6 +58,14 @@ def small_store(corpus, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def full_store(corpus, tmp_path_factory):
+    """The same corpus with all five spaces."""
+    folder = tmp_path_factory.mktemp("stores") / "full"
+    build_index(corpus, folder, spaces=["all"])
+    return folder
+
+
+@pytest.fixture(scope="session")
 def gold():
     if not (DATA / "gold").is_dir():
         pytest.skip("needs the public labelled data; set SAMESENSE_DATA (see docs/data.md)")

@@ -8,8 +8,15 @@ import pytest
 
 from indexer import StoreError, build_index
 from indexer.stores import store_at
-from samples import ARTICLES, SENTENCES, random_texts, titles_for, write_corpus
-from scorer import Featurizer, Scorer
+from samples import (
+    ARTICLES,
+    SENTENCES,
+    pairs_matched_by_time,
+    random_texts,
+    titles_for,
+    write_corpus,
+)
+from scorer import Featurizer, Scorer, train
 
 pytestmark = pytest.mark.filterwarnings("ignore::scorer.KnowledgeBaseWarning")
 
@@ -102,7 +109,7 @@ def test_titles_and_lexicon(both):
 
 
 def test_a_missing_space_names_the_command_that_builds_it(both):
-    with pytest.raises(StoreError, match="--spaces ri"):
+    with pytest.raises(StoreError, match="--spaces ri,lsa"):
         both[0].vectors("ri", ["dog"])
 
 
@@ -113,6 +120,17 @@ def test_the_same_features_and_scores(built, reference):
         list(map(float, Scorer.load(store=s).score_pairs(PAIRS))) for s in (built, reference)
     )
     assert ours == pytest.approx(theirs, abs=0.01)
+
+
+def test_the_papers_systems_score_the_same_from_any_store(empty, corpus, full_store, tmp_path):
+    build_index(corpus, empty, spaces=["all"])
+    for system in ("uniba-stacking", "nuig-m5all3"):
+        train(pairs_matched_by_time(40), tmp_path / "model", system=system, store=full_store)
+        ours, theirs = (
+            list(map(float, Scorer.load(tmp_path / "model", store).score_pairs(PAIRS)))
+            for store in (empty, full_store)
+        )
+        assert ours == pytest.approx(theirs, abs=0.01)
 
 
 def test_a_store_that_was_never_built_is_an_error(empty):

@@ -1,16 +1,19 @@
 """The public labelled data, and the rules on which of it a shipped model may learn from."""
 
+import json
 import os
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from indexer.arrays import Array
 from scorer.files.columns import USUAL_COLUMNS
 from scorer.files.sources import DataSet, read_data_sets
 from scorer.pairs import Pair
@@ -47,18 +50,40 @@ def source_of(data: DataSet) -> str:
     return Path(data.name).name.split(".")[0]
 
 
+class AlignedPair(NamedTuple):
+    source: list[str]
+    target: list[str]
+    sure: Array
+    """Source tokens by target tokens."""
+
+
 class Gold:
     def __init__(self, folder: Path = DATA / "gold") -> None:
-        self._folder = folder
+        self.folder = folder
 
     def read(self, name: str) -> DataSet:
-        (data,) = read_data_sets(self._folder / name, USUAL_COLUMNS)
+        (data,) = read_data_sets(self.folder / name, USUAL_COLUMNS)
         return replace(data, name=name)
+
+    def alignments(self, name: str) -> list[AlignedPair]:
+        pairs = []
+        for line in (self.folder / "alignment" / f"{name}.jsonl").read_bytes().splitlines():
+            record = json.loads(line)
+            sure = np.zeros((len(record["source"]), len(record["target"])), dtype=bool)
+            sure[tuple(np.array(record["sure"], dtype=int).reshape(-1, 2).T)] = True
+            pairs.append(AlignedPair(record["source"], record["target"], sure))
+        return pairs
+
+    def years(self, *years: int, split: str = "") -> list[DataSet]:
+        starts = tuple(f"sts/{year}/" for year in years)
+        return [
+            d for d in self.semeval if d.name.startswith(starts) and d.name.endswith(f"{split}.tsv")
+        ]
 
     @cached_property
     def semeval(self) -> list[DataSet]:
-        paths = sorted(self._folder.glob("sts/*/*.tsv"))
-        return [self.read(path.relative_to(self._folder).as_posix()) for path in paths]
+        paths = sorted(self.folder.glob("sts/*/*.tsv"))
+        return [self.read(path.relative_to(self.folder).as_posix()) for path in paths]
 
     @cached_property
     def quora(self) -> tuple[DataSet, DataSet]:

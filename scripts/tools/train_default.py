@@ -5,7 +5,6 @@ import typer
 from indexer.stores import STARTER
 from scorer.cli.progress import progress_bars
 from scorer.extraction import Extractor
-from scorer.loading import open_knowledge
 from scorer.systems import System
 from scorer.systems.model import SHIPPED
 from scorer.training.fitting import Examples, fit
@@ -14,7 +13,7 @@ from tools.gold import Gold
 
 def main() -> None:
     gold, system = Gold(), System.named("default")
-    extractor = Extractor.for_system(system, open_knowledge(STARTER)[1])
+    extractor = Extractor.open(system, STARTER)
     with progress_bars() as progress:
         examples = Examples.compute(gold.training, extractor, progress)
     gold.refuse_held_out(examples.pairs)

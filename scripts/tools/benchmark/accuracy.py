@@ -9,8 +9,9 @@ from indexer.arrays import Array
 from scorer.metrics import auc, pearson, spearman
 from scorer.systems import Model
 from scorer.training.fitting import Examples, fit
-from tools.benchmark.context import Context, markdown
+from tools.benchmark.context import Context
 from tools.gold import pair_key, source_of, text_key
+from tools.markdown import markdown
 
 FEW_LABELS = 300
 _ABLATION_FOLDS = 3
@@ -117,10 +118,7 @@ def _without(
 
 
 def _dropping(examples: Examples, group: str | None) -> Examples:
-    kept = [at for at, name in enumerate(examples.names) if name.partition(".")[0] != group]
-    return replace(
-        examples, names=[examples.names[at] for at in kept], table=examples.table[:, kept]
-    )
+    return examples.keeping(lambda name: name.partition(".")[0] != group)
 
 
 def _gain(context: Context, rows: Array, model: Model) -> float:

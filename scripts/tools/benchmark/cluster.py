@@ -17,10 +17,11 @@ from indexer.progress import silent
 from indexer.stores import bm25, store_at
 from indexer.text.tokens import terms_of
 from scorer import Featurizer, KnowledgeBaseWarning, Scorer
-from tools.benchmark.context import Context, index_cost, markdown
+from tools.benchmark.context import Context, index_cost
 from tools.benchmark.indexing import megabytes
 from tools.benchmark.processes import Cost
 from tools.gold import ARTICLES
+from tools.markdown import markdown
 from tools.search_server import request, running
 
 _QUERIES, _ROUNDS = 40, 3

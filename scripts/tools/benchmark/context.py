@@ -14,9 +14,9 @@ from indexer.disk import cache_folder
 from indexer.progress import silent
 from indexer.stores import STARTER
 from scorer import Scorer
+from scorer.encoder import MINILM
 from scorer.extraction import Extractor
 from scorer.files.sources import DataSet
-from scorer.loading import open_knowledge
 from scorer.pairs import Pair
 from scorer.systems import System
 from scorer.training.fitting import Examples
@@ -34,7 +34,7 @@ class Context:
         self.scorer = Scorer.load("default", STARTER)
         self._peer_python = peer_python
         self._index_costs: dict[Path, Cost] = {}
-        self._extractor = Extractor.for_system(self.system, open_knowledge(STARTER)[1])
+        self._extractor = Extractor.open(self.system, STARTER)
 
     @cached_property
     def peer(self) -> list[str]:
@@ -45,9 +45,8 @@ class Context:
             subprocess.run(
                 [python, "-m", "pip", "install", "-q", "sentence-transformers"], check=True
             )
-        encoder = self.system.encoder
         command = [str(python), "-P", str(Path(__file__).with_name("peer.py"))]
-        command += [encoder.repository, encoder.revision]
+        command += [MINILM.repository, MINILM.revision]
         print(output_of([*command, "download"]), end="\n\n")
         return command
 
@@ -92,8 +91,3 @@ def output_of(command: Sequence[str]) -> str:
     if finished.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{finished.stderr}")
     return finished.stdout.strip()
-
-
-def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, rule, *rows])

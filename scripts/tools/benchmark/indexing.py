@@ -13,8 +13,9 @@ from scorer import KnowledgeBaseWarning, Scorer
 from scorer.features.esa import concept_cosine
 from scorer.metrics import spearman
 from scorer.pairs import cosine
-from tools.benchmark.context import Context, markdown
+from tools.benchmark.context import Context
 from tools.gold import ARTICLES, DATA
+from tools.markdown import markdown
 
 
 def measure(context: Context) -> Iterator[str]:

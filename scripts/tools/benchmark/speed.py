@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import median
 
 from scorer.pairs import Pair
-from tools.benchmark.context import SAMESENSE, Context, markdown, output_of
+from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.processes import cost_of
 from tools.gold import pair_key
+from tools.markdown import markdown
 
 ROUNDS = 5
 

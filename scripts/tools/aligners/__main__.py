@@ -1,0 +1,54 @@
+"""Train the shipped aligners: any of jacana and bilstm."""
+
+from dataclasses import asdict
+
+import numpy as np
+import typer
+from safetensors.numpy import save_file
+
+from indexer.stores import STARTER, store_at
+from indexer.text.tokens import folded_words
+from scorer.aligners import bilstm, jacana
+from tools.aligners.crf import fit_crf
+from tools.aligners.language_model import LanguageModel
+from tools.aligners.links import prepared, shorter_first
+from tools.gold import Gold
+
+_EPOCHS = 4
+_YEARS = ("sts/2012/", "sts/2013/")
+"""Earlier than both years that the paper reports on."""
+
+
+def train_jacana(gold: Gold) -> None:
+    pairs = list(map(shorter_first, gold.alignments("msr-rte.dev")))
+    evidence = (jacana.evidence(*texts) for texts in prepared(pairs))
+    crf = fit_crf(list(zip(evidence, (pair.sure for pair in pairs), strict=True)))
+    save_file(asdict(crf), jacana.WEIGHTS)
+
+
+def train_bilstm(gold: Gold) -> None:
+    pairs = [pair for data in gold.training if data.name.startswith(_YEARS) for pair in data.pairs]
+    gold.refuse_held_out(pairs)
+    sentences = sorted({tuple(folded_words(text)) for pair in pairs for text in pair} - {()})
+    unseen = sentences[::20]
+    model = LanguageModel(sorted(set(sentences) - set(unseen)))
+    print(f"{len(sentences):,} sentences. Perplexity at first: {model.perplexity(unseen):.0f}")
+    for epoch in model.epochs(_EPOCHS):
+        print(f"After pass {epoch}: {model.perplexity(unseen):.0f}", flush=True)
+    kept = {name: w.astype(np.float16) for name, w in model.weights.items() if "output" not in name}
+    starter = store_at(STARTER).knowledge_base().manifest.fingerprint
+    save_file(kept, bilstm.WEIGHTS, {"knowledge_base": starter})
+
+
+TRAINERS = {"jacana": train_jacana, "bilstm": train_bilstm}
+
+
+def main(aligners: list[str]) -> None:
+    if unknown := set(aligners) - set(TRAINERS):
+        raise typer.BadParameter(f"there is no aligner called {min(unknown)}")
+    for name in aligners:
+        TRAINERS[name](Gold())
+
+
+if __name__ == "__main__":
+    typer.run(main)

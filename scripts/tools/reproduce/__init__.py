@@ -1,0 +1,1 @@
+"""Rebuilding the two papers' result tables."""
