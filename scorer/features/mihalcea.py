@@ -18,7 +18,8 @@ def compute(pairs: Pairs) -> Features:
     analysis = pairs.analysis
     best = {"resnik": _resnik(pairs), "pmi": _pmi(pairs)}
     for space in analysis.resources.spaces:
-        sides = pairs.each_way(analysis.word_vectors(space))
+        vectors = analysis.word_vectors(space).values * analysis.is_content[:, None]
+        sides = pairs.each_way(analysis.per_text(vectors))
         best[space] = np.concatenate([(own @ other.T).max(axis=1) for own, other in sides])
     is_shared = pairs.shared(shared_terms)
     weights = (analysis.idf * analysis.is_content)[pairs.words]
