@@ -13,7 +13,7 @@ _GRAPH_VERSION = 1
 
 @dataclass(frozen=True)
 class EncoderSpec:
-    """A BERT sentence encoder on the Hugging Face Hub, and the layers that features read."""
+    """A model on the Hugging Face Hub, and the layers that features read: none of a classifier."""
 
     repository: str
     revision: str
@@ -26,6 +26,9 @@ class EncoderSpec:
 
 MINILM = EncoderSpec(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", (1, 3, 6)
+)
+INFERENCE = EncoderSpec(
+    "cross-encoder/nli-MiniLM2-L6-H768", "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", ()
 )
 
 
@@ -61,10 +64,15 @@ def _checksums(files: EncoderFiles) -> bytes:
 def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
     from safetensors.numpy import load_file
 
-    from scorer.encoder.graph import bert_graph
+    from scorer.encoder.graph import bert_graph, classifier_graph
 
     config = json.loads(_download(spec, "config.json").read_bytes())
-    graph = bert_graph(load_file(_download(spec, "model.safetensors")), config, spec.layers)
+    weights = load_file(_download(spec, "model.safetensors"))
+    graph = (
+        bert_graph(weights, config, spec.layers)
+        if spec.layers
+        else classifier_graph(weights, config)
+    )
     with replacing(files.graph) as scratch:
         scratch.write_bytes(graph.SerializeToString())
     with replacing(files.tokenizer) as scratch:

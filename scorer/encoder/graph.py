@@ -1,4 +1,4 @@
-"""Writing a BERT encoder's weights as an 8-bit ONNX graph that no batch can influence.
+"""Writing a BERT or RoBERTa encoder's weights as an 8-bit ONNX graph that no batch can influence.
 
 Stock dynamic quantisation picks one scale for a whole batch, so a text's states change with its
 neighbours. Here each token has its own scale, and a batch holds texts of one length, unpadded.
@@ -20,8 +20,9 @@ _GELU_ZERO = 16
 
 
 class _Graph:
-    def __init__(self, weights: Mapping[str, Array]) -> None:
-        self.weights = weights
+    def __init__(self, weights: Mapping[str, Array], config: Mapping[str, Any]) -> None:
+        self.weights = {name.removeprefix("roberta."): array for name, array in weights.items()}
+        self.config = config
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []
 
@@ -36,9 +37,11 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
 
-    def normalize(self, states: str, layer: str, epsilon: float) -> str:
+    def normalize(self, states: str, layer: str) -> str:
         scale, shift = self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
-        return self.op("LayerNormalization", states, scale, shift, epsilon=epsilon)
+        return self.op(
+            "LayerNormalization", states, scale, shift, epsilon=self.config["layer_norm_eps"]
+        )
 
     def linear(self, states: str, *layers: str, after_gelu: bool = False) -> str:
         """The named linear layers of one input, their outputs side by side."""
@@ -69,6 +72,8 @@ class _Graph:
     def embed(self, pieces: str) -> str:
         words = self.weights["embeddings.word_embeddings.weight"].astype(np.float16)
         positions = self.weights["embeddings.position_embeddings.weight"]
+        if self.config["model_type"] == "roberta":  # it counts positions from after its padding
+            positions = positions[self.config["pad_token_id"] + 1 :]
         first_segment = self.weights["embeddings.token_type_embeddings.weight"][0]
         length = self.op("Shape", pieces, start=1)
         summed = self.op(
@@ -76,14 +81,15 @@ class _Graph:
             self.op("Cast", self.op("Gather", words, pieces), to=TensorProto.FLOAT),
             self.op("Slice", positions + first_segment, np.array([0]), length),
         )
-        return self.op("Flatten", summed, axis=2)
+        return self.normalize(self.op("Flatten", summed, axis=2), "embeddings.LayerNorm")
 
     def by_text(self, rows: str, *trailing: int) -> str:
         """Rows of tokens, regrouped as (text, position, *trailing)."""
         shape = self.op("Concat", self.op("Shape", "pieces"), np.array(trailing), axis=0)
         return self.op("Reshape", rows, shape)
 
-    def attend(self, states: str, layer: str, heads: int, width: int) -> str:
+    def attend(self, states: str, layer: str) -> str:
+        heads, width = self.config["num_attention_heads"], self.config["hidden_size"]
         projected = self.linear(states, *(f"{layer}.{part}" for part in ("query", "key", "value")))
         by_head = self.by_text(projected, 3, heads, width // heads)
         stacked = self.op("Transpose", by_head, perm=[2, 0, 3, 1, 4])
@@ -93,6 +99,37 @@ class _Graph:
         mixed = self.op("MatMul", self.op("Softmax", logits), value)
         return self.op("Flatten", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), axis=2)
 
+    def layer(self, states: str, number: int, *, first_token_only: bool = False) -> str:
+        layer = f"encoder.layer.{number}"
+        attended = self.attend(states, f"{layer}.attention.self")
+        if first_token_only:
+            attended, states = map(self.first_tokens, (attended, states))
+        states = self.op("Add", self.linear(attended, f"{layer}.attention.output.dense"), states)
+        states = self.normalize(states, f"{layer}.attention.output.LayerNorm")
+        wide = self.linear(states, f"{layer}.intermediate.dense")
+        # The tanh form is faster, and its error is far below that of rounding to a byte.
+        wide = self.op("FastGelu", wide, domain="com.microsoft")
+        states = self.op("Add", self.linear(wide, f"{layer}.output.dense", after_gelu=True), states)
+        return self.normalize(states, f"{layer}.output.LayerNorm")
+
+    def first_tokens(self, rows: str) -> str:
+        by_text = self.by_text(rows, self.config["hidden_size"])
+        return self.op("Gather", by_text, np.int64(0), axis=1)
+
+    def model(self, output: str, shape: Sequence[str | int]) -> ModelProto:
+        self.nodes.append(helper.make_node("Identity", [output], ["states"]))
+        return helper.make_model(
+            helper.make_graph(
+                self.nodes,
+                "encoder",
+                [helper.make_tensor_value_info("pieces", TensorProto.INT64, ["text", "position"])],
+                [helper.make_tensor_value_info("states", TensorProto.FLOAT, shape)],
+                self.constants,
+            ),
+            opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)],
+            ir_version=8,
+        )
+
 
 def bert_graph(
     weights: Mapping[str, Array], config: Mapping[str, Any], layers: Sequence[int]
@@ -101,34 +138,21 @@ def bert_graph(
 
     Layer 0 is the embeddings' output.
     """
-    graph = _Graph(weights)
-    epsilon, width = config["layer_norm_eps"], config["hidden_size"]
-    outputs = [graph.normalize(graph.embed("pieces"), "embeddings.LayerNorm", epsilon)]
+    graph, width = _Graph(weights, config), config["hidden_size"]
+    outputs = [graph.embed("pieces")]
     for number in range(max(layers)):
-        layer, states = f"encoder.layer.{number}", outputs[-1]
-        attended = graph.attend(
-            states, f"{layer}.attention.self", config["num_attention_heads"], width
-        )
-        states = graph.op("Add", graph.linear(attended, f"{layer}.attention.output.dense"), states)
-        states = graph.normalize(states, f"{layer}.attention.output.LayerNorm", epsilon)
-        wide = graph.linear(states, f"{layer}.intermediate.dense")
-        # The tanh form is faster, and its error is far below that of rounding to a byte.
-        wide = graph.op("FastGelu", wide, domain="com.microsoft")
-        states = graph.op(
-            "Add", graph.linear(wide, f"{layer}.output.dense", after_gelu=True), states
-        )
-        outputs.append(graph.normalize(states, f"{layer}.output.LayerNorm", epsilon))
+        outputs.append(graph.layer(outputs[-1], number))
     chosen = [graph.by_text(outputs[layer], 1, width) for layer in layers]
-    graph.nodes.append(helper.make_node("Concat", chosen, ["states"], axis=2))
-    shape: list[str | int] = ["text", "position", len(layers), width]
-    return helper.make_model(
-        helper.make_graph(
-            graph.nodes,
-            "encoder",
-            [helper.make_tensor_value_info("pieces", TensorProto.INT64, ["text", "position"])],
-            [helper.make_tensor_value_info("states", TensorProto.FLOAT, shape)],
-            graph.constants,
-        ),
-        opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=8,
-    )
+    states = graph.op("Concat", *chosen, axis=2)
+    return graph.model(states, ["text", "position", len(layers), width])
+
+
+def classifier_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> ModelProto:
+    """RoBERTa with its head. Each text's output is the logits, then the state they come from."""
+    graph, depth = _Graph(weights, config), config["num_hidden_layers"]
+    states = graph.embed("pieces")
+    for number in range(depth):
+        states = graph.layer(states, number, first_token_only=number == depth - 1)
+    pooled = graph.op("Tanh", graph.linear(states, "classifier.dense"))
+    output = graph.op("Concat", graph.linear(pooled, "classifier.out_proj"), states, axis=1)
+    return graph.model(output, ["text", len(config["id2label"]) + config["hidden_size"]])

@@ -1,11 +1,9 @@
 """Running the encoder over tokenised texts of any length."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
@@ -13,14 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array, offsets_of
-from indexer.parallel import usable_cores
-from scorer.encoder.files import EncoderSpec, encoder_files
+from scorer.encoder.files import EncoderSpec
+from scorer.encoder.session import PIECES_A_CALL, Session
 
 WINDOW = 254
 """Word pieces encoded together: with the two markers, the peer's own limit of 256."""
-
-_PIECES_A_CALL = 180
-_MAX_THREADS = 8  # enough to outrun the one thread that computes features
 
 
 @dataclass(frozen=True)
@@ -44,22 +39,10 @@ class _Batch(NamedTuple):
 
 class Encoder:
     def __init__(self, spec: EncoderSpec) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        files = encoder_files(spec)
         self.spec = spec
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # whole batches in parallel scale better
-        options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
-        self._session = onnxruntime.InferenceSession(
-            files.graph, options, providers=["CPUExecutionProvider"]
-        )
-        self._width: int = self._session.get_outputs()[0].shape[-1]
-        self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._opening, self._closing = self._tokenizer.encode("").ids
+        self._session = Session(spec)
+        self._tokenizer, self._width = self._session.tokenizer, self._session.width
+        self._opening, self._closing = self._session.opening, self._session.closing
         self._unknown = self._tokenizer.encode("[UNK]").ids[1]
         self._sentence_ends = {self._tokenizer.token_to_id(mark) for mark in ".!?"}
         self._pieces_of = lru_cache(maxsize=1 << 13)(self._split)
@@ -75,7 +58,7 @@ class Encoder:
         pieces = np.fromiter(chain.from_iterable(split), dtype=np.int64)
         batches = self._batches(pieces, token_offsets[offsets_of([len(text) for text in texts])])
         inputs = [self._marked(pieces[batch.positions]) for batch in batches]
-        outputs = _threads(os.getpid()).map(self._run, inputs)
+        outputs = self._session.start(inputs)
 
         def finish() -> Encoding:
             states = np.empty((len(pieces), len(self.spec.layers), self._width), dtype=np.float32)
@@ -102,7 +85,7 @@ class Encoder:
         return [
             _Batch(texts=part[:, 0], positions=part[:, 1:] + np.arange(length))
             for length, windows in sorted(windows_by_length.items(), reverse=True)
-            for part in np.array_split(windows, ceil(len(windows) * length / _PIECES_A_CALL))
+            for part in np.array_split(windows, ceil(len(windows) * length / PIECES_A_CALL))
         ]
 
     def _windows(self, pieces: Array, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -124,16 +107,6 @@ class Encoder:
         marked = np.empty((len(pieces), pieces.shape[1] + 2), dtype=np.int64)
         marked[:, 0], marked[:, 1:-1], marked[:, -1] = self._opening, pieces, self._closing
         return marked
-
-    def _run(self, marked: Array) -> Array:
-        states: Array = self._session.run(None, {"pieces": marked})[0]
-        return states
-
-
-@cache
-def _threads(process: int) -> ThreadPoolExecutor:
-    """One queue, so that earlier calls finish first. A forked process needs its own."""
-    return ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS), "encoder")
 
 
 def _sum_pieces(states: Array, starts: Array, ends: Array) -> Array:
