@@ -13,8 +13,8 @@ import numpy as np
 from indexer.arrays import Array, Ragged, offsets_of
 from indexer.stores import ConceptVector, KnowledgeBase
 from indexer.text.annotation import Annotation, annotate
-from indexer.text.tokens import folded_tokens, term_of
-from scorer.encoder import Encoder, Encoding
+from indexer.text.tokens import folded_tokens, term_of, without_links
+from scorer.encoder import Encoder, Encoding, Judge
 from scorer.words import for_each_word, idf, word_vectors
 
 Fact = TypeVar("Fact")
@@ -31,9 +31,11 @@ class Resources:
         encoder: Encoder | None,
         spaces: Sequence[str],
         weightings: Sequence[str],
+        judge: Judge | None = None,
     ) -> None:
         self.knowledge = knowledge
         self.encoder = encoder
+        self.judge = judge
         self.spaces = spaces
         self.weightings = weightings
         self._memories: dict[object, Callable[[str], Any]] = {}
@@ -58,7 +60,9 @@ class Analysis:
 
     @cached_property
     def tokens(self) -> list[list[str]]:
-        return [_without_idle_marks(folded_tokens(text)) for text in self.texts]
+        # A link would swamp the encoder with word pieces. The papers' systems take texts whole.
+        texts = map(without_links, self.texts) if self.resources.encoder else self.texts
+        return [_without_idle_marks(folded_tokens(text)) for text in texts]
 
     @cached_property
     def words(self) -> list[list[str]]:

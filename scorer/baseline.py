@@ -1,10 +1,12 @@
 """The baseline that a model is shown beside: a plain cosine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 
-from indexer.arrays import Array
+from indexer.arrays import Array, unit_rows
+from indexer.parallel import batches
 from indexer.text.tokens import folded_tokens, folded_words
 from scorer.encoder import Encoder
 from scorer.extraction import pair_batches
@@ -23,9 +25,18 @@ def plain_cosines(encoder: Encoder | None, pairs: Sequence[Pair]) -> Array:
     if encoder is None:
         bags = ([set(folded_words(text)) for text in pair] for pair in pairs)
         return np.array([len(a & b) / max(len(a) * len(b), 1) ** 0.5 for a, b in bags])
-    cosines = []
-    for batch in pair_batches(pairs):
-        texts = [folded_tokens(text) for pair in batch for text in pair]
-        embeddings = encoder.start(texts, wanted=np.arange(0))().embeddings
-        cosines.append(cosine(embeddings.reshape(len(batch), 2, -1)))
-    return np.concatenate(cosines)
+    vectors = (
+        embeddings(encoder, [text for pair in b for text in pair]) for b in pair_batches(pairs)
+    )
+    return np.concatenate([cosine(both.reshape(len(both) // 2, 2, -1)) for both in vectors])
+
+
+def embeddings(encoder: Encoder, texts: Iterable[str]) -> Array:
+    """A unit vector for each text."""
+    started = (
+        encoder.start(list(map(folded_tokens, batch)), wanted=np.arange(0))
+        for batch in batches(texts, lambda text: len(text) + 10, 40_000)
+    )
+    # One batch ahead, so that the encoder does not wait for the tokeniser.
+    waits = (wait for wait, _ in pairwise(chain(started, [None])) if wait)
+    return np.concatenate([unit_rows(wait().embeddings) for wait in waits])

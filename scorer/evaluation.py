@@ -75,8 +75,8 @@ def _evaluate_set(
     if len(model.domains) > 1:
         model = model.for_input(data.pairs)
         warn_if_too_few(len(data.pairs), model.domains[0])
-    tables = extractor.tables(pairs)
-    scores = np.concatenate([model.score(batch, extractor.names, table) for batch, table in tables])
+    batches = extractor.batches(pairs)
+    scores = np.concatenate([model.score(b.pairs, extractor.names, b.table) for b in batches])
     cosines = plain_cosines(extractor.resources.encoder, data.pairs)
     return SetEvaluation(
         name=data.name,

@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from indexer.arrays import Array
-from indexer.parallel import batches
 from indexer.stores import Address, KnowledgeBase
 from indexer.stores.protocols import missing_spaces
 from indexer.text.annotation import require_model
 from indexer.text.tokens import is_blank
 from scorer.analysis import Resources
 from scorer.blas import one_blas_thread
-from scorer.encoder import Encoder
+from scorer.encoder import Encoder, Judge
 from scorer.features import Needs, compute_features
 from scorer.limits import check_short_text
 from scorer.loading import open_knowledge
@@ -23,13 +22,30 @@ from scorer.pairs import Pair, Pairs
 from scorer.systems import System
 
 _BATCH_CHARACTERS = 20_000
+_REPEAT_SAVING = 10
 _PAIR_OVERHEAD = 40  # bounds a batch of very short texts
 
 
-class _Started(NamedTuple):
-    pairs: list[Pair]
-    usable_rows: list[int]
-    usable: Pairs | None
+class Batch:
+    """Pairs whose analysis has started."""
+
+    def __init__(self, pairs: list[Pair], extractor: "Extractor") -> None:
+        self.pairs = pairs
+        self.rows = [row for row, pair in enumerate(pairs) if not any(map(is_blank, pair))]
+        """The pairs with no blank text, which are the ones in `usable`."""
+        usable = [pairs[row] for row in self.rows]
+        self.usable = Pairs(usable, extractor.resources) if usable else None
+        self._extractor = extractor
+
+    @cached_property
+    def table(self) -> Array:
+        """(pair, feature). A pair with a blank text has zeros."""
+        extractor = self._extractor
+        table = np.zeros((len(self.pairs), len(extractor.names)), dtype=np.float32)
+        if self.usable is not None:
+            with one_blas_thread():
+                table[self.rows] = compute_features(extractor.system.features, self.usable)[1]
+        return table
 
 
 class Extractor:
@@ -40,7 +56,8 @@ class Extractor:
             require_model()
         self.system = system
         encoder = Encoder(system.encoder) if system.encoder else None
-        self.resources = Resources(knowledge, encoder, system.spaces, system.weightings)
+        judge = Judge() if Needs.JUDGE in system.needs else None
+        self.resources = Resources(knowledge, encoder, system.spaces, system.weightings, judge)
 
     @classmethod
     def open(cls, system: System, store: Address | None) -> Self:
@@ -51,34 +68,34 @@ class Extractor:
     def names(self) -> list[str]:
         return compute_features(self.system.features, Pairs([("a", "b")], self.resources))[0]
 
-    def tables(self, pairs: Iterable[Pair]) -> Iterator[tuple[list[Pair], Array]]:
-        """Each batch, with its (pair, feature) table. A pair with a blank text has zeros."""
+    def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
         # Looking one batch ahead keeps the encoder busy while this thread computes features.
-        for batch, _ in pairwise(chain(map(self._start, pair_batches(pairs)), [None])):
-            if batch is not None:
-                yield batch.pairs, self._finish(batch)
+        started = chain(map(self._start, pair_batches(pairs)), [None])
+        return (batch for batch, _ in pairwise(started) if batch is not None)
 
     def table(self, pairs: Iterable[Pair]) -> Array:
         """The whole table at once."""
         empty = np.empty((0, len(self.names)), dtype=np.float32)
-        return np.concatenate([empty, *(table for _, table in self.tables(pairs))])
+        return np.concatenate([empty, *(batch.table for batch in self.batches(pairs))])
 
-    def _start(self, pairs: list[Pair]) -> _Started:
+    def _start(self, pairs: list[Pair]) -> Batch:
         if Needs.SHORT_TEXTS in self.system.needs:
             for text in chain.from_iterable(pairs):
                 check_short_text(text, self.system.name)
-        rows = [row for row, pair in enumerate(pairs) if not any(map(is_blank, pair))]
-        return _Started(
-            pairs, rows, Pairs([pairs[row] for row in rows], self.resources) if rows else None
-        )
-
-    def _finish(self, batch: _Started) -> Array:
-        table = np.zeros((len(batch.pairs), len(self.names)), dtype=np.float32)
-        if batch.usable is not None:
-            with one_blas_thread():
-                table[batch.usable_rows] = compute_features(self.system.features, batch.usable)[1]
-        return table
+        return Batch(pairs, self)
 
 
 def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
-    return batches(pairs, lambda pair: sum(map(len, pair)) + _PAIR_OVERHEAD, _BATCH_CHARACTERS)
+    """A text that comes again in a batch is analysed once, and so counts once towards its size."""
+    batch: list[Pair] = []
+    texts: set[str] = set()
+    size = 0
+    for pair in pairs:
+        batch.append(pair)
+        size += sum(len(text) // (_REPEAT_SAVING if text in texts else 1) for text in pair)
+        texts.update(pair)
+        if size + _PAIR_OVERHEAD * len(batch) >= _BATCH_CHARACTERS:
+            yield batch
+            batch, texts, size = [], set(), 0
+    if batch:
+        yield batch

@@ -83,8 +83,8 @@ class Featurizer:
         return extend_file(source, output, names, results, columns, as_json, progress)
 
     def _rows(self, pairs: Iterable[Pair]) -> Iterator[Array]:
-        for batch, table in self._extractor.tables(pairs):
-            yield from np.column_stack([table, *self._learnt(batch).values()])
+        for batch in self._extractor.batches(pairs):
+            yield from np.column_stack([batch.table, *self._learnt(batch.pairs).values()])
 
     def _learnt(self, pairs: Sequence[Pair]) -> dict[str, Array]:
         groups = self._extractor.system.features

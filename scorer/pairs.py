@@ -8,6 +8,7 @@ import numpy as np
 
 from indexer.arrays import Array, offsets_of, unit_rows
 from scorer.analysis import Analysis, Resources
+from scorer.spans import tidy
 
 Pair = tuple[str, str]
 Value = TypeVar("Value")
@@ -27,12 +28,14 @@ class Pairs:
 
     def __init__(self, pairs: Sequence[Pair], resources: Resources) -> None:
         # One spelling and one order for each pair, so that not even rounding can depend on them.
-        tidy = [sorted(" ".join(text.split()) for text in pair) for pair in pairs]
+        neat = [sorted(map(tidy, pair)) for pair in pairs]
         number_of: dict[str, int] = {}
-        self.sides = np.array([[number_of.setdefault(t, len(number_of)) for t in p] for p in tidy])
+        self.sides = np.array([[number_of.setdefault(t, len(number_of)) for t in p] for p in neat])
         """(pair, side): the number of each text in the analysis."""
         self.analysis = Analysis(list(number_of), resources)
         self._shared: dict[object, Any] = {}
+        if resources.judge:
+            self.await_judgements = resources.judge.start([(a, b) for a, b in neat])
 
     def __len__(self) -> int:
         return len(self.sides)

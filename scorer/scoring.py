@@ -114,9 +114,9 @@ class Scorer:
             pairs = list(pairs)
             model = model.for_input(pairs)
             warn_if_too_few(len(pairs), model.domains[0])
-        for batch, table in self._extractor.tables(pairs):
-            scores = model.score(batch, self._extractor.names, table)
-            yield from map(Result, scores.tolist(), map(_warnings, batch))
+        for batch in self._extractor.batches(pairs):
+            scores = model.score(batch.pairs, self._extractor.names, batch.table)
+            yield from map(Result, scores.tolist(), map(_warnings, batch.pairs))
 
 
 def _warnings(pair: Pair) -> tuple[str, ...]:

@@ -108,6 +108,16 @@ class Lexicon:
         """The senses one step more general."""
         return self._hypernyms[sense]
 
+    def hyponym_count(self, sense: int) -> int:
+        """How many senses are one step narrower. A named thing has none, or a stray few."""
+        return int(self._hyponym_counts[sense])
+
+    def words(self, sense: int) -> list[str]:
+        return [self._lemmas[row] for row in self._members[sense]]
+
+    def pos(self, sense: int) -> str:
+        return self._pos[sense]
+
     def similar(self, sense: int) -> list[int]:
         """Near senses outside the hierarchy: similar adjectives, grouped and entailed verbs."""
         return self._similar[sense]
@@ -127,6 +137,10 @@ class Lexicon:
     def _linked(self, links: _Links, lemma: str) -> list[int]:
         row = self._row(lemma)
         return links[row] if row >= 0 else []
+
+    @cached_property
+    def _hyponym_counts(self) -> Array:
+        return np.bincount(self._hypernyms.values, minlength=len(self._pos))
 
     @cached_property
     def _members(self) -> _Links:

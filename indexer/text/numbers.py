@@ -23,6 +23,7 @@ _SCALES = {
     "billion": 1e9,
     "trillion": 1e12,
 }
+NUMBER_WORDS = frozenset({*_WORDS, *_SCALES})
 _DIGITS = re.compile(r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?")
 
 

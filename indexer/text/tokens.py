@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 from Stemmer import Stemmer
 
@@ -19,12 +20,27 @@ _WORD = rf"{_RUN}(?:(?:['\u2019]|(?<=\d)[.,](?=\d)){_RUN})*"
 _INVISIBLE = r"\x00-\x1f\x7f-\x9f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0f\ufeff\ud800-\udfff"
 _WORDS = re.compile(_WORD)
 _TOKENS = re.compile(rf"{_WORD}|[^\s{_INVISIBLE}]")
+_LINKS = re.compile(
+    r"(?<![\w@.])(?:(?:https?://|www\.)\S+|(?:RT |via )?@[A-Za-z_]\w*:?)", re.IGNORECASE
+)
 _MARKS = re.compile(r"[\u0300-\u036f\u00ad]")
 _CLITIC = re.compile(r"'(?:s|d|ll|m|re|ve)$")
 _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 
 _stemmer = Stemmer("english", 0)
 _stemmer_lock = threading.Lock()  # Snowball keeps the word it is working on in the stemmer
+
+
+class Token(NamedTuple):
+    form: str
+    """Folded."""
+    start: int
+    end: int
+
+
+def located_tokens(text: str) -> list[Token]:
+    """`folded_tokens`, each with its place in the text."""
+    return [Token(fold(match[0]), *match.span()) for match in _TOKENS.finditer(text)]
 
 
 def folded_tokens(text: str) -> list[str]:
@@ -40,6 +56,14 @@ def folded_words(text: str) -> list[str]:
 
 def is_blank(text: str) -> bool:
     return _TOKENS.search(text) is None
+
+
+def without_links(text: str) -> str:
+    """With spaces over its web addresses and @handles, unless it has no other words."""
+    if "@" not in text and "//" not in text and "www." not in text.lower():
+        return text
+    rest = _LINKS.sub(lambda link: " " * len(link[0]), text)
+    return rest if _WORDS.search(rest) else text
 
 
 def fold(token: str) -> str:

@@ -23,6 +23,8 @@ FeatureGroup = Callable[[Pairs], Features]
 class Needs(Flag):
     NOTHING = 0
     ENCODER = auto()
+    JUDGE = auto()
+    """The inference cross-encoder."""
     PARSER = auto()
     LSA = auto()
     SPACES = auto()
@@ -41,8 +43,10 @@ GROUPS = {
     "wordnet": Needs.ENCODER,
     "numbers": Needs.NOTHING,
     "negation": Needs.NOTHING,
+    "conflicts": Needs.NOTHING,
     "esa": Needs.NOTHING,
     "distributional": Needs.LSA,
+    "inference": Needs.JUDGE,
     # UNIBA-CORE
     "strings": Needs.SHORT_TEXTS,
     "annotations": Needs.PARSER,

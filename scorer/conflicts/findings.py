@@ -1,0 +1,83 @@
+"""All that comparing two texts' mentions brings to light."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from indexer.text.tokens import located_tokens, without_links
+from scorer.conflicts import polarity, roles, substitutions
+from scorer.conflicts.comparison import Comparison
+from scorer.conflicts.meanings import Meaning
+from scorer.conflicts.reading import Mention, Place, read
+from scorer.passages import forms, paired_passages
+
+_ENOUGH_IN_COMMON = 0.5
+"""Texts about different things differ in everything, which is no conflict."""
+
+
+@dataclass
+class Findings:
+    conflicts: list[tuple[str, Place, Place]] = field(default_factory=list)
+    cancelled: int = 0
+    """Antonyms that a denial or an exchange of roles turns into agreement."""
+    exchanges: int = 0
+    """Phrases that change places, other than within a list."""
+    list_exchanges: int = 0
+    passives: int = 0
+    """Verbs that are passive in one text only."""
+    runs: int = 0
+    linked: int = 0
+    leftovers: list[int] = field(default_factory=lambda: [0, 0])
+    """For each text, its mentions of weight that have no link."""
+
+
+def compare(first: str, second: str, meaning_of: Callable[[str], Meaning]) -> Findings:
+    findings = Findings()
+    first, second = without_links(first), without_links(second)
+    for ours, theirs in paired_passages(located_tokens(first), located_tokens(second)):
+        if ours and theirs and forms(ours) != forms(theirs):
+            view = Comparison.of(read(first, ours, meaning_of), read(second, theirs, meaning_of))
+            _add(findings, view, meaning_of)
+    return findings
+
+
+def _add(findings: Findings, view: Comparison, meaning_of: Callable[[str], Meaning]) -> None:
+    back = view.reversed()
+    ours, theirs = view.ours.mentions, view.theirs.mentions
+    found = [*substitutions.values(view, back), *substitutions.entities(view, back, meaning_of)]
+    linked = sum(_has_weight(ours[at]) for at in view.partner)
+    leftovers = [
+        sum(_has_weight(v.ours.mentions[at]) for at in v.leftovers()) for v in (view, back)
+    ]
+    unexplained = [max(count - len(found), 0) for count in leftovers]
+    findings.runs += len(view.runs)
+    findings.linked += linked
+    findings.leftovers = [a + b for a, b in zip(findings.leftovers, leftovers, strict=True)]
+    if linked < _ENOUGH_IN_COMMON * (linked + min(unexplained)) or (
+        not linked and any(unexplained)
+    ):
+        return
+
+    found += [("negation", a, b) for a, b in polarity.negations(view)]
+    found += [("negation", a, b) for b, a in polarity.negations(back)]
+    exchanges = list(roles.exchanges(view))
+    for at, is_cancelled in polarity.antonyms(view):
+        if is_cancelled or roles.is_converse(view, at):
+            findings.cancelled += 1
+        else:
+            found.append(("antonym", ours[at].place, theirs[view.partner[at]].place))
+    reversals = [(swap.ours, swap.theirs) for swap in exchanges if swap.changes_roles]
+    reversals += [*roles.false_passives(view), *((a, b) for b, a in roles.false_passives(back))]
+    reversals += roles.swapped_possessors(view)
+    starts = {place[0] for _, place, _ in found}  # two numbers that swap are told as numbers
+    found += [("roles", a, b) for a, b in reversals[:1] if a[0] not in starts]
+
+    findings.conflicts += sorted(found, key=lambda conflict: conflict[1])
+    findings.exchanges += sum(not exchange.is_listed for exchange in exchanges)
+    findings.list_exchanges += sum(exchange.is_listed for exchange in exchanges)
+    findings.passives += sum(
+        roles.is_passive(ours, a) != roles.is_passive(theirs, b) for a, b in view.partner.items()
+    )
+
+
+def _has_weight(mention: Mention) -> bool:
+    return mention.meaning.is_content

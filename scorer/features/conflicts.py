@@ -1,0 +1,33 @@
+"""The conflicts between the texts, and the rewordings that only look like one."""
+
+import numpy as np
+
+from scorer.conflicts import KINDS, findings_of
+from scorer.conflicts.findings import Findings
+from scorer.features import Features, gathered
+from scorer.pairs import Pairs
+
+_SENTENCE, _PAGE = 60, 600
+"""Words. Between these, one conflict goes from deciding the score to being a detail."""
+
+
+def compute(pairs: Pairs) -> Features:
+    features = gathered(map(_counts, pairs.shared(findings_of)))
+    weight = np.interp(pairs.lengths.max(axis=1), [_SENTENCE, _PAGE], [1, 0.2])
+    return features | {"weight": features["any"] * weight}
+
+
+def _counts(found: Findings) -> dict[str, float | list[float]]:
+    kinds = {kind for kind, *_ in found.conflicts}
+    shares = [(found.linked + 1) / (found.linked + left + 1) for left in found.leftovers]
+    in_common = min(shares) ** 2  # each of these matters as far as the texts are otherwise alike
+    return {
+        **{kind: in_common * (kind in kinds) for kind in KINDS},
+        "any": bool(kinds),
+        "cancelled": in_common * (found.cancelled > 0),
+        "exchanged": in_common * (found.exchanges > 0),
+        "relisted": in_common * (found.list_exchanges > 0),
+        "passive": in_common * (found.passives > 0),
+        "linked": shares,
+        "runs": in_common * min(found.runs, 8),
+    }
