@@ -6,6 +6,7 @@ import warnings
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, KnowledgeBase, store_at
 from scorer.systems import Model, System
+from scorer.systems.model import SHIPPED
 from scorer.version import VERSION
 
 
@@ -26,7 +27,7 @@ def choose_system(name: Address | None, model: Address | None) -> System:
     if name is None:
         address = model_address(model)
         # Naming the declaration spares training from scratch any need of the shipped model.
-        return System.named("default") if address == "default" else load_model(address).system
+        return System.named(address) if address in SHIPPED else load_model(address).system
     system = System.named(name)
     if model is not None and load_model(model).system.name != system.name:
         raise InputError(f"{model} is not a model of '{name}'. Leave out the model or the system.")

@@ -21,16 +21,18 @@ from scorer.blas import one_blas_thread
 from scorer.features import GROUPS, learnt_group, named_columns
 from scorer.learners import LEARNERS, Predictor, make_predictor, under
 from scorer.pairs import Pair
+from scorer.systems.calibration import MAX_SCORE, Calibration
 from scorer.systems.domains import Domain, nearest, top_words
 from scorer.systems.system import BUILT_IN, System
 
 FORMAT_VERSION = 1
-MAX_SCORE = 5.0
+CONFLICT_KNEE = 3.0
+"""On the STS scale, the grade of texts that roughly agree but differ in something important."""
 EARLIER_SCORE = "earlier_score"
 """The column in which a stage gets the score of the stage before it."""
 
 _BEST_IF_DIFFERENT = 4.99
-SHIPPED = {"default": Path(__file__).parent / "default.safetensors"}
+SHIPPED = {name: Path(__file__).with_name(f"{name}.safetensors") for name in ("default", "precise")}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Stage:
     pairs: int
     """How many labelled pairs it learnt from."""
     arrays: Mapping[str, Array]
-    """The learner's, and under `learnt.GROUP.` those of the groups that are fitted with it."""
+    """The learner's; `typical`, each feature's median; and `learnt.GROUP.*` of fitted groups."""
     domain: Domain | None = None
     """In micro training, the one data set that it learnt from."""
 
@@ -66,6 +68,7 @@ class Model:
     stages: tuple[Stage, ...]
     knowledge_base: str
     """The fingerprint of the one that it was trained with."""
+    calibration: Calibration | None = None
 
     @property
     def domains(self) -> list[Domain]:
@@ -92,14 +95,34 @@ class Model:
 
     def predict(self, pairs: Sequence[Pair], names: Sequence[str], table: Array) -> Array:
         """What the learners say, before the rules for blank and identical texts."""
+        model = self.for_input(pairs)
+        return model.predict_table(*model.with_learnt(pairs, names, table))
+
+    def with_learnt(
+        self, pairs: Sequence[Pair], names: Sequence[str], table: Array
+    ) -> tuple[list[str], Array]:
+        """The names and the table, with the features that were fitted to labels."""
+        learnt = self.stages[0].learnt_features(self.system.features, pairs)
+        return [*names, *learnt], np.column_stack([table, *learnt.values()])
+
+    def predict_table(self, names: Sequence[str], table: Array) -> Array:
+        column_of = {name: column for column, name in enumerate([*names, EARLIER_SCORE])}
         scores = np.zeros(len(table))
-        for stage in self.for_input(pairs).stages:
-            more = stage.learnt_features(self.system.features, pairs) | {EARLIER_SCORE: scores}
-            column_of = {name: column for column, name in enumerate([*names, *more])}
-            whole = np.column_stack([table, *more.values()]).astype(np.float32)
+        for stage in self.stages:
+            whole = np.column_stack([table, scores]).astype(np.float32)
             features = whole[:, [column_of[name] for name in stage.features]]
             scores = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
+            # Only the first stage, so that a user's own labels can overrule it.
+            if stage is self.stages[0] and (penalty := self.system.conflict_penalty):
+                excess = np.maximum(scores - CONFLICT_KNEE, 0)
+                scores -= penalty * excess * table[:, column_of["conflicts.weight"]]
         return scores
+
+    def intervals(self, names: Sequence[str], table: Array, scores: Array) -> Array:
+        """(pair, end). A model that has seen no labels cannot narrow the scale."""
+        if self.calibration is None:
+            return np.tile([0, MAX_SCORE], (len(scores), 1))
+        return self.calibration.intervals(names, table, scores)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -153,7 +176,12 @@ class Model:
             stages.append(
                 Stage(stage["learner"], tuple(stage["features"]), stage["pairs"], own, domain)
             )
-        return cls(System.from_dict(header["system"]), tuple(stages), header["knowledge_base"])
+        measured = header.get("calibration")
+        calibration = measured and Calibration(
+            tuple(measured["features"]), under("calibration", arrays)
+        )
+        system = System.from_dict(header["system"])
+        return cls(system, tuple(stages), header["knowledge_base"], calibration)
 
     def _header(self) -> str:
         stages = [
@@ -171,14 +199,17 @@ class Model:
                 "system": asdict(self.system),
                 "knowledge_base": self.knowledge_base,
                 "stages": stages,
+                "calibration": self.calibration and {"features": self.calibration.features},
             }
         )
 
     def _arrays(self) -> dict[str, Array]:
+        parts = {str(number): stage.arrays for number, stage in enumerate(self.stages)}
+        parts["calibration"] = self.calibration.arrays if self.calibration else {}
         return {
-            f"{number}.{name}": np.ascontiguousarray(array)
-            for number, stage in enumerate(self.stages)
-            for name, array in stage.arrays.items()
+            f"{part}.{name}": np.ascontiguousarray(array)
+            for part, arrays in parts.items()
+            for name, array in arrays.items()
         }
 
 

@@ -35,6 +35,7 @@ class System:
     spaces: tuple[str, ...]
     weightings: tuple[str, ...]
     training: str
+    conflict_penalty: float
 
     @property
     def needs(self) -> Needs:
@@ -84,7 +85,11 @@ class System:
                 raise TypeError("the encoder needs at least two layers")
         weightings = _check("weighting", _names(declared.get("weightings", ["df"])), WEIGHTINGS)
         (training,) = _check("training", [declared.get("training", "macro")], ["macro", "micro"])
-        return cls(declared["name"], features, learner, encoder, spaces, weightings, training)
+        penalty = float(declared.get("conflict_penalty", 0))
+        if not 0 <= penalty <= 1 or (penalty and "conflicts" not in features):
+            raise InputError("conflict_penalty is from 0 to 1, and needs the group 'conflicts'.")
+        name = declared["name"]
+        return cls(name, features, learner, encoder, spaces, weightings, training, penalty)
 
 
 def _needs(groups: Collection[str]) -> Needs:

@@ -100,7 +100,9 @@ def unsupervised_model(extractor: Extractor) -> Model:
 
     system, names = extractor.system, tuple(extractor.names)
     learner = cast(FixedRegressor, make_learner(system.learner.name, system.learner.settings))
-    stage = Stage(system.learner.name, names, 0, learner.line_for(names))
+    stage = Stage(
+        system.learner.name, names, 0, learner.line_for(names) | {"typical": np.zeros(len(names))}
+    )
     return Model(system, (stage,), extractor.resources.knowledge.manifest.fingerprint)
 
 
@@ -122,4 +124,9 @@ def _fit_stage(spec: LearnerSpec, examples: Examples, more: Mapping[str, Array])
     table = np.column_stack([examples.table, *(v.astype(np.float32) for v in more.values())])
     frame = DataFrame(table, columns=[*examples.names, *more])
     learner = make_learner(spec.name, spec.settings).fit(frame, examples.labels, examples.data_sets)
-    return Stage(spec.name, tuple(frame.columns), len(table), learner.export())
+    return Stage(
+        spec.name,
+        tuple(frame.columns),
+        len(table),
+        learner.export() | {"typical": np.median(table, axis=0)},
+    )

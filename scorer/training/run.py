@@ -1,6 +1,6 @@
 """The `train` call."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from scorer.learners import make_learner
 from scorer.loading import choose_system, load_model
 from scorer.scoring import Scorer
 from scorer.systems import Model, System
+from scorer.systems.calibration import Calibration
 from scorer.systems.model import SHIPPED
 from scorer.training.fitting import Examples, fit, unsupervised_model
 from scorer.training.targets import Scale, TrainingSet, to_targets
-from scorer.training.validation import HeldOut, cross_validate
+from scorer.training.validation import HeldOut, compare, unseen_scores
 
 _BACKWARDS = {"pearson": -0.2, "auc": 0.35}
 
@@ -64,9 +65,11 @@ def train(
     if is_fixed:
         return Training(_saved(unsupervised_model(extractor), extractor, output), (), None, ())
     examples = Examples.compute(data_sets, extractor, progress)
-    held_out = cross_validate(start, examples, extractor.resources.encoder, progress)
+    tested, scores = unseen_scores(start, examples, progress)
+    held_out = compare(start, tested, scores, extractor.resources.encoder)
+    calibration = Calibration.fit(tested.names, tested.table, scores, tested.labels)
     progress("Fitting", 0, 1)
-    scorer = _saved(fit(start, examples), extractor, output)
+    scorer = _saved(replace(fit(start, examples), calibration=calibration), extractor, output)
     progress("Fitting", 1, 1)
     return Training(scorer, reports, held_out, _warnings(held_out))
 
@@ -94,7 +97,7 @@ def _starting_point(
     declared = choose_system(system, model)
     if from_scratch or (model is None and system is not None and declared.name not in SHIPPED):
         return declared
-    loaded = load_model(model)
+    loaded = load_model(model or (declared.name if system else None))
     return loaded if loaded.system == declared else declared
 
 

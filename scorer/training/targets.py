@@ -9,7 +9,7 @@ from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
 from scorer.files.sources import DataSet
-from scorer.systems.model import MAX_SCORE
+from scorer.systems.calibration import MAX_SCORE
 
 MIN_PAIRS = 20
 MIN_UNUSUAL_LABELS = 5

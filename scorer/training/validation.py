@@ -11,7 +11,7 @@ from scorer.baseline import baseline_name, plain_cosines
 from scorer.encoder import Encoder
 from scorer.metrics import auc, bootstrap_interval, pearson
 from scorer.systems import Model, System
-from scorer.systems.model import MAX_SCORE
+from scorer.systems.calibration import MAX_SCORE
 from scorer.training.fitting import Examples, fit
 
 FOLDS = 5
@@ -42,23 +42,28 @@ class HeldOut:
         return self.gain_interval[0] > 0
 
 
-def cross_validate(
-    start: System | Model, examples: Examples, encoder: Encoder | None, progress: Progress
-) -> HeldOut:
+def unseen_scores(
+    start: System | Model, examples: Examples, progress: Progress, enough: int = _ENOUGH_HELD_OUT
+) -> tuple[Examples, Array]:
+    """Held-out pairs, and their scores from models fitted to the other folds."""
     folds = _folds(examples)
-    needed = min(int(np.searchsorted(np.bincount(folds).cumsum(), _ENOUGH_HELD_OUT)) + 1, FOLDS)
+    needed = min(int(np.searchsorted(np.bincount(folds).cumsum(), enough)) + 1, FOLDS)
     after = np.zeros(len(folds))
     for fold in counted(range(needed), "Testing on held-out pairs", progress, needed):
         model = fit(start, examples.take(np.flatnonzero(folds != fold)))
         after[folds == fold] = examples.take(np.flatnonzero(folds == fold)).scores(model)
+    return examples.take(np.flatnonzero(folds < needed)), after[folds < needed]
 
-    tested = examples.take(np.flatnonzero(folds < needed))
-    labels, after = tested.labels, after[folds < needed]
+
+def compare(
+    start: System | Model, tested: Examples, after: Array, encoder: Encoder | None
+) -> HeldOut:
+    labels = tested.labels
     if isinstance(start, Model):
         baseline, before = "model", tested.scores(start)
     else:
         baseline, before = baseline_name(encoder), plain_cosines(encoder, tested.pairs) * MAX_SCORE
-    metric = auc if len(np.unique(examples.labels)) == 2 else pearson
+    metric = auc if len(np.unique(labels)) == 2 else pearson
 
     def gain(rows: Array) -> float:
         return metric(after[rows], labels[rows]) - metric(before[rows], labels[rows])

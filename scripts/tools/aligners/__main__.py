@@ -1,4 +1,4 @@
-"""Train the shipped aligners: any of jacana and bilstm."""
+"""Train the shipped aligners: any of jacana, bilstm and shown."""
 
 from dataclasses import asdict
 
@@ -8,10 +8,13 @@ from safetensors.numpy import save_file
 
 from indexer.stores import STARTER, store_at
 from indexer.text.tokens import folded_words
-from scorer.aligners import bilstm, jacana
+from scorer.aligners import bilstm, jacana, shown
+from scorer.analysis import Resources
+from scorer.encoder import MINILM, Encoder
 from tools.aligners.crf import fit_crf
 from tools.aligners.language_model import LanguageModel
 from tools.aligners.links import prepared, shorter_first
+from tools.aligners.shown import example
 from tools.gold import Gold
 
 _EPOCHS = 4
@@ -40,7 +43,15 @@ def train_bilstm(gold: Gold) -> None:
     save_file(kept, bilstm.WEIGHTS, {"knowledge_base": starter})
 
 
-TRAINERS = {"jacana": train_jacana, "bilstm": train_bilstm}
+def train_shown(gold: Gold) -> None:
+    knowledge = store_at(STARTER).knowledge_base()
+    for encoder in (Encoder(MINILM), None):
+        resources = Resources(knowledge, encoder, (), ())
+        crf = fit_crf([example(pair, resources) for pair in gold.alignments("msr-rte.dev")])
+        save_file(asdict(crf), shown.WEIGHTS[shown.has_states(resources)])
+
+
+TRAINERS = {"shown": train_shown, "jacana": train_jacana, "bilstm": train_bilstm}
 
 
 def main(aligners: list[str]) -> None:

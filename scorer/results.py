@@ -1,0 +1,61 @@
+"""What scoring a pair gives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+from indexer.text.tokens import is_blank
+from scorer.cautions import caution
+from scorer.conflicts import Conflict, findings_of, located
+from scorer.extraction import Batch, Extractor
+from scorer.systems import Model
+from scorer.systems.calibration import MAX_SCORE
+
+_SIDES = ("first", "second")
+
+
+@dataclass(frozen=True)
+class Result:
+    score: float
+    """From 0, for unrelated texts, to 5, for identical ones."""
+    interval: tuple[float, float]
+    """Holds the label that the model learnt to predict about nine times in ten."""
+    conflicts: tuple[Conflict, ...]
+    warnings: tuple[str, ...]
+
+    def __float__(self) -> float:
+        return self.score
+
+    def _repr_html_(self) -> str:
+        from scorer.reports.pages import result_fragment
+
+        return result_fragment(self)
+
+
+def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Result]:
+    scores = model.score(batch.pairs, extractor.names, batch.table)
+    intervals = model.intervals(extractor.names, batch.table, scores).tolist()
+    findings = dict(
+        zip(batch.rows, batch.usable.shared(findings_of) if batch.usable else (), strict=True)
+    )
+    caution_of = cache(partial(caution, resources=extractor.resources))
+    for row, (pair, score) in enumerate(zip(batch.pairs, scores.tolist(), strict=True)):
+        if row not in findings:
+            yield Result(0.0, (0.0, 0.0), (), _blank_warnings(pair))
+        elif score == MAX_SCORE:
+            yield Result(score, (score, score), (), ())
+        else:
+            warnings = tuple(
+                f"The {side} text {problem}, so the score means little."
+                for side, problem in zip(_SIDES, map(caution_of, pair), strict=True)
+                if problem
+            )
+            low, high = (0.0, MAX_SCORE) if warnings else intervals[row]
+            yield Result(score, (low, high), located(findings[row], pair), warnings)
+
+
+def _blank_warnings(pair: tuple[str, str]) -> tuple[str, ...]:
+    blank = [side for side, text in zip(_SIDES, pair, strict=True) if is_blank(text)]
+    if len(blank) == 2:
+        return ("Both texts are blank, so the score is 0.",)
+    return (f"The {blank[0]} text is blank, so the score is 0.",)
