@@ -8,7 +8,7 @@ __all__ = ["index_definition"]
 
 
 def index_definition(name: str, *, shards: int = 1, replicas: int | None = None) -> dict[str, Any]:
-    """The body that creates the `articles` or the `records` index.
+    """The body that creates an `articles`, `records` or `collection` index.
 
     Unless `replicas` is given, there is one wherever there is a second node to hold it.
     """

@@ -10,7 +10,7 @@ from scorer.loading import (
     encoder_name,
     load_model,
     model_address,
-    open_knowledge,
+    open_store,
     signature,
     warn_of_other_knowledge,
 )
@@ -41,10 +41,11 @@ def info(
     model: Address | None = None, store: Address | None = None, *, verify: bool = False
 ) -> Info:
     """What `Scorer.load` would load. With `verify`, first check every byte of the store."""
-    loaded, (store_name, knowledge) = load_model(model), open_knowledge(store)
+    loaded, opened = load_model(model), open_store(store)
+    knowledge = opened.knowledge_base()
     if verify:
         knowledge.verify()
-    warn_of_other_knowledge(loaded, store_name, knowledge)
+    warn_of_other_knowledge(loaded, opened.name, knowledge)
     return Info(
         model=str(model_address(model)),
         system=loaded.system.name,
@@ -52,7 +53,7 @@ def info(
         training_pairs=tuple(stage.pairs for stage in loaded.stages),
         domains=tuple(domain.name for domain in loaded.domains),
         encoder=encoder_name(loaded),
-        store=store_name,
+        store=opened.name,
         articles=knowledge.manifest.articles,
         knowledge_base=knowledge.manifest,
         signature=signature(loaded, knowledge),
@@ -64,6 +65,11 @@ def info(
             "text_tokens_in_paper_systems": limits.MAX_SHORT_TEXT_TOKENS,
             "text_characters": limits.MAX_TEXT_CHARACTERS,
             "row_characters": limits.MAX_ROW_CHARACTERS,
+            "workbook_bytes": limits.MAX_WORKBOOK_BYTES,
+            "pairs_on_a_page": limits.MAX_PAGE_PAIRS,
+            "request_bytes": limits.MAX_REQUEST_BYTES,
+            "request_pairs": limits.MAX_REQUEST_PAIRS,
+            "search_results": limits.MAX_SEARCH_RESULTS,
             "concept_query_terms": bm25.MAX_QUERY_TERMS,
         },
     )

@@ -32,10 +32,12 @@ class Resources:
         spaces: Sequence[str],
         weightings: Sequence[str],
         judge: Judge | None = None,
+        large_encoder: Encoder | None = None,
     ) -> None:
         self.knowledge = knowledge
         self.encoder = encoder
         self.judge = judge
+        self.large_encoder = large_encoder
         self.spaces = spaces
         self.weightings = weightings
         self._memories: dict[object, Callable[[str], Any]] = {}
@@ -57,11 +59,14 @@ class Analysis:
         if resources.encoder:
             self._encoder = resources.encoder
             self._await_encoding = self._start_encoding()
+        if resources.large_encoder:
+            self.await_large_encoding = resources.large_encoder.start(self.tokens, np.empty(0, int))
 
     @cached_property
     def tokens(self) -> list[list[str]]:
         # A link would swamp the encoder with word pieces. The papers' systems take texts whole.
-        texts = map(without_links, self.texts) if self.resources.encoder else self.texts
+        is_encoded = self.resources.encoder or self.resources.large_encoder
+        texts = map(without_links, self.texts) if is_encoded else self.texts
         return [_without_idle_marks(folded_tokens(text)) for text in texts]
 
     @cached_property

@@ -14,10 +14,10 @@ from indexer.text.annotation import require_model
 from indexer.text.tokens import is_blank
 from scorer.analysis import Resources
 from scorer.blas import one_blas_thread
-from scorer.encoder import Encoder, Judge
+from scorer.encoder import MPNET, Encoder, Judge
 from scorer.features import Needs, compute_features
 from scorer.limits import check_short_text
-from scorer.loading import open_knowledge
+from scorer.loading import open_store
 from scorer.pairs import Pair, Pairs
 from scorer.systems import System
 
@@ -57,12 +57,15 @@ class Extractor:
         self.system = system
         encoder = Encoder(system.encoder) if system.encoder else None
         judge = Judge() if Needs.JUDGE in system.needs else None
-        self.resources = Resources(knowledge, encoder, system.spaces, system.weightings, judge)
+        large = Encoder(MPNET) if Needs.LARGE_ENCODER in system.needs else None
+        self.resources = Resources(
+            knowledge, encoder, system.spaces, system.weightings, judge, large
+        )
 
     @classmethod
     def open(cls, system: System, store: Address | None) -> Self:
-        name, knowledge = open_knowledge(store)
-        return cls(system, knowledge, name)
+        opened = open_store(store)
+        return cls(system, opened.knowledge_base(), opened.name)
 
     @cached_property
     def names(self) -> list[str]:

@@ -12,8 +12,8 @@ from indexer.stores import Address
 from scorer.extraction import Extractor
 from scorer.features import Needs
 from scorer.files.columns import USUAL_COLUMNS, Columns
-from scorer.files.sources import Source, open_source, read_pairs
-from scorer.files.writing import extend_file
+from scorer.files.extending import extend_file
+from scorer.files.sources import Source, pairs_in
 from scorer.loading import choose_system, load_model
 from scorer.pairs import Pair
 from scorer.systems import Stage
@@ -59,8 +59,7 @@ class Featurizer:
         """A row for each pair, on the frame's index if given a frame. A blank text gives zeros."""
         from pandas import DataFrame
 
-        with open_source(pairs, columns) as table:
-            rows = list(self._rows(pair for _, pair in read_pairs(table, columns)))
+        rows = list(self._rows(pairs_in(pairs, columns)))
         values = np.array(rows, dtype=np.float32).reshape(len(rows), len(self.names))
         index = pairs.index if isinstance(pairs, DataFrame) else None
         return DataFrame(values, columns=self.names, index=index)

@@ -11,6 +11,15 @@ MAX_SHORT_TEXT_TOKENS = 1000
 
 MAX_TEXT_CHARACTERS = 200_000
 MAX_ROW_CHARACTERS = 10_000_000
+MAX_WORKBOOK_BYTES = 1_000_000_000
+"""Of an xlsx file once unpacked."""
+
+MAX_PAGE_PAIRS = 500
+"""Explanations on one HTML page."""
+
+MAX_REQUEST_BYTES = 5_000_000
+MAX_REQUEST_PAIRS = 1000
+MAX_SEARCH_RESULTS = 1000
 
 
 def check_short_text(text: str, system: str) -> None:

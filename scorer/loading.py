@@ -4,7 +4,7 @@ import os
 import warnings
 
 from indexer.errors import InputError
-from indexer.stores import STARTER, Address, KnowledgeBase, store_at
+from indexer.stores import STARTER, Address, KnowledgeBase, Store, store_at
 from scorer.systems import Model, System
 from scorer.systems.model import SHIPPED
 from scorer.version import VERSION
@@ -34,10 +34,8 @@ def choose_system(name: Address | None, model: Address | None) -> System:
     return system
 
 
-def open_knowledge(store: Address | None) -> tuple[str, KnowledgeBase]:
-    """The store's name, fit to be shown, and its live knowledge base."""
-    found = store_at((os.environ.get("SAMESENSE_STORE") or STARTER) if store is None else store)
-    return found.name, found.knowledge_base()
+def open_store(store: Address | None) -> Store:
+    return store_at((os.environ.get("SAMESENSE_STORE") or STARTER) if store is None else store)
 
 
 def warn_of_other_knowledge(model: Model, store_name: str, knowledge: KnowledgeBase) -> None:

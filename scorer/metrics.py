@@ -31,6 +31,19 @@ def auc(scores: Array, labels: Array) -> float:
     return float((_ranks(scores)[is_positive].mean() - (positives + 1) / 2) / negatives)
 
 
+def precision_recall(scores: Array, labels: Array) -> tuple[Array, Array, Array]:
+    """Each distinct score, from the highest, with the precision and recall of a cut there."""
+    order = np.argsort(-scores, kind="stable")
+    right = np.cumsum(labels[order] > labels.min())
+    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
+    return scores[order][ends], right[ends] / (ends + 1), right[ends] / max(right[-1], 1)
+
+
+def average_precision(scores: Array, labels: Array) -> float:
+    _, precision, recall = precision_recall(scores, labels)
+    return float(precision @ np.diff(recall, prepend=0))
+
+
 def bootstrap_interval(statistic: Callable[[Array], float], size: int) -> tuple[float, float]:
     """The central 95% of a statistic over resampled rows. Seeded, so that reports repeat."""
     random = np.random.default_rng(0)

@@ -1,7 +1,7 @@
 """What scoring a pair gives."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from indexer.text.tokens import is_blank
@@ -27,9 +27,27 @@ class Result:
         return self.score
 
     def _repr_html_(self) -> str:
-        from scorer.reports.pages import result_fragment
+        from scorer.reports.pages import fragment
 
-        return result_fragment(self)
+        return fragment("verdict", self)
+
+
+IDENTICAL = Result(MAX_SCORE, (MAX_SCORE, MAX_SCORE), (), ())
+
+
+def swapped(result: Result) -> Result:
+    """The result for the same two texts in the other order."""
+    other = dict(zip(_SIDES, _SIDES[::-1], strict=True))
+    return replace(
+        result,
+        conflicts=tuple(
+            Conflict(found.kind, found.span2, found.span1) for found in result.conflicts
+        ),
+        warnings=tuple(
+            " ".join(other.get(word, word) for word in warning.split())
+            for warning in reversed(result.warnings)
+        ),
+    )
 
 
 def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Result]:
@@ -43,7 +61,7 @@ def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Res
         if row not in findings:
             yield Result(0.0, (0.0, 0.0), (), _blank_warnings(pair))
         elif score == MAX_SCORE:
-            yield Result(score, (score, score), (), ())
+            yield IDENTICAL
         else:
             warnings = tuple(
                 f"The {side} text {problem}, so the score means little."

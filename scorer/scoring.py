@@ -1,84 +1,101 @@
-"""The `Scorer`: a model and a knowledge base, ready to score."""
+"""The `Scorer`: a model and a store, and all that can be done with them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-
-from indexer.progress import Progress, silent
-from indexer.stores import Address
-from indexer.text.tokens import is_blank
+from indexer.errors import InputError
+from indexer.progress import Progress, counted, silent
+from indexer.stores import Address, Store
+from scorer.engine import Engine
 from scorer.evaluation import Evaluation, evaluate
+from scorer.explaining import Explanation
 from scorer.extraction import Extractor
-from scorer.files.columns import USUAL_COLUMNS, Columns
-from scorer.files.sources import DataSets, Source, open_source, read_data_sets, read_pairs
-from scorer.files.writing import extend_file, free_name
+from scorer.files.columns import USUAL_COLUMNS, Columns, free_name
+from scorer.files.extending import extend_file, flat_names, flattened
+from scorer.files.lists import TextList, Texts
+from scorer.files.sources import DataSets, Source, pairs_in, read_data_sets
 from scorer.limits import check_text
-from scorer.loading import load_model, open_knowledge, signature, warn_of_other_knowledge
+from scorer.loading import load_model, open_store, warn_of_other_knowledge
+from scorer.matching import NEIGHBOURS, THRESHOLD
+from scorer.matching.collection import Collection, CollectionInfo, described
+from scorer.matching.dedupe import Deduplication, deduplicate
+from scorer.matching.pairs import Matches, find_pairs
 from scorer.pairs import Pair
-from scorer.systems import Model
-from scorer.systems.domains import warn_if_too_few
+from scorer.results import Result
+from scorer.thresholds import Threshold, choose_threshold, matches_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-
-@dataclass(frozen=True)
-class Result:
-    score: float
-    """From 0, for unrelated texts, to 5, for identical ones."""
-    warnings: tuple[str, ...] = ()
-
-    def __float__(self) -> float:
-        return self.score
+_RESULT = [key.name for key in fields(Result)]
+_EXPLANATION = [key.name for key in fields(Explanation) if key.name not in ("text1", "text2")]
 
 
 class Scorer:
     """Scores pairs of texts. Get one from `Scorer.load()`. Threads may share it."""
 
-    def __init__(self, model: Model, extractor: Extractor) -> None:
-        self._model = model
-        self._extractor = extractor
+    def __init__(self, engine: Engine, store: Store) -> None:
+        self._engine = engine
+        self._store = store
 
     @classmethod
-    def load(cls, model: Address | None = None, store: Address | None = None) -> Self:
-        """Load a model (`default`, or a file's path) and open a store (`starter`, or an address).
+    def load(
+        cls, model: Address | None = None, store: Address | None = None, *, create: bool = False
+    ) -> Self:
+        """Load a model (`default`, `precise` or a path) and a store (`starter` or an address).
 
         Either one left out comes from `SAMESENSE_MODEL` or `SAMESENSE_STORE`, if that is set.
+        With `create`, a store that does not exist is made, for collections; it uses the starter.
         """
-        loaded, (store_name, knowledge) = load_model(model), open_knowledge(store)
-        extractor = Extractor(loaded.system, knowledge, store_name)
-        warn_of_other_knowledge(loaded, store_name, knowledge)
-        return cls(loaded, extractor)
+        loaded, opened = load_model(model), open_store(store)
+        if create:
+            opened.establish()
+        knowledge = opened.knowledge_base()
+        extractor = Extractor(loaded.system, knowledge, opened.name)
+        warn_of_other_knowledge(loaded, opened.name, knowledge)
+        return cls(Engine(loaded, extractor), opened)
 
     def save(self, path: Address) -> None:
         """Write the model as one file, for `Scorer.load`."""
-        self._model.save(Path(path).expanduser())
+        self._engine.model.save(Path(path).expanduser())
 
     @property
     def signature(self) -> str:
         """Names all that a score depends on. Quote it beside any figure."""
-        return signature(self._model, self._extractor.resources.knowledge)
+        return self._engine.signature
+
+    @property
+    def domains(self) -> tuple[str, ...]:
+        """After micro training, the data sets among which each whole input is placed."""
+        return tuple(domain.name for domain in self._engine.model.domains)
 
     def score(self, text1: str, text2: str) -> Result:
-        pair = check_text(text1, "The first text"), check_text(text2, "The second text")
-        (result,) = self._results([pair])
+        (result,) = self._engine.results([_checked(text1, text2)])
         return result
+
+    def explain(self, text1: str, text2: str) -> Explanation:
+        """The result of `score`, with its reasons."""
+        (explanation,) = self._engine.explanations([_checked(text1, text2)])
+        return explanation
 
     def score_pairs(self, pairs: Source, *, columns: Columns = USUAL_COLUMNS) -> Iterator[Result]:
         """A result for each pair, in order. The pairs are read a batch at a time."""
-        with open_source(pairs, columns) as table:
-            yield from self._results(pair for _, pair in read_pairs(table, columns))
+        return self._engine.results(pairs_in(pairs, columns))
+
+    def explain_pairs(
+        self, pairs: Source, *, columns: Columns = USUAL_COLUMNS
+    ) -> Iterator[Explanation]:
+        return self._engine.explanations(pairs_in(pairs, columns))
 
     def score_frame(self, frame: "DataFrame", *, columns: Columns = USUAL_COLUMNS) -> "DataFrame":
-        """A copy of the frame with `score` and `warnings` columns, named as in `score_file`."""
+        """A copy of the frame, with the columns that `score_file` adds."""
         results = list(self.score_pairs(frame, columns=columns))
-        taken = list(map(str, frame.columns))
+        rows = [flattened(vars(result)) | {"score": result.score} for result in results]
         scored = frame.copy()
-        scored[free_name("score", taken)] = np.array([result.score for result in results])
-        scored[free_name("warnings", taken)] = [" ".join(result.warnings) for result in results]
+        for name in flat_names(_RESULT):
+            scored[free_name(name, map(str, frame.columns))] = [row[name] for row in rows]
         return scored
 
     def score_file(
@@ -86,41 +103,89 @@ class Scorer:
         source: Address,
         output: Address | None = None,
         *,
+        explain: bool = False,
         columns: Columns = USUAL_COLUMNS,
         as_json: bool = False,
         progress: Progress = silent,
     ) -> int:
         """Stream a table to `output` (or standard output), and return the number of rows.
 
-        Each row gains `score` and `warnings`, prefixed with `samesense_` if the name is taken.
+        Each row gains its result's fields, prefixed with `samesense_` if a name is taken.
         """
 
         def results(pairs: Iterable[Pair]) -> Iterator[Mapping[str, Any]]:
-            return map(asdict, self._results(pairs))
+            engine = self._engine
+            for result in engine.explanations(pairs) if explain else engine.results(pairs):
+                yield {name: getattr(result, name) for name in names}
 
-        return extend_file(
-            source, output, ["score", "warnings"], results, columns, as_json, progress
-        )
+        names = _EXPLANATION if explain else _RESULT
+        return extend_file(source, output, names, results, columns, as_json, progress)
 
     def evaluate(
         self, data: DataSets, *, columns: Columns = USUAL_COLUMNS, progress: Progress = silent
     ) -> Evaluation:
         """Correlate scores with labels. Each file, frame or list of rows is one data set."""
-        return evaluate(self._model, self._extractor, read_data_sets(data, columns), progress)
+        return evaluate(self._engine, read_data_sets(data, columns), progress)
 
-    def _results(self, pairs: Iterable[Pair]) -> Iterator[Result]:
-        model = self._model
-        if len(model.domains) > 1:
-            pairs = list(pairs)
-            model = model.for_input(pairs)
-            warn_if_too_few(len(pairs), model.domains[0])
-        for batch in self._extractor.batches(pairs):
-            scores = model.score(batch.pairs, self._extractor.names, batch.table)
-            yield from map(Result, scores.tolist(), map(_warnings, batch.pairs))
+    def threshold(
+        self,
+        data: Source,
+        precision: float,
+        *,
+        match_label: float | None = None,
+        columns: Columns = USUAL_COLUMNS,
+        progress: Progress = silent,
+    ) -> Threshold:
+        """The lowest cut that labelled pairs show to have this precision.
+
+        A pair is a match if its label is at least `match_label`: by default yes, or a grade of 4.
+        """
+        if not 0 < precision < 1:
+            raise InputError(f"The precision is {precision:g}. Give one between 0 and 1, as 0.95.")
+        (labelled,) = read_data_sets({"the pairs": data}, columns)
+        is_match = matches_of(labelled, match_label)
+        scores = self._engine.scores(counted(labelled.pairs, "Scoring", progress, len(is_match)))
+        return choose_threshold(scores, is_match, precision)
+
+    def pairs(
+        self,
+        texts: Texts,
+        other: "Texts | None" = None,
+        *,
+        threshold: float = THRESHOLD,
+        one_to_one: bool = False,
+        neighbours: int = NEIGHBOURS,
+        columns: Columns = USUAL_COLUMNS,
+        other_columns: Columns | None = None,
+        progress: Progress = silent,
+    ) -> Matches:
+        """The pairs that score at least `threshold`, within one list or across two."""
+        lists = [TextList.read(texts, columns)]
+        if other is not None:
+            lists.append(TextList.read(other, other_columns or columns, "the other texts"))
+        return find_pairs(self._engine, lists, threshold, one_to_one, neighbours, progress)
+
+    def dedupe(
+        self,
+        texts: Texts,
+        *,
+        threshold: float = THRESHOLD,
+        merge_conflicts: bool = False,
+        neighbours: int = NEIGHBOURS,
+        columns: Columns = USUAL_COLUMNS,
+        progress: Progress = silent,
+    ) -> Deduplication:
+        """Drop each row that scores at least `threshold` against an earlier row that is kept."""
+        read = TextList.read(texts, columns)
+        return deduplicate(self._engine, read, threshold, merge_conflicts, neighbours, progress)
+
+    def collection(self, name: str, *, create: bool = False) -> Collection:
+        """A collection of the store. With `create`, it is made if it does not exist."""
+        return Collection(self._engine, self._store, name, create)
+
+    def collections(self) -> list[CollectionInfo]:
+        return described(self._store)
 
 
-def _warnings(pair: Pair) -> tuple[str, ...]:
-    blank = [name for name, text in zip(("first", "second"), pair, strict=True) if is_blank(text)]
-    if len(blank) == 2:
-        return ("Both texts are blank, so the score is 0.",)
-    return tuple(f"The {name} text is blank, so the score is 0." for name in blank)
+def _checked(text1: str, text2: str) -> Pair:
+    return check_text(text1, "The first text"), check_text(text2, "The second text")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 _VISIBLE = re.compile(r"\S+")
+_CONTROLS = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,17 @@ class Span:
     def of(cls, text: str, start: int, end: int) -> Self:
         return cls(text[start:end], start, end)
 
+    def __str__(self) -> str:
+        return tidy(self.text)
+
 
 def tidy(text: str) -> str:
     return " ".join(text.split())
+
+
+def printable(text: str) -> str:
+    """So that a user's text cannot move a terminal's cursor or start a line."""
+    return _CONTROLS.sub(" ", text)
 
 
 def untidy_offsets(text: str) -> list[int]:

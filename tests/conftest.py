@@ -8,6 +8,7 @@ from functools import partial
 import elasticsearch
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from clusters import OpenSearchAsElasticsearch, call, indices_of
 from indexer import build_index
@@ -15,6 +16,7 @@ from indexer.stores import store_at
 from samples import ARTICLES
 from scorer import Scorer
 from tools import search_server
+from tools.browser import find_chromium
 from tools.gold import DATA, Gold
 
 settings.register_profile(
@@ -27,13 +29,43 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-for name in ("SAMESENSE_MODEL", "SAMESENSE_STORE"):
+for name in ("SAMESENSE_MODEL", "SAMESENSE_STORE", "SAMESENSE_TOKEN"):
     os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")
 def scorer():
     return Scorer.load()
+
+
+@pytest.fixture(scope="session")
+def precise():
+    return Scorer.load("precise")
+
+
+@pytest.fixture(scope="session", params=["scorer", "precise"])
+def shipped(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := find_chromium()):
+        pytest.skip("needs Chromium on the PATH; scripts/test installs it where it can")
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a script breaks, or one from a user's text runs."""
+    page, problems = browser.new_page(), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+    yield page
+    page.close()
+    assert not problems
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,13 @@
 import csv
 import json
 
+import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorer import Columns, InputError
+from scorer import Columns, InputError, TableFile
 from scorer.files.sources import read_data_sets
 from scorer.files.spreadsheet import escape_formula, unescape_formula
 
@@ -106,15 +108,30 @@ def test_output_keeps_rows_order_and_columns(scorer, tmp_path):
     assert scorer.score_file(tmp_path / "in.csv", tmp_path / "out.csv") == 2
     with (tmp_path / "out.csv").open(newline="") as file:
         header, first, second = csv.reader(file)
-    assert header == ["id", "text1", "text2", "score", "samesense_score", "warnings"]
+    assert header == [
+        "id",
+        "text1",
+        "text2",
+        "score",
+        "samesense_score",
+        "interval_low",
+        "interval_high",
+        "conflicts",
+        "warnings",
+    ]
     assert first[:4] == ["007", "a\nb", "'=1+1", "3"]
     assert float(first[4]) == pytest.approx(scorer.score("a b", "=1+1").score, abs=1e-3)
-    assert second == ["002", "", "null", "-1", "0.0", "The first text is blank, so the score is 0."]
+    assert second[:5] == ["002", "", "null", "-1", "0.0"]
+    assert second[-1] == "The first text is blank, so the score is 0."
 
 
-@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl"])
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "parquet", "xlsx"])
 def test_what_we_write_we_read_back(scorer, tmp_path, suffix):
-    pairs = [('"quoted"', "tab\there"), ("=sum", "two\nlines"), ("'@x", " é;,\r")]
+    pairs = [
+        ('"quoted"', "tab\there"),
+        ("=sum", "two\nlines"),
+        ("'@x", " é;,\r" if suffix != "xlsx" else "é"),
+    ]
     lines = (json.dumps({"text1": a, "text2": b}) + "\n" for a, b in pairs)
     (tmp_path / "in.jsonl").write_text("".join(lines))
     scorer.score_file(tmp_path / "in.jsonl", tmp_path / f"out.{suffix}")
@@ -135,3 +152,59 @@ def test_a_late_bad_row_leaves_the_old_output_whole(scorer, tmp_path, monkeypatc
         scorer.score_file(tmp_path / "in.csv", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "old"
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_title_above_the_header_is_passed_over(tmp_path):
+    content = "Survey of March,,\n,,\nText1,Text2,Score\nNA,007,1\n"
+    assert read(tmp_path, "a.csv", content) == ([("NA", "007")], [1])
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_can_be_named(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("text1,text2,score\ncafé,€5,1\n", encoding)
+    (data,) = read_data_sets(TableFile(tmp_path / "a.csv", encoding), Columns())
+    assert data.pairs == [("café", "€5")]
+
+
+def test_a_workbook_keeps_formulas_as_text_and_ids_as_typed(scorer, tmp_path):
+    (tmp_path / "in.csv").write_text("id,text1,text2\n007,=1+1,NA\n")
+    scorer.score_file(tmp_path / "in.csv", tmp_path / "out.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][:3]
+    assert [(cell.value, cell.data_type) for cell in cells] == [
+        ("007", "s"),
+        ("=1+1", "s"),
+        ("NA", "s"),
+    ]
+
+
+def test_a_workbook_with_several_sheets_asks_which(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for name in ("May", "June"):
+            frame = pd.DataFrame({"text1": [name], "text2": ["b"], "score": [1]})
+            frame.to_excel(book, sheet_name=name, index=False)
+    with pytest.raises(InputError, match="--sheet"):
+        read_data_sets(tmp_path / "a.xlsx", Columns())
+    (data,) = read_data_sets(TableFile(tmp_path / "a.xlsx", sheet="June"), Columns())
+    assert data.pairs == [("June", "b")]
+
+
+def test_parquet_keeps_the_types_of_other_columns(scorer, tmp_path):
+    frame = pd.DataFrame({"text1": ["a"], "text2": ["b"], "at": pd.to_datetime(["2024-03-05"])})
+    frame.assign(size=pd.array([None], "Int8")).to_parquet(tmp_path / "in.parquet")
+    scorer.score_file(tmp_path / "in.parquet", tmp_path / "out.parquet")
+    scored = pd.read_parquet(tmp_path / "out.parquet", dtype_backend="pyarrow")
+    assert (scored["at"][0], str(scored["size"].dtype)) == (frame["at"][0], "int8[pyarrow]")
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "xlsx"])
+def test_a_cut_binary_table_is_named_as_damaged(scorer, tmp_path, suffix):
+    (tmp_path / "in.csv").write_text("text1,text2\na,b\n")
+    scorer.score_file(tmp_path / "in.csv", tmp_path / f"a.{suffix}")
+    with pytest.raises(InputError, match=f"a.{suffix}"):
+        read(tmp_path, f"a.{suffix}", (tmp_path / f"a.{suffix}").read_bytes()[:-200])
+
+
+def test_a_semeval_input_finds_its_gold_file_and_skips_unscored_rows(tmp_path):
+    (tmp_path / "STS.gs.news.txt").write_text("4.2\n\n1\n")
+    found = read(tmp_path, "STS.input.news.txt", '"a\tb\nc\td\ne\tf\tsource\tsource\n')
+    assert found == ([('"a', "b"), ("e", "f")], [4.2, 1])

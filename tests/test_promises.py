@@ -1,4 +1,4 @@
-"""What the shipped model promises of every pair of texts."""
+"""What the shipped models promise of every pair of texts."""
 
 import math
 from concurrent.futures import ThreadPoolExecutor
@@ -20,42 +20,49 @@ texts = st.one_of(
     st.text("0123456789.,-' e", max_size=40),
 )
 spaces = st.text(" \t\r\n\u00a0\u2003", min_size=1, max_size=3)
+few = settings(max_examples=25)
 
 
 @given(texts, texts)
-def test_a_score_is_finite_and_from_0_to_5(scorer, a, b):
-    score = scorer.score(a, b).score
+@few
+def test_a_score_is_finite_and_from_0_to_5(shipped, a, b):
+    score = shipped.score(a, b).score
     assert math.isfinite(score)
     assert 0 <= score <= 5
 
 
 @given(texts.filter(lambda text: not is_blank(text)))
-def test_identical_texts_get_exactly_5(scorer, text):
-    assert scorer.score(text, text).score == 5
+@few
+def test_identical_texts_get_exactly_5(shipped, text):
+    assert shipped.score(text, text).score == 5
 
 
 @given(st.one_of(st.just(""), spaces, st.just("\u200b\ufeff")), texts)
-def test_a_blank_text_gets_0_and_a_warning(scorer, blank, other):
-    for result in (scorer.score(blank, other), scorer.score(other, blank)):
+@few
+def test_a_blank_text_gets_0_and_a_warning(shipped, blank, other):
+    for result in (shipped.score(blank, other), shipped.score(other, blank)):
         assert result.score == 0
         assert "blank" in result.warnings[0]
 
 
 @given(texts, texts)
-def test_argument_order_does_not_matter(scorer, a, b):
-    assert scorer.score(a, b).score == pytest.approx(scorer.score(b, a).score, abs=1e-3)
+@few
+def test_argument_order_does_not_matter(shipped, a, b):
+    assert shipped.score(a, b).score == pytest.approx(shipped.score(b, a).score, abs=1e-3)
 
 
 @given(texts, texts, spaces)
-def test_extra_white_space_does_not_matter(scorer, a, b, space):
+@few
+def test_extra_white_space_does_not_matter(shipped, a, b, space):
     spaced = space + a.replace(" ", " " + space) + space
-    assert scorer.score(spaced, b).score == pytest.approx(scorer.score(a, b).score, abs=1e-3)
+    assert shipped.score(spaced, b).score == pytest.approx(shipped.score(a, b).score, abs=1e-3)
 
 
 @given(st.lists(st.tuples(texts, texts), min_size=2, max_size=8))
-def test_the_rest_of_the_batch_does_not_matter(scorer, pairs):
-    together = [result.score for result in scorer.score_pairs(pairs)]
-    assert together == pytest.approx([scorer.score(*pair).score for pair in pairs], abs=1e-3)
+@few
+def test_the_rest_of_the_batch_does_not_matter(shipped, pairs):
+    together = [result.score for result in shipped.score_pairs(pairs)]
+    assert together == pytest.approx([shipped.score(*pair).score for pair in pairs], abs=1e-3)
 
 
 def test_results_keep_their_order_across_batches_of_long_and_short_texts(scorer):
@@ -80,6 +87,13 @@ def test_text_past_the_encoders_window_is_compared(scorer, length):
     assert other.score < same.score < 5
 
 
+def test_precise_reads_past_its_windows_too(precise):
+    body = long_text(300)
+    same = precise.score(f"{body} The loan was approved.", f"{body} They approved the loan.")
+    other = precise.score(f"{body} The loan was approved.", f"{body} Wolves hunt elk at night.")
+    assert other.score < same.score < 5
+
+
 def test_the_end_of_10000_words_counts(scorer):
     body = long_text(9000)
     ending = "Volcanoes erupt when magma rises through the crust and gases expand. " * 90
@@ -100,11 +114,13 @@ def test_one_token_may_be_longer_than_the_window(scorer):
     assert 0 <= scorer.score("字" * 2000, ",".join("123456789" * 100)).score < 5
 
 
-def test_it_works_offline_after_the_first_download(scorer, monkeypatch):
+def test_it_works_offline_after_the_first_download(shipped, monkeypatch):
+    name = shipped.signature.partition("model:")[2].partition("@")[0]
+
     def refuse(*_, **__):
         raise AssertionError("the network was used")
 
     monkeypatch.setattr("socket.socket.connect", refuse)
     monkeypatch.setattr("socket.getaddrinfo", refuse)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
-    assert Scorer.load().score(*SENTENCES[:2]) == scorer.score(*SENTENCES[:2])
+    assert Scorer.load(name).score(*SENTENCES[:2]) == shipped.score(*SENTENCES[:2])

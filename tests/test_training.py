@@ -11,7 +11,7 @@ from samples import pairs_matched_by_time, write_tsv
 from scorer import InputError, KnowledgeBaseWarning, ModelError, Scorer, info, train
 from scorer.files.sources import DataSet
 from scorer.metrics import auc
-from scorer.training.targets import to_targets
+from scorer.targets import to_targets
 
 ROWS = pairs_matched_by_time(200)
 UNSEEN = pairs_matched_by_time(100, seed=1)

@@ -5,9 +5,16 @@ import re
 from pathlib import Path
 
 from indexer.errors import InputError
-from indexer.starter import STARTER_FOLDER
-from indexer.stores.embedded import EmbeddedStore
-from indexer.stores.protocols import Build, ConceptVector, KnowledgeBase, Layout, Manifest, Store
+from indexer.stores.embedded import EmbeddedStore, starter
+from indexer.stores.protocols import (
+    STARTER,
+    Build,
+    ConceptVector,
+    KnowledgeBase,
+    Layout,
+    Manifest,
+    Store,
+)
 
 __all__ = [
     "STARTER",
@@ -23,16 +30,13 @@ __all__ = [
 
 Address = str | os.PathLike[str]
 
-STARTER = "starter"
-"""The address of the knowledge base in the package."""
-
 _HOST_AND_PORT = re.compile(r"(?:.+@)?[\w.-]+:\d+(?:[/,].*)?|[^/\\]+:[^/\\]+@.+")
 
 
 def store_at(address: Address, layout: Layout | None = None) -> Store:
     """The store at an address. Nothing is read yet."""
     if address == STARTER:
-        return EmbeddedStore(STARTER_FOLDER, name=STARTER)
+        return starter()
     if isinstance(address, str) and "://" in address:
         from indexer.stores.cluster import ClusterStore
 

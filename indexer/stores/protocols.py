@@ -13,8 +13,11 @@ from indexer.errors import InputError, StoreError
 from indexer.lexicon import Lexicon
 from indexer.progress import Progress
 from indexer.spaces import BUILDERS
+from indexer.stores.items import Encoded, Items
 
 FORMAT_VERSION = 1
+STARTER = "starter"
+"""The address of the knowledge base in the package."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class Layout:
 
 
 class Store(Protocol):
-    """A place that holds one knowledge base at a time."""
+    """A place that holds one knowledge base at a time, and any number of collections."""
 
     @property
     def name(self) -> str:
@@ -108,6 +111,14 @@ class Store(Protocol):
 
     def publish(self, build: Build, progress: Progress) -> None:
         """Make a build live in one step. Until then, and on failure, the old one stays whole."""
+
+    def establish(self) -> None:
+        """If there is no store here, make one whose knowledge base is the starter."""
+
+    def collections(self) -> list[str]: ...
+
+    def collection(self, name: str, create: Encoded | None = None) -> Items:
+        """With `create`, it is made if it does not exist."""
 
 
 def missing_spaces(store: str, manifest: Manifest, needed: Sequence[str]) -> StoreError:

@@ -4,11 +4,26 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from scorer.cli import evaluate, features, index, info, score, train
+from scorer.cli import (
+    collection,
+    dedupe,
+    download,
+    evaluate,
+    features,
+    index,
+    info,
+    pairs,
+    score,
+    search,
+    serve,
+    threshold,
+    train,
+)
 from scorer.cli.failures import reporting_failures
 from scorer.cli.options import Debug
 from scorer.version import VERSION
@@ -23,13 +38,32 @@ app = typer.Typer(
 
 for command in (
     score.score,
-    features.features,
+    pairs.pairs,
+    dedupe.dedupe,
+    search.search,
     train.train,
     evaluate.evaluate,
+    threshold.threshold,
+    features.features,
     index.index,
+    serve.serve,
+    download.download,
     info.info,
 ):
     app.command()(reporting_failures(command))
+
+_collection = typer.Typer(
+    help="Keep named lists of texts in a store, to search.", no_args_is_help=True
+)
+_COLLECTION_COMMANDS: dict[str, Callable[..., None]] = {
+    "add": collection.add,
+    "remove": collection.remove,
+    "list": collection.list_all,
+    "drop": collection.drop,
+}
+for name, action in _COLLECTION_COMMANDS.items():
+    _collection.command(name)(reporting_failures(action))
+app.add_typer(_collection, name="collection")
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,7 +81,8 @@ def _before_any_command(
     debug: Debug = False,
 ) -> None:
     if debug:
-        context.default_map = {str(context.invoked_subcommand): {"debug": True}}
+        nested = {name: {"debug": True} for name in _COLLECTION_COMMANDS}
+        context.default_map = {str(context.invoked_subcommand): {"debug": True, **nested}}
 
 
 def main() -> None:

@@ -1,32 +1,39 @@
 """`samesense evaluate`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from scorer.cli import options
-from scorer.cli.output import print_json
+from scorer.cli.output import print_json, write_page
 from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
+from scorer.files.table import TableFile
+from scorer.files.writing import refuse_overwriting
 from scorer.reports.text import evaluation_report
 from scorer.scoring import Scorer
 
 
 def evaluate(
     files: Annotated[list[Path], options.LABELLED_FILES],
+    html: options.Html = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text1: options.Text1 = None,
     text2: options.Text2 = None,
     label: options.Label = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Correlate scores with your labels, beside plain embedding cosine."""
-    scorer = Scorer.load(model, store)
+    refuse_overwriting([html], files)
+    scorer, tables = Scorer.load(model, store), [TableFile(f, encoding, sheet) for f in files]
     with progress_bars() as progress:
-        result = scorer.evaluate(files, columns=Columns(text1, text2, label), progress=progress)
+        result = scorer.evaluate(tables, columns=Columns(text1, text2, label), progress=progress)
+    if html:
+        write_page(html, result.to_html())
     if as_json:
-        print_json(asdict(result))
+        print_json(result.to_dict())
     else:
         print(evaluation_report(result))

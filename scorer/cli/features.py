@@ -7,6 +7,7 @@ from scorer.cli import options
 from scorer.cli.progress import progress_bars, rows_go_to_terminal
 from scorer.featurizing import Featurizer
 from scorer.files.columns import Columns
+from scorer.files.table import TableFile
 
 
 def features(
@@ -17,6 +18,8 @@ def features(
     store: options.StoreAddress = None,
     text1: options.Text1 = None,
     text2: options.Text2 = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
@@ -24,5 +27,9 @@ def features(
     featurizer, columns = Featurizer.load(system, store, model=model), Columns(text1, text2)
     with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
         featurizer.features_file(
-            source, output, columns=columns, as_json=as_json, progress=progress
+            TableFile(source, encoding, sheet),
+            output,
+            columns=columns,
+            as_json=as_json,
+            progress=progress,
         )

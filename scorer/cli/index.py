@@ -1,6 +1,5 @@
 """`samesense index`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -69,7 +68,7 @@ def index(
             progress=progress,
         )
     if as_json:
-        print_json(asdict(report))
+        print_json(report)
     else:
         print(index_report(report))
 

@@ -1,6 +1,5 @@
 """`samesense info`."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Option
@@ -23,6 +22,6 @@ def info(
     """Show the model, the store, versions and limits."""
     found = about.info(model, store, verify=verify)
     if as_json:
-        print_json(asdict(found))
+        print_json(found)
     else:
         print(info_report(found))

@@ -1,23 +1,25 @@
 """Results to standard output, and warnings to standard error."""
 
-import json
-import math
 import sys
-from typing import Any
+from pathlib import Path
+
+from scorer.files.cells import as_json
+from scorer.files.writing import text_output
 
 
-def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+def warn(*messages: str) -> None:
+    for message in messages:
+        print(f"warning: {message}", file=sys.stderr)
 
 
-def print_json(value: Any) -> None:
-    print(json.dumps(_without_nan(value), ensure_ascii=False))
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
-def _without_nan(value: Any) -> Any:
-    """JSON has no NaN, so an undefined figure is null."""
-    if isinstance(value, dict):
-        return {key: _without_nan(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_without_nan(item) for item in value]
-    return None if isinstance(value, float) and math.isnan(value) else value
+def print_json(value: object) -> None:
+    print(as_json(value))
+
+
+def write_page(path: Path, html: str) -> None:
+    with text_output(path) as stream:
+        stream.write(html)

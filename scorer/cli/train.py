@@ -11,6 +11,7 @@ from scorer.cli import options
 from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
+from scorer.files.table import TableFile
 from scorer.reports.text import training_report
 
 
@@ -30,13 +31,15 @@ def train(
     text1: options.Text1 = None,
     text2: options.Text2 = None,
     label: options.Label = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Learn from your labelled pairs: grades on any scale, or yes and no."""
     with progress_bars() as progress:
         result = training.train(
-            files or (),
+            [TableFile(file, encoding, sheet) for file in files or ()],
             output,
             model=model,
             store=store,
@@ -46,8 +49,7 @@ def train(
             columns=Columns(text1, text2, label),
             progress=progress,
         )
-    for warning in result.warnings:
-        warn(warning)
+    warn(*result.warnings)
     if as_json:
         print_json(
             {

@@ -20,7 +20,7 @@ class Conflict:
     span2: Span
 
     def __str__(self) -> str:
-        return f'{self.kind}: "{tidy(self.span1.text)}" / "{tidy(self.span2.text)}"'
+        return f'{self.kind}: "{self.span1}" / "{self.span2}"'
 
 
 def findings_of(pairs: Pairs) -> list[Findings]:

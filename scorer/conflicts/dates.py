@@ -122,8 +122,8 @@ def _readings(parts: dict[str, str]) -> tuple[Reading, ...]:
         fields["year"] = int(year) + (0 if len(year) == 4 else 1900 if year > "50" else 2000)
     if "either" in parts:
         both = int(parts["either"]), int(parts["other"])
-        options = [(day, month) for day, month in (both, both[::-1]) if month <= 12 and day <= 31]
-        return tuple(fields | {"day": day, "month": month} for day, month in options)
+        orders = [(day, month) for day, month in (both, both[::-1]) if month <= 12 and day <= 31]
+        return tuple(fields | {"day": day, "month": month} for day, month in orders)
     month = parts["month"]
     fields["month"] = (
         int(month) if month.isdigit() else [m[:3] for m in _MONTHS].index(month[:3]) + 1

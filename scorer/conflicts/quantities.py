@@ -8,7 +8,7 @@ from indexer.text.numbers import NUMBER_WORDS, read_numbers
 from indexer.text.tokens import Token
 from scorer.conflicts.dates import ORDINALS
 
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "time": {
         "ms millisecond": 1e-3,
         "sec second": 1,

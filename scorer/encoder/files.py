@@ -27,6 +27,9 @@ class EncoderSpec:
 MINILM = EncoderSpec(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", (1, 3, 6)
 )
+MPNET = EncoderSpec(
+    "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", (12,)
+)
 INFERENCE = EncoderSpec(
     "cross-encoder/nli-MiniLM2-L6-H768", "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", ()
 )
@@ -88,5 +91,5 @@ def _download(spec: EncoderSpec, name: str) -> Path:
         raise UnavailableError(
             f"Could not download {name} of the encoder {spec.repository} from huggingface.co "
             f"({type(error).__name__}). The first use needs the network: connect and try again, "
-            f"or copy {cache_folder()} from a machine that has scored before."
+            f"or copy {cache_folder()} from a machine that has run: samesense download"
         ) from error

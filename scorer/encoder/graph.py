@@ -1,10 +1,11 @@
-"""Writing a BERT or RoBERTa encoder's weights as an 8-bit ONNX graph that no batch can influence.
+"""Writing BERT, RoBERTa or MPNet weights as an 8-bit ONNX graph that no batch can influence.
 
 Stock dynamic quantisation picks one scale for a whole batch, so a text's states change with its
 neighbours. Here each token has its own scale, and a batch holds texts of one length, unpadded.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,36 @@ from indexer.arrays import Array
 _WEIGHT_RANGE = 64
 _GELU_MINIMUM = -0.17
 _GELU_ZERO = 16
+_MAX_PIECES = 256
+_BERT_NAMES = {
+    "roberta.": "",
+    "attn.q.": "self.query.",
+    "attn.k.": "self.key.",
+    "attn.v.": "self.value.",
+    "attn.o.": "output.dense.",
+    "attention.LayerNorm": "attention.output.LayerNorm",
+}
+
+
+def _as_in_bert(name: str) -> str:
+    for theirs, berts in _BERT_NAMES.items():
+        name = name.replace(theirs, berts)
+    return name
+
+
+def _distance_buckets(count: int) -> Array:
+    """(query, key). Half are for each direction; near distances get one each, far ones share."""
+    ahead = np.arange(_MAX_PIECES) - np.arange(_MAX_PIECES)[:, None]
+    distance, near = np.abs(ahead), count // 4
+    far = near + (np.log2(np.maximum(distance, near) / near) / np.log2(128 / near) * near)
+    buckets = np.where(distance < near, distance, np.minimum(far.astype(int), 2 * near - 1))
+    directed: Array = np.where(ahead > 0, buckets + 2 * near, buckets)
+    return directed
 
 
 class _Graph:
     def __init__(self, weights: Mapping[str, Array], config: Mapping[str, Any]) -> None:
-        self.weights = {name.removeprefix("roberta."): array for name, array in weights.items()}
+        self.weights = {_as_in_bert(name): array for name, array in weights.items()}
         self.config = config
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []
@@ -72,9 +98,9 @@ class _Graph:
     def embed(self, pieces: str) -> str:
         words = self.weights["embeddings.word_embeddings.weight"].astype(np.float16)
         positions = self.weights["embeddings.position_embeddings.weight"]
-        if self.config["model_type"] == "roberta":  # it counts positions from after its padding
+        if self.config["model_type"] != "bert":  # the others count from after their padding
             positions = positions[self.config["pad_token_id"] + 1 :]
-        first_segment = self.weights["embeddings.token_type_embeddings.weight"][0]
+        first_segment = self.weights.get("embeddings.token_type_embeddings.weight", [0])[0]
         length = self.op("Shape", pieces, start=1)
         summed = self.op(
             "Add",
@@ -88,6 +114,15 @@ class _Graph:
         shape = self.op("Concat", self.op("Shape", "pieces"), np.array(trailing), axis=0)
         return self.op("Reshape", rows, shape)
 
+    @cached_property
+    def distance_bias(self) -> str:
+        """(head, query, key): what MPNet adds to the attention of every layer."""
+        by_bucket = self.weights["encoder.relative_attention_bias.weight"]
+        whole = by_bucket[_distance_buckets(len(by_bucket))].transpose(2, 0, 1)
+        length = self.op("Shape", "pieces", start=1)
+        ends = self.op("Concat", length, length, axis=0)
+        return self.op("Slice", whole, np.array([0, 0]), ends, np.array([1, 2]))
+
     def attend(self, states: str, layer: str) -> str:
         heads, width = self.config["num_attention_heads"], self.config["hidden_size"]
         projected = self.linear(states, *(f"{layer}.{part}" for part in ("query", "key", "value")))
@@ -96,6 +131,8 @@ class _Graph:
         query, key, value = (self.op("Gather", stacked, np.int64(part)) for part in range(3))
         scale = (width // heads) ** -0.5
         logits = self.op("FusedMatMul", query, key, alpha=scale, transB=1, domain="com.microsoft")
+        if self.config["model_type"] == "mpnet":
+            logits = self.op("Add", logits, self.distance_bias)
         mixed = self.op("MatMul", self.op("Softmax", logits), value)
         return self.op("Flatten", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), axis=2)
 

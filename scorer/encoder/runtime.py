@@ -41,7 +41,7 @@ class Encoder:
     def __init__(self, spec: EncoderSpec) -> None:
         self.spec = spec
         self._session = Session(spec)
-        self._tokenizer, self._width = self._session.tokenizer, self._session.width
+        self._tokenizer, self.width = self._session.tokenizer, self._session.width
         self._opening, self._closing = self._session.opening, self._session.closing
         self._unknown = self._tokenizer.encode("[UNK]").ids[1]
         self._sentence_ends = {self._tokenizer.token_to_id(mark) for mark in ".!?"}
@@ -61,8 +61,8 @@ class Encoder:
         outputs = self._session.start(inputs)
 
         def finish() -> Encoding:
-            states = np.empty((len(pieces), len(self.spec.layers), self._width), dtype=np.float32)
-            totals = np.zeros((len(texts), self._width), dtype=np.float32)
+            states = np.empty((len(pieces), len(self.spec.layers), self.width), dtype=np.float32)
+            totals = np.zeros((len(texts), self.width), dtype=np.float32)
             counts = np.zeros((len(texts), 1), dtype=np.float32)
             for batch, output in zip(batches, outputs, strict=True):
                 states[batch.positions] = output[:, 1:-1]

@@ -31,6 +31,9 @@ class Link:
     similarity: float
     """Up to 1, which is for the same word."""
 
+    def __str__(self) -> str:
+        return f"{self.span1} = {self.span2}"
+
 
 @dataclass(frozen=True)
 class Concept:
@@ -38,6 +41,9 @@ class Concept:
     """Of an article that both texts call up."""
     weight: float
     """Its part in the cosine of their concept vectors."""
+
+    def __str__(self) -> str:
+        return self.title
 
 
 @dataclass(frozen=True)
@@ -54,10 +60,16 @@ class Explanation(Result):
     leftover2: tuple[Span, ...]
     concepts: tuple[Concept, ...]
 
-    def _repr_html_(self) -> str:
-        from scorer.reports.pages import explanation_fragment
+    def to_html(self) -> str:
+        """A page that needs no other file."""
+        from scorer.reports.pages import explanations_page
 
-        return explanation_fragment(self)
+        return explanations_page([self])
+
+    def _repr_html_(self) -> str:
+        from scorer.reports.pages import fragment
+
+        return fragment("explanation", self)
 
 
 def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Explanation]:
@@ -84,7 +96,7 @@ def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterato
 
 def _alignment(pair: Pair, resources: Resources) -> tuple[tuple[Link, ...], list[tuple[Span, ...]]]:
     texts = [located_tokens(text) for text in pair]
-    found = sorted(link_tokens(*texts, resources), key=lambda link: link[0].start)
+    found = sorted(link_tokens(texts[0], texts[1], resources), key=lambda link: link[0].start)
     links = tuple(
         Link(Span.of(pair[0], a.start, a.end), Span.of(pair[1], b.start, b.end), similarity)
         for a, b, similarity in found

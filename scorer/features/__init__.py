@@ -25,6 +25,7 @@ class Needs(Flag):
     ENCODER = auto()
     JUDGE = auto()
     """The inference cross-encoder."""
+    LARGE_ENCODER = auto()
     PARSER = auto()
     LSA = auto()
     SPACES = auto()
@@ -47,6 +48,7 @@ GROUPS = {
     "esa": Needs.NOTHING,
     "distributional": Needs.LSA,
     "inference": Needs.JUDGE,
+    "large_embedding": Needs.LARGE_ENCODER,
     # UNIBA-CORE
     "strings": Needs.SHORT_TEXTS,
     "annotations": Needs.PARSER,

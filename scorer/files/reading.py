@@ -1,200 +1,103 @@
-"""Reading CSV, TSV and JSON Lines as a stream of rows."""
+"""Opening a file, or standard input, as a table."""
 
-import csv
 import io
-import json
 import re
 import sys
-import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO, cast
 
 from indexer.errors import InputError
-from scorer.files.columns import Columns
-from scorer.files.labels import parse_label
-from scorer.files.spreadsheet import unescape_formula
-from scorer.files.table import UNSUPPORTED_SUFFIXES, Row, Table, format_of
+from indexer.stores import Address
+from scorer.files import benchmarks
+from scorer.files.columns import PairShape, Shape
+from scorer.files.delimited import delimited_table
+from scorer.files.json_lines import json_table
+from scorer.files.table import Table, TableFile, format_of
 from scorer.limits import MAX_ROW_CHARACTERS
 
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"', re.DOTALL)
-_OPEN_QUOTE = re.compile(r'"(?:[^"]|"")*+', re.DOTALL)
-
-_Records = Iterator[tuple[int, list[str]]]
+_SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 
 
 @contextmanager
-def open_table(path: Path, columns: Columns) -> Iterator[Table]:
+def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iterator[Table]:
     """The table in a file, or on standard input for `-`. Rows are checked as they are read."""
-    is_stdin = str(path) == "-"
-    name = "standard input" if is_stdin else str(path)
-    if path.suffix.lower() in UNSUPPORTED_SUFFIXES:
-        raise InputError(f"{name}: cannot read {path.suffix}. Save it as .csv, .tsv or .jsonl.")
+    file = source if isinstance(source, TableFile) else TableFile(source)
+    path = Path(file).expanduser()
+    name = "standard input" if str(path) == "-" else str(path)
+    kind = format_of(path)
+    with ExitStack() as stack:
+        raw = stack.enter_context(_opened(path))
+        signed = (its for mark, its in _SIGNATURES.items() if raw.peek(8).startswith(mark))
+        kind = next(signed, kind)
+        if kind == "parquet":
+            from scorer.files.parquet import parquet_table
+
+            yield parquet_table(name, _seekable(raw, stack))
+        elif kind == "xlsx":
+            from scorer.files.xlsx import xlsx_table
+
+            yield xlsx_table(name, _seekable(raw, stack), file.sheet, shape)
+        elif isinstance(shape, PairShape) and not kind and (gold := benchmarks.gold_file(path)):
+            scores = _lines(stack.enter_context(_opened(gold)), str(gold)) if labelled else None
+            yield benchmarks.semeval_table(name, _lines(raw, name, file.encoding), scores)
+        else:
+            yield _text_table(name, kind, _lines(raw, name, file.encoding), shape)
+
+
+def _opened(path: Path) -> io.BufferedReader:
+    if str(path) == "-":
+        return cast(io.BufferedReader, sys.stdin.buffer)
     try:
-        raw = sys.stdin.buffer if is_stdin else path.expanduser().open("rb")
+        return path.open("rb")
     except OSError as error:
-        raise InputError(f"{name} cannot be read: {error.strerror}. Check the path.") from error
-    with io.TextIOWrapper(raw, encoding="utf-8-sig", errors="surrogateescape", newline="") as text:
-        lines = _lines(text, name)
-        head = []
-        for line in lines:
-            head.append(line)
-            if line.strip(" \t\r\n,;"):
-                break
-        else:
-            raise InputError(f"{name} is empty. It needs a pair of texts on each row.")
-        kind = format_of(path) or _guess_format(head[-1])
-        if kind == "jsonl":
-            yield _json_table(name, chain(head, lines))
-        else:
-            yield _delimited_table(name, kind, head[-1], chain(head, lines), columns)
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 
 
-def _lines(text: TextIO, name: str) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), ""), 1):
-        if _UNDECODED.search(line):
-            raise InputError(f"{name}, line {number}: not UTF-8 text. Save the file as UTF-8.")
-        if len(line) > MAX_ROW_CHARACTERS:
-            raise InputError(
-                f"{name}, line {number}: longer than the limit of {MAX_ROW_CHARACTERS:,} "
-                "characters. Put each pair on a line of its own."
-            )
-        yield line
+def _seekable(raw: IO[bytes], stack: ExitStack) -> IO[bytes]:
+    """Both binary formats keep their contents at the end."""
+    if raw.seekable():
+        return raw
+    copy = stack.enter_context(TemporaryFile())  # noqa: SIM115
+    copyfileobj(raw, copy)
+    return copy
 
 
-def _guess_format(first_line: str) -> str:
-    return (
-        "jsonl" if first_line.lstrip().startswith("{") else "tsv" if "\t" in first_line else "csv"
-    )
+def _text_table(name: str, kind: str | None, lines: Iterator[str], shape: Shape) -> Table:
+    filled = ((at, line) for at, line in enumerate(lines) if line.strip(" \t\r\n,;|"))
+    above, first = next(filled, (0, ""))
+    if not first:
+        raise InputError(f"{name} is empty. Check that it is the right file.")
+    lines = chain(["\n"] * min(above, 10), [first], lines)
+    if kind == "jsonl" or (not kind and re.match(r'\s*\{\s*"', first)):
+        return json_table(name, lines)
+    if benchmarks.is_sts_benchmark(first):
+        return benchmarks.sts_benchmark_table(name, lines)
+    return delimited_table(name, kind, lines, shape)
 
 
-def _json_table(name: str, lines: Iterable[str]) -> Table:
-    def parse(number: int, line: str) -> Row:
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"{name}, row {number}: not valid JSON ({getattr(error, 'msg', error)}). Each line "
-                "must be one whole object; if the file was cut short, export it again."
-            ) from None
-        if not isinstance(record, dict):
-            raise InputError(
-                f'{name}, row {number}: not an object. Write each line as {{"text1": "...", '
-                '"text2": "..."}.'
-            )
-        return Row(number, record)
-
-    rows = (parse(number, line) for number, line in enumerate(lines, 1) if line.strip())
-    first = next(rows)
-    return Table(name, list(first.cells), chain([first], rows), "jsonl")
-
-
-def _delimited_table(
-    name: str, kind: str, first_line: str, lines: Iterator[str], columns: Columns
-) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
-    delimiter, first_cells, implied = _layout(first_line, columns)
-    if implied and len(implied) == 2:
-        warnings.warn(
-            f"{name}: the first row is read as a pair. If it is a header, name the columns with "
-            "--text1 and --text2.",
-            stacklevel=1,
-        )
-    records: _Records
-    if delimiter != "\t":
-        records = _quoted_records(name, lines, delimiter, spaced=f"{delimiter} " in first_line)
-    elif implied:
-        records = enumerate(map(_split, lines), 1)
-    else:
-        records = _tab_records(name, lines, len(first_cells))
-    records = (record for record in records if any(cell.strip() for cell in record[1]))
-    header = implied or distinct_columns(next(records, (0, []))[1], name)
-    return Table(name, header, _rows(name, header, records), kind)
-
-
-def _layout(line: str, columns: Columns) -> tuple[str, list[str], list[str] | None]:
-    """From the first row: the delimiter, the cells, and the columns if it is data, not a header."""
-    cut = {"\t": _split(line)} | {mark: next(csv.reader([line], delimiter=mark)) for mark in ";,"}
-    for delimiter, cells in cut.items():
-        if columns.fit(cells):
-            return delimiter, cells, None
-    for delimiter, cells in cut.items():
-        if len(cells) == 3 and parse_label(cells[0]) is not None:
-            return delimiter, cells, ["score", "text1", "text2"]
-    delimiter = "\t" if "\t" in line else max(",;", key=lambda mark: len(cut[mark]))
-    cells = cut[delimiter]
-    is_sentences = len(cells) == 2 and all(len(cell.split()) > 2 for cell in cells)
-    return delimiter, cells, ["text1", "text2"] if is_sentences else None
-
-
-def distinct_columns(header: list[str], name: str) -> list[str]:
-    """Unnamed columns are given names, so that their cells are kept too."""
-    header = [cell if cell.strip() else f"column{at}" for at, cell in enumerate(header, 1)]
-    for column, count in Counter(header).items():
-        if count > 1:
-            raise InputError(
-                f"{name} has {count} columns called {column[:30]!r}. Give each its own name."
-                " If the file has no header, add one."
-            )
-    return header
-
-
-def _rows(name: str, header: list[str], records: _Records) -> Iterator[Row]:
-    for number, cells in records:
-        if len(cells) < len(header):
-            raise InputError(
-                f"{name}, row {number}: only {len(cells)} of {len(header)} cells. Complete the "
-                "row; if the file was cut short, export it again."
-            )
-        if any(cell.strip() for cell in cells[len(header) :]):
-            raise InputError(
-                f"{name}, row {number}: {len(cells)} cells for {len(header)} columns. Put double "
-                "quotes around a text that has the delimiter in it."
-            )
-        yield Row(number, dict(zip(header, cells, strict=False)))
-
-
-def _quoted_records(name: str, lines: Iterable[str], delimiter: str, spaced: bool) -> _Records:
-    number = 0
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced)
+def _lines(raw: io.BufferedReader, name: str, encoding: str | None = None) -> Iterator[str]:
+    remedy = "Save the file as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16."
     try:
-        for number, cells in enumerate(reader, 1):
-            yield number, list(map(unescape_formula, cells))
-    except csv.Error as error:
-        raise _bad_quotes(name, number + 1, error) from None
-
-
-def _tab_records(name: str, lines: Iterator[str], width: int) -> _Records:
-    """Spreadsheets quote tab-separated cells, and benchmarks do not: each row shows which."""
-    number, line = 0, next(lines, None)
-    while line is not None:
-        number += 1
-        cells, following = _split(line), next(lines, None)
-        runs_on = bool(following and following.strip()) and len(_split(following or "")) != width
-        is_cut = (len(cells) < width or runs_on) and _OPEN_QUOTE.fullmatch(cells[-1])
-        if is_cut or (len(cells) != width and '"' in line):
-            rest = chain([] if following is None else [following], lines)
-            try:
-                cells = next(csv.reader(chain([line], rest), delimiter="\t", strict=True))
-            except csv.Error as error:
-                raise _bad_quotes(name, number, error) from None
-            following = next(rest, None)
-        else:
-            cells = [m[1].replace('""', '"') if (m := _QUOTED.fullmatch(c)) else c for c in cells]
-        yield number, cells
-        line = following
-
-
-def _split(line: str) -> list[str]:
-    return line.rstrip("\r\n").split("\t")
-
-
-def _bad_quotes(name: str, number: int, error: csv.Error) -> InputError:
-    return InputError(
-        f"{name}, row {number}: a quoted cell is not closed properly ({error}). Write a quote "
-        'inside a text as ""; if the file was cut short, export it again.'
-    )
+        with io.TextIOWrapper(raw, encoding or "utf-8", "surrogateescape", newline="") as text:
+            lines = iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), "")
+            for number, line in enumerate(lines, 1):
+                if _UNDECODED.search(line):
+                    raise InputError(
+                        f"{name}, line {number}: not {encoding or 'UTF-8'} text. {remedy}"
+                    )
+                if len(line) > MAX_ROW_CHARACTERS:
+                    raise InputError(
+                        f"{name}, line {number}: longer than the limit of {MAX_ROW_CHARACTERS:,} "
+                        "characters. Put each row on a line of its own."
+                    )
+                yield line.removeprefix("\ufeff") if number == 1 else line
+    except LookupError:
+        raise InputError(f"There is no text encoding called {encoding!r}. {remedy}") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not {encoding} text. {remedy}") from None

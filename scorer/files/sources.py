@@ -4,18 +4,19 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, time
+from numbers import Number
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.errors import InputError
-from scorer.files.columns import Columns
+from scorer.files.columns import Columns, PairShape
 from scorer.files.labels import parse_label
-from scorer.files.reading import distinct_columns, open_table
-from scorer.files.table import Row, Table
+from scorer.files.reading import open_table
+from scorer.files.table import Row, Table, distinct_columns
 from scorer.limits import check_text
 
 if TYPE_CHECKING:
@@ -38,12 +39,14 @@ class DataSet:
 
 
 @contextmanager
-def open_source(source: Source, columns: Columns, name: str = "the pairs") -> Iterator[Table]:
+def open_source(
+    source: Source, columns: Columns, name: str = "the pairs", *, labelled: bool = False
+) -> Iterator[Table]:
     if isinstance(source, str | PathLike):
-        with open_table(Path(source), columns) as table:
+        with open_table(source, PairShape(columns), labelled=labelled) as table:
             yield table
     elif is_frame(source):
-        yield _frame_table(source, name)
+        yield frame_table(source, name)
     else:
         yield _values_table(source, name)
 
@@ -53,8 +56,13 @@ def is_frame(source: object) -> bool:
 
 
 def read_pairs(table: Table, columns: Columns) -> Iterator[tuple[Row, tuple[str, str]]]:
-    first, second = columns.find_texts(table.columns, table.name)
-    return ((row, (_text(table, row, first), _text(table, row, second))) for row in table.rows)
+    first, second = PairShape(columns).find_texts(table.columns, table.name)
+    return ((row, (text_in(table, row, first), text_in(table, row, second))) for row in table.rows)
+
+
+def pairs_in(source: Source, columns: Columns) -> Iterator[tuple[str, str]]:
+    with open_source(source, columns) as table:
+        yield from (pair for _, pair in read_pairs(table, columns))
 
 
 def read_data_sets(sources: DataSets, columns: Columns) -> list[DataSet]:
@@ -80,9 +88,9 @@ def _is_rows(item: Sequence[Any]) -> bool:
 
 def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
     pairs, labels, numbers = [], [], []
-    with open_source(source, columns, name) as table:
+    with open_source(source, columns, name, labelled=True) as table:
         rows = read_pairs(table, columns)
-        column = columns.find_label(table.columns, table.name)
+        column = PairShape(columns).find_label(table.columns, table.name)
         for row, pair in rows:
             cell = row.cells.get(column)
             if (label := parse_label(cell)) is None:
@@ -101,17 +109,17 @@ def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
     return DataSet(table.name, pairs, np.array(labels), numbers)
 
 
-def _text(table: Table, row: Row, column: str) -> str:
+def text_in(table: Table, row: Row, column: str) -> str:
     where = f"{table.place(row)}: '{column}'"
     if column not in row.cells:
         raise InputError(f"{where} is missing. Add it, or remove the row.")
     cell = row.cells[column]
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
-    return check_text(str(cell) if isinstance(cell, int | float) else cell, where)
+    return check_text(str(cell) if isinstance(cell, Number | date | time) else cell, where)
 
 
-def _frame_table(frame: Any, name: str) -> Table:
+def frame_table(frame: Any, name: str) -> Table:
     header = distinct_columns([str(column) for column in frame.columns], name)
     values = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     rows = (Row(n, dict(zip(header, cells, strict=True))) for n, cells in enumerate(values, 1))

@@ -47,7 +47,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         gamma: float = 0.4,
         context_gamma: float = 1.0,
         context_weight: float = 0.4,
-        exact_rows: int = 18_000,
+        exact_rows: int = 22_000,
         landmarks: int = 6000,
         random_state: int = 0,
     ) -> None:

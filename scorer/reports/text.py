@@ -5,7 +5,10 @@ from pathlib import Path
 
 from indexer import IndexReport
 from scorer.about import Info
-from scorer.evaluation import Evaluation
+from scorer.evaluation import Evaluation, SetEvaluation
+from scorer.matching.collection import CollectionInfo, Hit
+from scorer.spans import printable
+from scorer.thresholds import Threshold
 from scorer.training import Training
 from scorer.training.validation import HeldOut
 
@@ -41,7 +44,44 @@ def evaluation_report(result: Evaluation) -> str:
                 *(f"{result.weighted_spearman:.3f}", "", f"{result.cosine_weighted_spearman:.3f}"),
             ]
         )
-    return f"{_table(rows)}\n\n{result.signature}"
+    blocks = [_table(rows), "\n".join(_by_kind_of_label(s, result.baseline) for s in result.sets)]
+    return "\n\n".join([*blocks, result.signature])
+
+
+def _by_kind_of_label(found: SetEvaluation, baseline: str) -> str:
+    if found.coverage is not None:
+        return f"{found.name}: {found.coverage:.1%} of the labels are within the 90% intervals"
+    return (
+        f"{found.name}: AUC {found.auc:.3f} ({baseline} {found.cosine_auc:.3f}), average "
+        f"precision {found.average_precision:.3f} ({found.cosine_average_precision:.3f})"
+    )
+
+
+def threshold_report(result: Threshold) -> str:
+    if not (result.precision_interval and result.recall_interval):
+        return result.message
+    rows = [
+        ["threshold", f"{result.threshold:g}", "80% interval"],
+        ["precision", f"{result.precision:.3f}", _span(result.precision_interval)],
+        ["recall", f"{result.recall:.3f}", _span(result.recall_interval)],
+    ]
+    labelled = f"{result.matches:,} of the {result.pairs:,} pairs are labelled as matches."
+    return f"{_table(rows)}\n\n{labelled}\n{result.message}"
+
+
+def hits_report(hits: Sequence[Hit]) -> str:
+    width = max((len(str(hit.id)) for hit in hits), default=0)
+    lines = (
+        f"{hit.score:.2f}  {hit.id!s:<{width}}  {hit.text}"
+        + "".join(f"  [{conflict}]" for conflict in hit.conflicts)
+        for hit in hits
+    )
+    return "\n".join(map(printable, lines)) or "No texts were found."
+
+
+def collections_report(found: Sequence[CollectionInfo]) -> str:
+    rows = [[c.name, f"{c.texts:,}", c.encoder.partition("@")[0]] for c in found]
+    return _table([["collection", "texts", "encoder"], *rows]) if rows else "No collections."
 
 
 def training_report(result: Training, output: Path) -> str:

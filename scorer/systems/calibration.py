@@ -74,4 +74,5 @@ def _spread(arrays: Mapping[str, Array], measures: Array, scores: Array) -> Arra
     inputs, strangeness = _inputs(arrays, measures, scores)
     beyond = np.maximum(strangeness - arrays["familiar"], 0)
     spread: Array = np.exp(inputs @ arrays["slopes"][:-1] + arrays["slopes"][-1])
-    return spread * (1 + _WIDENING * beyond)
+    spread *= 1 + _WIDENING * beyond
+    return spread

@@ -39,18 +39,22 @@ class Examples:
     def compute(cls, data: Sequence[DataSet], extractor: Extractor, progress: Progress) -> Self:
         pairs = [pair for data_set in data for pair in data_set.pairs]
         table = extractor.table(counted(pairs, "Computing features", progress, len(pairs)))
-        return cls.of(data, table, extractor)
+        return cls.of(
+            data, table, extractor.names, extractor.resources.knowledge.manifest.fingerprint
+        )
 
     @classmethod
-    def of(cls, data: Sequence[DataSet], table: Array, extractor: Extractor) -> Self:
+    def of(
+        cls, data: Sequence[DataSet], table: Array, names: Sequence[str], knowledge_base: str
+    ) -> Self:
         return cls(
             [pair for data_set in data for pair in data_set.pairs],
             np.concatenate([data_set.labels for data_set in data]),
             np.repeat(np.arange(len(data)), [len(data_set.pairs) for data_set in data]),
             [data_set.name for data_set in data],
             table,
-            extractor.names,
-            extractor.resources.knowledge.manifest.fingerprint,
+            names,
+            knowledge_base,
         )
 
     def keeping(self, is_wanted: Callable[[str], bool]) -> Self:

@@ -8,18 +8,19 @@ from indexer.disk import check_writable
 from indexer.errors import InputError
 from indexer.progress import Progress, silent
 from indexer.stores import Address
+from scorer.engine import Engine
 from scorer.extraction import Extractor
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.sources import DataSets, read_data_sets
 from scorer.files.table import format_of
 from scorer.learners import make_learner
-from scorer.loading import choose_system, load_model
+from scorer.loading import choose_system, load_model, open_store
 from scorer.scoring import Scorer
 from scorer.systems import Model, System
 from scorer.systems.calibration import Calibration
 from scorer.systems.model import SHIPPED
+from scorer.targets import Scale, TrainingSet, to_targets
 from scorer.training.fitting import Examples, fit, unsupervised_model
-from scorer.training.targets import Scale, TrainingSet, to_targets
 from scorer.training.validation import HeldOut, compare, unseen_scores
 
 _BACKWARDS = {"pearson": -0.2, "auc": 0.35}
@@ -54,31 +55,32 @@ def train(
     `scale` gives the labels that mean 0 and 5; without it, labels that are
     plainly 0-5 stay as they are, and others are stretched to fit.
     """
-    start = _starting_point(model, system, from_scratch)
+    start = starting_point(model, system, from_scratch)
     declared = start if isinstance(start, System) else start.system
     make_learner(declared.learner.name, declared.learner.settings)  # a wrong setting fails early
     is_fixed = start is declared and declared.is_unsupervised
     data_sets, reports = ([], ()) if is_fixed else to_targets(read_data_sets(data, columns), scale)
     if output is not None:
         _check_output(Path(output).expanduser(), data)
-    extractor = Extractor.open(declared, store)
+    opened = open_store(store)
+    extractor = Extractor(declared, opened.knowledge_base(), opened.name)
+
+    def saved(trained: Model) -> Scorer:
+        scorer = Scorer(Engine(trained, extractor), opened)
+        if output is not None:
+            scorer.save(output)
+        return scorer
+
     if is_fixed:
-        return Training(_saved(unsupervised_model(extractor), extractor, output), (), None, ())
+        return Training(saved(unsupervised_model(extractor)), (), None, ())
     examples = Examples.compute(data_sets, extractor, progress)
     tested, scores = unseen_scores(start, examples, progress)
     held_out = compare(start, tested, scores, extractor.resources.encoder)
     calibration = Calibration.fit(tested.names, tested.table, scores, tested.labels)
     progress("Fitting", 0, 1)
-    scorer = _saved(replace(fit(start, examples), calibration=calibration), extractor, output)
+    scorer = saved(replace(fit(start, examples), calibration=calibration))
     progress("Fitting", 1, 1)
     return Training(scorer, reports, held_out, _warnings(held_out))
-
-
-def _saved(model: Model, extractor: Extractor, output: Address | None) -> Scorer:
-    scorer = Scorer(model, extractor)
-    if output is not None:
-        scorer.save(output)
-    return scorer
 
 
 def _check_output(path: Path, data: DataSets) -> None:
@@ -91,7 +93,7 @@ def _check_output(path: Path, data: DataSets) -> None:
         )
 
 
-def _starting_point(
+def starting_point(
     model: Address | None, system: Address | None, from_scratch: bool
 ) -> System | Model:
     declared = choose_system(system, model)

@@ -35,14 +35,15 @@ class Connection:
         self._hosts = len(address.hosts)
         self._has_answered = False
 
-    def call(self, endpoint: str, *, unless: str | None = None, **arguments: Any) -> Any:
-        """The reply; or None if it is an error that mentions `unless`."""
+    def call(self, endpoint: str, *, unless: str | tuple[str, ...] = (), **arguments: Any) -> Any:
+        """The reply; or None if it is an error that mentions any of `unless`."""
+        expected = (unless,) if isinstance(unless, str) else unless
 
         def attempt() -> Any:
             try:
                 return self._client(endpoint, **arguments)
             except Fault as fault:
-                if unless and fault.mentions(unless):
+                if fault.mentions(*expected):
                     return None
                 raise
 
@@ -93,20 +94,28 @@ class Connection:
 
         return self._in_groups(attempt, bodies, _SEARCHES_A_REQUEST)
 
-    def create(self, index: str, documents: Sequence[Document]) -> None:
-        """Add the documents that are not there yet.
+    def sources(self, index: str, body: dict[str, Any]) -> list[dict[str, Any]]:
+        """The source of each hit of one search."""
 
-        Never a replacement: Lucene would go on counting the old copy in its BM25 statistics.
-        """
+        def attempt() -> list[dict[str, Any]]:
+            reply = self._client("search", index=index, body=body)
+            require_whole(reply)
+            return [hit["_source"] for hit in reply["hits"]["hits"]]
+
+        return self._retrying(attempt)
+
+    def bulk(self, action: str, index: str, documents: Sequence[Document]) -> None:
+        """`create` those that are not there yet, `index` them all, or `delete` them."""
         pending = list(documents)
 
         def attempt() -> None:
-            lines = [line for key, source in pending for line in ({"create": {"_id": key}}, source)]
+            parts = (({action: {"_id": key}}, source) for key, source in pending)
+            lines = [line for part in parts for line in part if line]
             kept = "items.*.status,items.*.error"
             items = self._client("bulk", index=index, body=lines, filter_path=kept)["items"]
             _require_count(items, pending)
-            results = zip(pending, (item["create"] for item in items), strict=True)
-            failed = [(document, r) for document, r in results if r["status"] not in (201, 409)]
+            results = zip(pending, (item[action] for item in items), strict=True)
+            failed = [(document, r) for document, r in results if not _is_done(action, r)]
             pending[:] = [document for document, _ in failed]
             faults = [Fault(result["status"], result.get("error")) for _, result in failed]
             if faults:
@@ -138,6 +147,10 @@ class Connection:
             else:
                 self._has_answered = True
                 return value
+
+
+def _is_done(action: str, result: dict[str, Any]) -> bool:
+    return "error" not in result or (action, result["status"]) == ("create", 409)
 
 
 def _require_count(replies: Sequence[Any], requests: Sequence[Any]) -> None:

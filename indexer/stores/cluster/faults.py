@@ -44,7 +44,7 @@ class Fault(Exception):  # noqa: N818
     def explain(self, store: str) -> SamesenseError:
         if self.is_missing_index:
             return StoreError(
-                f"{store} has lost an index of this knowledge base. If the store was rebuilt "
+                f"{store} has lost an index that was in use. If the store was rebuilt "
                 "meanwhile, load it again; if not, rebuild it with samesense index."
             )
         return UnavailableError(f"{store} {self._cause_and_remedy()}")

@@ -5,17 +5,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from indexer.disk import cache_folder
 from indexer.errors import StoreError
 from indexer.progress import Progress
 from indexer.stores.cluster.builds import ClusterBuild, is_own_index, mark_of
 from indexer.stores.cluster.connection import Connection
+from indexer.stores.cluster.items import ClusterItems, collection_index
 from indexer.stores.cluster.knowledge import ClusterKnowledgeBase
 from indexer.stores.cluster.settings import ClusterAddress
 from indexer.stores.cluster.upload import Upload
-from indexer.stores.protocols import Build, Layout
+from indexer.stores.embedded import starter
+from indexer.stores.items import Encoded, check_name
+from indexer.stores.protocols import (
+    FORMAT_VERSION,
+    STARTER,
+    Build,
+    KnowledgeBase,
+    Layout,
+    check_format_version,
+)
 from indexer.stores.workspace import locked_workspace
+from mappings import index_definition
 
 
 class ClusterStore:
@@ -23,18 +35,18 @@ class ClusterStore:
         self._address = ClusterAddress.parse(address)
         self._layout = layout
         self._alias = f"{self._address.prefix}-knowledge"
+        self._marker = f"{self._address.prefix}-starter"
+        """An empty index, which stands for the manifest of a store made only for collections."""
         self.name = str(self._address)
 
     @cached_property
     def connection(self) -> Connection:
         return Connection(self._address)
 
-    def knowledge_base(self) -> ClusterKnowledgeBase:
+    def knowledge_base(self) -> KnowledgeBase:
         if (live := self._live_build()) is None:
-            raise StoreError(
-                f"{self.name} is not a store: the cluster has no alias {self._alias}. Check the "
-                f"prefix, or build one with: samesense index SOURCE --store {self.name}"
-            )
+            self._require_store()
+            return starter().knowledge_base()
         knowledge = ClusterKnowledgeBase(self.connection, live)
         knowledge.verify()
         return knowledge
@@ -54,8 +66,43 @@ class ClusterStore:
         previous = self._live_build()
         if previous != upload.build:
             self._swap(previous, upload.build)
+            self._delete_marker()
             # The previous build stays until the next rebuild, for the scorers that have it open.
             self._delete_all_but([upload.build, previous] if previous else [upload.build])
+
+    def establish(self) -> None:
+        if self._live_build() is None:
+            body = index_definition("records")
+            mark = {"version": FORMAT_VERSION, "knowledge_base": STARTER}
+            body["mappings"]["_meta"] = {"samesense": mark}
+            self.connection.call(
+                "indices.create", index=self._marker, body=body, unless="resource_already_exists"
+            )
+
+    def collections(self) -> list[str]:
+        self._require_store()
+        prefix = self._address.prefix
+        found = self.connection.call("indices.get_mapping", index=collection_index(prefix, "*"))
+        names = {index: str(mark_of(found[index]).get("collection")) for index in found}
+        return sorted(n for index, n in names.items() if index == collection_index(prefix, n))
+
+    def collection(self, name: str, create: Encoded | None = None) -> ClusterItems:
+        check_name(name)
+        self._require_store()
+        items = ClusterItems(self.connection, self._address.prefix, name)
+        if create:
+            items.create(create)
+        return items
+
+    def _require_store(self) -> None:
+        if self._live_build():
+            return
+        if not (mark := self._marker_says()):
+            raise StoreError(
+                f"{self.name} is not a store: the cluster has no alias {self._alias}. Check the "
+                f"prefix, or build one with: samesense index SOURCE --store {self.name}"
+            )
+        check_format_version(self.name, mark["version"])
 
     def _live_build(self) -> ClusterBuild | None:
         # Asked so that absence is a 200: the client checks the server's product only on those.
@@ -76,6 +123,16 @@ class ClusterStore:
             pattern = f"{self._address.prefix}-kb-*-records"
             actions.insert(0, {"remove": {"index": pattern, "alias": self._alias}})
         self.connection.call("indices.update_aliases", body={"actions": actions})
+
+    def _delete_marker(self) -> None:
+        """A store with a knowledge base of its own must never fall back to the starter."""
+        if self._marker_says():
+            self.connection.call("indices.delete", index=self._marker, unless="index_not_found")
+
+    def _marker_says(self) -> dict[str, Any]:
+        marker = self._marker
+        found = self.connection.call("indices.get_mapping", index=marker, ignore_unavailable=True)
+        return mark_of(found.get(marker, {}))
 
     def _delete_all_but(self, kept: list[ClusterBuild]) -> None:
         prefix, ids = self._address.prefix, {build.id for build in kept}

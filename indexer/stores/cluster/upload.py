@@ -88,7 +88,8 @@ class Upload:
             )
 
         def send(group: list[Document]) -> int:
-            self._connection.create(index, group)
+            # Never a replacement: Lucene would go on counting the old copy in its statistics.
+            self._connection.bulk("create", index, group)
             return len(group)
 
         groups = batches(islice(documents, sent.setdefault(kind, 0), None), _size, BULK_CHARACTERS)

@@ -1,5 +1,5 @@
 """A store in a local folder: a JSON manifest and memory-mapped arrays."""
 
-from indexer.stores.embedded.store import EmbeddedStore
+from indexer.stores.embedded.store import EmbeddedStore, starter
 
-__all__ = ["EmbeddedStore"]
+__all__ = ["EmbeddedStore", "starter"]

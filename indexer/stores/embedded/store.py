@@ -10,12 +10,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from indexer.disk import checksum, flush_to_disk, replacing
-from indexer.errors import StoreError
+from indexer.errors import InputError, StoreError
 from indexer.progress import Progress
+from indexer.starter import STARTER_FOLDER
 from indexer.stores.arrays import ArrayFolder
+from indexer.stores.embedded.items import EmbeddedItems
 from indexer.stores.embedded.knowledge import EmbeddedKnowledgeBase
+from indexer.stores.items import NAME, Encoded, check_name
 from indexer.stores.protocols import (
     FORMAT_VERSION,
+    STARTER,
     Build,
     Manifest,
     NewerStoreError,
@@ -25,6 +29,7 @@ from indexer.stores.workspace import locked_workspace
 
 _FORMAT = "samesense-store"
 _BUILD_FOLDER = re.compile(r"samesense-kb-[0-9a-f]{8}")
+_COLLECTIONS = "collections"
 _WORKSPACE = ".samesense-indexing"
 _CHECKED_ON_OPENING = 32 << 20
 """Larger files are checked by size alone until `verify`, so that any store opens at once."""
@@ -79,18 +84,47 @@ class EmbeddedStore:
             files[path.name] = {"bytes": path.stat().st_size, "crc32": checksum(path)}
             progress("Saving", done, len(paths))
         live = build.arrays.rename(self._folder / f"samesense-kb-{secrets.token_hex(4)}")
-        document = {
-            "format": _FORMAT,
-            "version": FORMAT_VERSION,
-            "knowledge_base": asdict(build.manifest),
-            "folder": live.name,
-            "files": files,
-        }
-        with replacing(self._manifest_file) as scratch:
-            scratch.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
+        self._write_manifest(
+            {"knowledge_base": asdict(build.manifest), "folder": live.name, "files": files}
+        )
         for folder in self._build_folders():
             if folder != live:
                 shutil.rmtree(folder, ignore_errors=True)
+
+    def establish(self) -> None:
+        self._refuse_foreign_folder()
+        if not self._manifest_file.exists():
+            if self._build_folders():
+                raise self._damaged(f"{self._manifest_file} is missing")
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._write_manifest({"knowledge_base": STARTER})
+
+    def collections(self) -> list[str]:
+        self._refuse_starter()
+        self._read_manifest()
+        names = sorted(path.stem for path in (self._folder / _COLLECTIONS).glob("*.sqlite"))
+        return [name for name in names if NAME.fullmatch(name) and self.collection(name).exists()]
+
+    def collection(self, name: str, create: Encoded | None = None) -> EmbeddedItems:
+        self._refuse_starter()
+        check_name(name)
+        self._read_manifest()
+        items = EmbeddedItems(self._folder / _COLLECTIONS / f"{name}.sqlite", self.name)
+        if create:
+            items.create(create)
+        return items
+
+    def _refuse_starter(self) -> None:
+        if self._folder == STARTER_FOLDER:
+            raise InputError(
+                "Collections need a store of your own. Name a folder or a cluster with --store, "
+                "or in SAMESENSE_STORE."
+            )
+
+    def _write_manifest(self, contents: dict[str, object]) -> None:
+        document = {"format": _FORMAT, "version": FORMAT_VERSION, **contents}
+        with replacing(self._manifest_file) as scratch:
+            scratch.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
 
     def _read_manifest(self) -> _Contents:
         if not self._manifest_file.is_file():
@@ -101,6 +135,8 @@ class EmbeddedStore:
         try:
             document = json.loads(self._manifest_file.read_bytes())
             check_format_version(self.name, document["version"])
+            if document["knowledge_base"] == STARTER:
+                return starter()._read_manifest()
             return _Contents(
                 Manifest(**document["knowledge_base"]),
                 self._folder / document["folder"],
@@ -142,6 +178,10 @@ class EmbeddedStore:
                 raise
             if not self._build_folders():
                 raise StoreError(
-                    f"{self._manifest_file} was not written by samesense, and indexing would "
+                    f"{self._manifest_file} was not written by samesense, and a store would "
                     "replace it. Choose another folder for the store."
                 ) from error
+
+
+def starter() -> EmbeddedStore:
+    return EmbeddedStore(STARTER_FOLDER, name=STARTER)

@@ -13,6 +13,7 @@ from scorer.cli.progress import progress_bars
 from tools.gold import ARTICLES, DATA
 from tools.reproduce import nuig, parts, uniba
 from tools.reproduce.context import Context
+from tools.tables import FRESH, forget_tables
 
 PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "uniba-2012": uniba.on_2012,
@@ -34,9 +35,7 @@ def main(
     store: Annotated[
         str | None, typer.Option(help="A store with all five spaces. Default: one is built.")
     ] = None,
-    fresh: Annotated[
-        bool, typer.Option(help="Forget cached features and scores, as after a change of code.")
-    ] = False,
+    fresh: Annotated[bool, FRESH] = False,
 ) -> None:
     if unknown := set(names or ()) - set(PARTS):
         raise typer.BadParameter(f"there is no part called {min(unknown)}")
@@ -44,6 +43,7 @@ def main(
         sys.exit(f"{DATA} does not exist. Set SAMESENSE_DATA; docs/data.md gives the layout.")
     folder = cache_folder() / "reproduce"
     if fresh:
+        forget_tables()
         shutil.rmtree(folder / "results", ignore_errors=True)
     if store is None and not (folder / "store" / "manifest.json").exists():
         with progress_bars() as progress:

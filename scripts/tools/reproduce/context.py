@@ -11,13 +11,12 @@ from sklearn.model_selection import StratifiedKFold
 
 from indexer.arrays import Array
 from indexer.disk import replacing
-from indexer.stores import store_at
-from scorer.extraction import Extractor
 from scorer.files.sources import DataSet
 from scorer.metrics import pearson
 from scorer.systems import System
 from scorer.training.fitting import Examples, fit
 from tools.gold import Gold
+from tools.tables import Tables
 
 FOLDS = 10
 
@@ -25,7 +24,8 @@ FOLDS = 10
 class Context:
     def __init__(self, store: str, cache: Path) -> None:
         self.gold = Gold()
-        self.knowledge = store_at(store).knowledge_base()
+        self._on_store, self._on_starter = Tables(store), Tables()
+        self.knowledge = self._on_store.knowledge
         self.store, self._cache = store, cache
 
     def cached(self, key: object, compute: Callable[[], Array]) -> Array:
@@ -40,15 +40,8 @@ class Context:
         return array
 
     def examples(self, system: System, data_sets: Sequence[DataSet]) -> Examples:
-        """Systems that differ only in their learners share their tables."""
-        extractor = Extractor(system, self.knowledge, self.store)
-
-        def table(data: DataSet) -> Array:
-            key = extractor.names, json.dumps(data.pairs)
-            return self.cached(key, lambda: extractor.table(data.pairs))
-
-        tables = np.concatenate(list(map(table, data_sets)))
-        return Examples.of(data_sets, tables, extractor)
+        """`default` runs on the starter, as it is shipped."""
+        return (self._on_starter if system.encoder else self._on_store).examples(system, data_sets)
 
     def tested(self, system: System, taught: Examples, tested: Examples) -> list[float]:
         """Pearson on each tested set."""

@@ -40,7 +40,7 @@ def to_targets(
         if scale is None:
             _refuse_stray_label(data)
         # A file of only matches, beside a file of only mismatches, has no scale of its own.
-        low, high = scale or _guess_scale(data.labels if np.ptp(data.labels) else all_labels)
+        low, high = scale or guess_scale(data.labels if np.ptp(data.labels) else all_labels)
         scores = (data.labels - low) / (high - low) * MAX_SCORE
         if (outside := (scores < 0) | (scores > MAX_SCORE)).any():
             raise InputError(
@@ -73,7 +73,7 @@ def _label_at(data: DataSet, is_wrong: Array) -> str:
     return f"{data.name}, row {data.row_numbers[first]}: the label {data.labels[first]:g}"
 
 
-def _guess_scale(labels: Array) -> Scale:
+def guess_scale(labels: Array) -> Scale:
     """0-5 for labels that plainly are on it, and else their own range."""
     low, high = float(labels.min()), float(labels.max())
     if low >= 0 and MAX_SCORE - 1 < high <= MAX_SCORE:

@@ -1,0 +1,69 @@
+"""`samesense dedupe`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from scorer.cli import options
+from scorer.cli.output import note, print_json, warn, write_page
+from scorer.cli.progress import progress_bars
+from scorer.files.columns import Columns
+from scorer.files.table import TableFile
+from scorer.files.writing import Destination, refuse_overwriting
+from scorer.matching import NEIGHBOURS, THRESHOLD
+from scorer.matching.dedupe import record_beside
+from scorer.scoring import Scorer
+
+
+def dedupe(
+    file: options.TextsFile,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="The table of kept rows to write.")
+    ],
+    record: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="What each dropped row matched. Default: beside the output."),
+    ] = None,
+    threshold: options.Threshold = THRESHOLD,
+    merge_conflicts: Annotated[
+        bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
+    ] = False,
+    neighbours: options.Neighbours = NEIGHBOURS,
+    html: options.Html = None,
+    model: options.ModelName = None,
+    store: options.StoreAddress = None,
+    text: options.Text = None,
+    id_column: options.Id = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    as_json: options.Json = False,
+    debug: options.Debug = False,
+) -> None:
+    """Write a list without its duplicates, and a record of what was dropped."""
+    is_piped = str(output) == "-" or output.exists() != output.is_file()
+    record = record or (None if is_piped else record_beside(output))
+    refuse_overwriting([output, record, html], [file])
+    for table in (output, record):
+        Destination.of(table)  # a wrong name should not cost the whole search
+    scorer = Scorer.load(model, store)
+    with progress_bars() as progress:
+        result = scorer.dedupe(
+            TableFile(file, encoding, sheet),
+            threshold=threshold,
+            merge_conflicts=merge_conflicts,
+            neighbours=neighbours,
+            columns=Columns(text=text, id=id_column),
+            progress=progress,
+        )
+    result.save(output, record)
+    if html:
+        write_page(html, result.to_html())
+    warn(*result.warnings)
+    kept, dropped = len(result.kept), len(result.dropped)
+    if as_json and not is_piped:
+        files = {"output": output, "record": record}
+        print_json({"kept": kept, "dropped": dropped, **files, "warnings": result.warnings})
+    else:
+        listed = f", listed in {record}" if record else ""
+        (note if is_piped else print)(f"Rows kept: {kept:,}. Dropped: {dropped:,}{listed}.")

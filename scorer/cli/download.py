@@ -1,0 +1,29 @@
+"""`samesense download`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from scorer import offline
+from scorer.cli import options
+from scorer.cli.output import print_json
+from scorer.cli.progress import progress_bars
+
+
+def download(
+    model: Annotated[
+        str | None,
+        Option(
+            metavar="default|precise|PATH", help="Only this model's. Default: every shipped one."
+        ),
+    ] = None,
+    as_json: options.Json = False,
+    debug: options.Debug = False,
+) -> None:
+    """Fetch the encoders, so that nothing needs the network again."""
+    with progress_bars() as progress:
+        cache = offline.download(model, progress=progress)
+    if as_json:
+        print_json({"cache": cache})
+    else:
+        print(f"Ready for offline use. For another machine, copy {cache} and set SAMESENSE_CACHE.")

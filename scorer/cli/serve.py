@@ -1,0 +1,54 @@
+"""`samesense serve`."""
+
+import os
+import re
+import socket
+from typing import Annotated
+
+from typer import Option
+
+from indexer.errors import InputError, UnavailableError
+from scorer.cli import options
+from scorer.cli.output import note
+from scorer.scoring import Scorer
+from scorer.server import create_app, is_loopback, require_extra
+
+_TOKEN = re.compile(r"[!-~]{8,}")
+
+
+def serve(
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs a token in SAMESENSE_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    model: options.ModelName = None,
+    store: options.StoreAddress = None,
+    debug: options.Debug = False,
+) -> None:
+    """Serve a web page and an HTTP API."""
+    token = os.environ.get("SAMESENSE_TOKEN") or None
+    if token is None and not is_loopback(host):
+        raise InputError(
+            f"Other machines can reach {host or 'that address'}, so it needs a token. Set "
+            "SAMESENSE_TOKEN to a long random text."
+        )
+    if token and not _TOKEN.fullmatch(token):
+        raise InputError(
+            "SAMESENSE_TOKEN is too short, or has spaces. Give 8 or more letters or digits."
+        )
+    require_extra()
+    import uvicorn
+
+    app = create_app(Scorer.load(model, store), token=token)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise UnavailableError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another with --host "
+            "or --port."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    shown = f"[{host}]" if ":" in host else host
+    note(f"Serving at http://{shown}:{listener.getsockname()[1]} until Ctrl-C.")
+    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

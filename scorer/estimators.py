@@ -1,0 +1,111 @@
+"""Features and systems as scikit-learn estimators, over rows that are pairs of texts."""
+
+from typing import Any, Self
+
+import numpy as np
+from cachetools import LRUCache, cached
+from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from indexer.arrays import Array
+from indexer.errors import InputError
+from indexer.progress import silent
+from indexer.stores import Address
+from scorer.engine import Engine
+from scorer.extraction import Extractor
+from scorer.features import GROUPS, Needs, learnt_group, named_columns
+from scorer.files.columns import USUAL_COLUMNS
+from scorer.files.sources import DataSet, is_frame, pairs_in
+from scorer.loading import choose_system
+from scorer.pairs import Pair
+from scorer.systems import System
+from scorer.systems.calibration import MAX_SCORE
+from scorer.targets import Scale, to_targets
+from scorer.training.fitting import Examples, fit, unsupervised_model
+from scorer.training.run import starting_point
+
+
+class PairFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A system's features. Those that are learnt from labels are fitted by `fit`."""
+
+    def __init__(self, system: Address = "default", store: Address | None = None) -> None:
+        self.system = system
+        self.store = store
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.system_ = choose_system(self.system, None)
+        groups = [group for group in self.system_.features if Needs.LABELS in GROUPS[group]]
+        self.learnt_ = {}
+        if groups and y is not None:
+            (data,), _ = to_targets([_labelled(X, y)], None)
+            self.learnt_ = {g: learnt_group(g).learn(data.pairs, data.labels) for g in groups}
+        return self
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        pairs = _pairs(X)
+        table = _extractor(self.system_, self.store).table(pairs)
+        return np.column_stack([table, *self._learnt(pairs).values()])
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        check_is_fitted(self)
+        return np.array([*_extractor(self.system_, self.store).names, *self._learnt([])], object)
+
+    def _learnt(self, pairs: list[Pair]) -> dict[str, Array]:
+        parts = (named_columns(g, learnt_group(g).apply(a, pairs)) for g, a in self.learnt_.items())
+        return {name: column for part in parts for name, column in part.items()}
+
+
+class PairRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """What `train` fits, with the same settings. It predicts on the scale of the labels."""
+
+    def __init__(
+        self,
+        system: Address | None = None,
+        *,
+        model: Address | None = None,
+        store: Address | None = None,
+        from_scratch: bool = False,
+        scale: Scale | None = None,
+    ) -> None:
+        self.system = system
+        self.model = model
+        self.store = store
+        self.from_scratch = from_scratch
+        self.scale = scale
+
+    def fit(self, X: Any, y: Any) -> Self:
+        start = starting_point(self.model, self.system, self.from_scratch)
+        extractor = _extractor(start if isinstance(start, System) else start.system, self.store)
+        data, (report,) = to_targets([_labelled(X, y)], self.scale)
+        self.scale_ = report.scale
+        if isinstance(start, System) and start.is_unsupervised:
+            self.model_ = unsupervised_model(extractor)
+        else:
+            self.model_ = fit(start, Examples.compute(data, extractor, silent))
+        return self
+
+    def predict(self, X: Any) -> Array:
+        check_is_fitted(self)
+        engine = Engine(self.model_, _extractor(self.model_.system, self.store))
+        low, high = self.scale_
+        return low + engine.scores(_pairs(X)) / MAX_SCORE * (high - low)
+
+
+@cached(LRUCache(2), key=lambda *arguments: repr(arguments))
+def _extractor(system: System, store: Address | None) -> Extractor:
+    """Kept outside the estimators, so that they can be cloned and sent to other processes."""
+    return Extractor.open(system, store)
+
+
+def _pairs(table: Any) -> list[Pair]:
+    is_just_texts = is_frame(table) and table.shape[1] == 2
+    source = table.set_axis(["text1", "text2"], axis=1) if is_just_texts else table
+    return list(pairs_in(source, USUAL_COLUMNS))
+
+
+def _labelled(table: Any, labels: Any) -> DataSet:
+    pairs, numbers = _pairs(table), np.asarray(labels, dtype=float)
+    if numbers.shape != (len(pairs),) or not np.isfinite(numbers).all():
+        raise InputError(f"y must have one finite number for each of the {len(pairs):,} pairs.")
+    return DataSet("X", pairs, numbers, range(1, len(pairs) + 1))

@@ -1,0 +1,126 @@
+"""The pairs of texts that may be worth scoring, the most promising first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+import faiss
+import numpy as np
+from scipy.sparse import csr_array
+
+from indexer.arrays import Array, offsets_of
+from indexer.stores import bm25
+from indexer.text.tokens import folded_words, term_of, without_links
+from scorer.learners.kernel_predictor import row_blocks
+
+_EXACT_UP_TO = 50_000
+_PROBES = 24
+_RARE = 50
+"""A term in more texts than this proposes no pairs by itself, which keeps the work linear."""
+_WORD_MATCH = 0.4
+
+_PROMISE = {"cosine": 1.0, "keywords": 0.15, "bigrams": 0.0, "length": 0.15}
+"""Fitted to the shipped model's scores among near neighbours. Only the order matters."""
+
+
+@dataclass(frozen=True)
+class Candidates:
+    pairs: Array
+    """(pair, side): numbers of texts, the lower first."""
+    horizon: Array
+    """For each text, the cosine of the farthest neighbour that it had room for."""
+
+
+def propose(
+    texts: Sequence[str], vectors: Array, split: int | None, neighbours: int, least_cosine: float
+) -> Candidates:
+    """Among all the texts, or between those before `split` and the rest."""
+    words = [folded_words(without_links(text)) for text in texts]
+    keywords = _weighted([list(filter(None, map(term_of, text))) or text for text in words])
+    everything = np.arange(len(texts))
+    sides = [everything] if split is None else np.split(everything, [split])
+    horizon = np.full(len(texts), np.inf)
+    found = list(_sharing_rare_words(keywords, sides[0], sides[-1]))
+    for asking, asked in zip(sides, sides[::-1], strict=True):
+        room = neighbours + (split is None)  # a text finds itself
+        for rows, cosines, others in _nearest(vectors, asking, asked, room):
+            horizon[rows] = cosines[:, -1] if room < len(asked) else np.inf
+            row, rank = np.nonzero(cosines >= least_cosine)
+            found.append(_keys(rows[row], others[row, rank], len(texts)))
+    pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), len(texts))).astype(
+        np.int32
+    )
+    promise = np.zeros(len(pairs), np.float32)
+    for block, features in baseline_features(pairs, vectors, keywords, words):
+        promise[block] = sum(weight * features[name] for name, weight in _PROMISE.items())
+    return Candidates(pairs[np.argsort(-promise, kind="stable")], horizon)
+
+
+def baseline_features(
+    pairs: Array, vectors: Array, keywords: Any, words: Sequence[Sequence[str]]
+) -> Iterator[tuple[slice, dict[str, Array]]]:
+    """The cosine, and those of NUIG's baseline features that take no more than a sparse product."""
+    bigrams = _weighted([list(map(" ".join, pairwise(text))) for text in words])
+    lengths = np.array([len(text) + 1 for text in words])
+    for rows in row_blocks(len(pairs), 20_000):
+        a, b = pairs[rows].T
+        yield (
+            rows,
+            {
+                "cosine": np.einsum("ij,ij->i", vectors[a], vectors[b]),
+                "keywords": (keywords[a] * keywords[b]).sum(axis=1),
+                "bigrams": (bigrams[a] * bigrams[b]).sum(axis=1),
+                "length": np.minimum(lengths[a], lengths[b]) / np.maximum(lengths[a], lengths[b]),
+            },
+        )
+
+
+def _nearest(
+    vectors: Array, asking: Array, asked: Array, count: int
+) -> Iterator[tuple[Array, Array, Array]]:
+    """Blocks of texts, with the cosines and the numbers of their nearest."""
+    width = vectors.shape[1]
+    index: Any = faiss.IndexFlatIP(width)
+    if len(asking) * len(asked) > _EXACT_UP_TO**2 and len(asked) > _EXACT_UP_TO // 5:
+        cells = int(2 * len(asked) ** 0.5)
+        index = faiss.IndexIVFFlat(index, width, cells, faiss.METRIC_INNER_PRODUCT)
+        index.cp.max_points_per_centroid, index.nprobe = 50, _PROBES
+        index.train(vectors[asked])
+    index.add(vectors[asked])
+    for block in row_blocks(len(asking), 4096):
+        cosines, found = index.search(vectors[asking[block]], min(count, len(asked)))
+        yield asking[block], cosines, asked[found]
+
+
+def _weighted(texts: Sequence[Sequence[str]]) -> Any:
+    """(text, term): BM25 weights within this list, scaled to length 1."""
+    number_of: dict[str, int] = {}
+    terms = [number_of.setdefault(term, len(number_of)) for term in chain.from_iterable(texts)]
+    lengths = np.array(list(map(len, texts)))
+    parts = np.ones(len(terms), np.float32), np.array(terms, np.int32), offsets_of(lengths)
+    table = csr_array(parts, shape=(len(texts), len(number_of) + 1))
+    table.sum_duplicates()
+    rows = np.repeat(np.arange(len(texts)), np.diff(table.indptr))
+    rarity = bm25.idf(np.bincount(table.indices), len(texts))[table.indices]
+    norms = bm25.inverse_norms(lengths, max(lengths.mean(), 1))[rows]
+    weights = bm25.term_scores(rarity, table.data, norms)
+    table.data = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
+    return table
+
+
+def _sharing_rare_words(keywords: Any, asking: Array, asked: Array) -> Iterator[Array]:
+    """Model numbers and unknown names, which the encoder may see little in."""
+    is_rare = np.bincount(keywords.indices, minlength=keywords.shape[1]) <= _RARE
+    rare = keywords[:, is_rare]
+    others = rare[asked].T.tocsr()
+    for block in row_blocks(len(asking), 4096):
+        shared = (rare[asking[block]] @ others).tocoo()
+        is_close = shared.data >= _WORD_MATCH
+        yield _keys(asking[block][shared.row[is_close]], asked[shared.col[is_close]], rare.shape[0])
+
+
+def _keys(first: Array, second: Array, count: int) -> Array:
+    """One number for each pair of different texts, whatever their order."""
+    keys: Array = np.minimum(first, second) * count + np.maximum(first, second)
+    return np.compress(first != second, keys)

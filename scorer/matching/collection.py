@@ -1,0 +1,203 @@
+"""A named list of texts in a store, to add to and to search."""
+
+import hashlib
+import json
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from indexer.arrays import Array
+from indexer.errors import InputError, StoreError
+from indexer.parallel import batches
+from indexer.progress import Progress, counted, silent
+from indexer.stores import Store
+from indexer.stores.items import MAX_ID_BYTES, Encoded, Entry, Filter, Item, Items
+from indexer.text.tokens import is_blank, terms_of
+from scorer.baseline import embeddings
+from scorer.conflicts import Conflict
+from scorer.engine import Engine
+from scorer.files.cells import as_text, plain
+from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.lists import Id, TextList, Texts
+from scorer.limits import MAX_SEARCH_RESULTS, check_text
+from scorer.matching import TOP
+
+Where = Mapping[str, Any]
+"""Column -> the value that it must have, or a list of values. They are compared as text."""
+
+_ROWS_A_WRITE = 2000
+_RESCORED = 16
+"""The fewest candidates that the scorer sees."""
+_QUERY_TERMS = 64
+_RANK_DAMPING = 10
+_BM25_VOTE = 0.5
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: Id
+    text: str
+    score: float
+    conflicts: tuple[Conflict, ...]
+    """The first span of each is in the query."""
+    warnings: tuple[str, ...]
+    columns: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class CollectionInfo:
+    name: str
+    texts: int
+    encoder: str
+
+
+def described(store: Store) -> list[CollectionInfo]:
+    opened = {name: store.collection(name) for name in store.collections()}
+    return [CollectionInfo(name, its.count(), its.encoded.encoder) for name, its in opened.items()]
+
+
+def remove_ids(items: Items, ids: Iterable[Id]) -> int:
+    if isinstance(ids, str):
+        raise InputError(f"The ids are one text. Pass a list, as in [{ids[:40]!r}].")
+    keys = [key for key in dict.fromkeys(map(str, ids)) if _is_id(key)]
+    present = [key for key, item in zip(keys, items.get(keys), strict=True) if item]
+    items.remove(present)
+    return len(present)
+
+
+class Collection:
+    """Get one from `Scorer.collection`. Threads and processes may use it together."""
+
+    def __init__(self, engine: Engine, store: Store, name: str, create: bool) -> None:
+        spec = engine.retriever.spec
+        own = Encoded(f"{spec.repository}@{spec.revision}", engine.retriever.width)
+        self.name, self._engine, self._encoded = name, engine, own
+        self._items = store.collection(name, own if create else None)
+        self._check_encoder()
+
+    def __len__(self) -> int:
+        return self._items.count()
+
+    def add(
+        self, texts: Texts, *, columns: Columns = USUAL_COLUMNS, progress: Progress = silent
+    ) -> int:
+        """Add rows, replacing those with the same ids, and return how many. Blanks are left out."""
+        read = TextList.read(texts, columns)
+        items = list(_items_of(read))
+        if blank := read.blank_rows():
+            warnings.warn(f"{blank}: a blank text is not added.", stacklevel=2)
+        if read.id_column is None:
+            self._refuse_replacing(items, read.table.name)
+        for batch in batches(counted(items, "Adding", progress, len(items)), _one, _ROWS_A_WRITE):
+            vectors = embeddings(self._engine.retriever, [item.text for item in batch])
+            self._check_encoder()
+            self._items.put(
+                [
+                    Entry(item, terms_of(item.text), _tags(item.columns), vector)
+                    for item, vector in zip(batch, vectors, strict=True)
+                ]
+            )
+        return len(items)
+
+    def remove(self, ids: Iterable[Id]) -> int:
+        """Return how many of the ids were there."""
+        return remove_ids(self._items, ids)
+
+    def drop(self) -> None:
+        self._items.drop()
+
+    def search(self, query: str, top: int = TOP, *, where: Where | None = None) -> list[Hit]:
+        """The texts that score highest against the query, the best first."""
+        if not 1 <= top <= MAX_SEARCH_RESULTS:
+            raise InputError(f"Ask for 1 to {MAX_SEARCH_RESULTS:,} results, not {top:,}.")
+        if is_blank(check_text(query, "The query")):
+            raise InputError("The query is blank. Give a text to search for.")
+        self._check_encoder()
+        (vector,) = embeddings(self._engine.retriever, [query])
+        items = self._shortlist(query, vector, max(_RESCORED, top + top // 2), _filter(where or {}))
+        if not items:
+            self._refuse_unknown_columns(vector, where or {})
+        results = self._engine.results([(query, item.text) for item in items])
+        hits = [
+            Hit(item.id, item.text, result.score, result.conflicts, result.warnings, item.columns)
+            for item, result in zip(items, results, strict=True)
+        ]
+        return sorted(hits, key=lambda hit: (-round(hit.score, 4), str(hit.id)))[:top]
+
+    def _shortlist(self, query: str, vector: Array, size: int, where: Filter) -> list[Item]:
+        """Reciprocal rank fusion of the nearest vectors and the best by BM25."""
+        terms = list(dict.fromkeys(terms_of(query)))[:_QUERY_TERMS]
+        votes, by_id = defaultdict[str, float](float), {}
+        for weight, ranked in [
+            (1.0, self._items.nearest(vector, size, where)),
+            (_BM25_VOTE, self._items.matching(terms, size, where)),
+        ]:
+            for rank, item in enumerate(ranked):
+                votes[str(item.id)] += weight / (_RANK_DAMPING + rank)
+                by_id[str(item.id)] = item
+        return [by_id[key] for key in sorted(votes, key=lambda key: -votes[key])[:size]]
+
+    def _check_encoder(self) -> None:
+        if (stored := self._items.encoded) != self._encoded:
+            raise StoreError(
+                f"The collection '{self.name}' was made with the encoder {stored.encoder}, and "
+                f"this model has {self._encoded.encoder}. Use a model with that encoder, or drop "
+                "the collection and add its texts again."
+            )
+
+    def _refuse_replacing(self, items: Sequence[Item], source: str) -> None:
+        for new, old in zip(items, self._items.get([str(item.id) for item in items]), strict=True):
+            if old and old.text != new.text:
+                raise InputError(
+                    f"{source}: with no ids, rows are known by their numbers, and '{self.name}' "
+                    f"already has another text as {new.id}. Add an id column, or give --id."
+                )
+
+    def _refuse_unknown_columns(self, vector: Array, where: Where) -> None:
+        for column in where:
+            if not self._items.nearest(vector, 1, [[_tag(column)]]) and len(self):
+                raise InputError(
+                    f"No text of '{self.name}' has a column called {column[:40]!r}. Check its "
+                    "spelling and case."
+                )
+
+
+def _items_of(read: TextList) -> Iterator[Item]:
+    for key, text, row in zip(read.ids, read.texts, read.rows, strict=True):
+        if not _is_id(str(key)):
+            raise InputError(
+                f"{read.table.place(row)}: the id is not text of up to {MAX_ID_BYTES} bytes. "
+                "Give a shorter one."
+            )
+        if not is_blank(text):
+            others = {
+                c: v for c, v in row.cells.items() if c not in (read.text_column, read.id_column)
+            }
+            yield Item(key, text, plain(others))
+
+
+def _is_id(key: str) -> bool:
+    return not _SURROGATE.search(key) and 0 < len(key.encode()) <= MAX_ID_BYTES
+
+
+def _one(_: object) -> int:
+    return 1
+
+
+def _tag(*parts: object) -> str:
+    """A digest, so that any column and value fit one field of any store."""
+    text = json.dumps([as_text(plain(part)) for part in parts])
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def _tags(columns: Mapping[str, Any]) -> list[str]:
+    return [tag for column, value in columns.items() for tag in (_tag(column), _tag(column, value))]
+
+
+def _filter(where: Where) -> Filter:
+    listed = {c: v if isinstance(v, list | tuple | set) else [v] for c, v in where.items()}
+    return [[_tag(column, value) for value in values] for column, values in listed.items()]

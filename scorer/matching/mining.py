@@ -1,0 +1,113 @@
+"""Scoring candidates in order of promise, until they stop yielding matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from indexer.arrays import Array
+from indexer.errors import InputError
+from indexer.progress import Progress, counted
+from indexer.text.tokens import is_blank
+from scorer.baseline import embeddings
+from scorer.engine import Engine
+from scorer.files.lists import TextList
+from scorer.matching.candidates import propose
+from scorer.results import Result
+
+_FIRST_ROUND = 1000
+_GROWTH = 0.3
+_SPENT = 0.006
+"""The search ends with the first round to bring under this share of the matches."""
+_NEAR_THE_HORIZON = 0.02
+
+
+@dataclass(frozen=True)
+class Mined:
+    copies: list[list[int]]
+    """The rows of each distinct text that is not blank, in the order of their lists."""
+    links: list[tuple[int, int, Result]]
+    """The matches, as places in `copies`, the lower first."""
+    scored: int
+    warnings: tuple[str, ...]
+
+
+def mine(
+    engine: Engine, lists: Sequence[TextList], threshold: float, neighbours: int, progress: Progress
+) -> Mined:
+    """The matches within one list, or across two."""
+    if not (isfinite(threshold) and 0 <= threshold <= 5):
+        raise InputError(f"The threshold is {threshold:g}. Give a score from 0 to 5, such as 4.")
+    if neighbours < 1:
+        raise InputError(f"The number of neighbours is {neighbours}. Give at least 1.")
+    distinct = list(map(_rows_by_text, lists))
+    texts = [text for rows_of in distinct for text in rows_of]
+    copies = [rows for rows_of in distinct for rows in rows_of.values()]
+    warnings = tuple(filter(None, map(_blank_warning, lists)))
+    if len(texts) < 2 or not all(distinct):
+        return Mined(copies, [], 0, warnings)
+
+    vectors = embeddings(engine.retriever, counted(texts, "Encoding", progress, len(texts)))
+    split = len(distinct[0]) if len(lists) == 2 else None
+    is_tiny = (split * (len(texts) - split) if split else len(texts) ** 2 // 2) <= _FIRST_ROUND
+    least_cosine = -2 if is_tiny else 0.17 * threshold - 0.25
+    candidates = propose(texts, vectors, split, neighbours, least_cosine)
+    links, scored = _score(engine, texts, candidates.pairs, threshold, progress)
+
+    crowded = {
+        text
+        for a, b, _ in links
+        for text in (a, b)
+        if np.isfinite(horizon := candidates.horizon[text])
+        and vectors[a] @ vectors[b] < horizon + _NEAR_THE_HORIZON
+    }
+    if crowded:
+        warnings += (
+            f"{len(crowded):,} texts still had matches at the end of their {neighbours:,} nearest "
+            "neighbours, so some pairs may be missing. Raise --neighbours, or the threshold.",
+        )
+    return Mined(copies, sorted(links, key=lambda link: link[:2]), scored, warnings)
+
+
+def _score(
+    engine: Engine, texts: Sequence[str], candidates: Array, threshold: float, progress: Progress
+) -> tuple[list[tuple[int, int, Result]], int]:
+    engine = engine.for_input([(texts[a], texts[b]) for a, b in candidates[:_FIRST_ROUND]])
+    links: list[tuple[int, int, Result]] = []
+    scored = 0
+    while scored < len(candidates):
+        size, before = max(int(scored * _GROWTH), _FIRST_ROUND), len(links)
+        chosen = _together(candidates[scored : scored + size], len(texts)).tolist()
+        results = engine.results((texts[a], texts[b]) for a, b in chosen)
+        for (a, b), result in zip(chosen, results, strict=True):
+            scored += 1
+            progress("Scoring candidates", scored, None)
+            if result.score >= threshold:
+                links.append((a, b, result))
+        if len(links) - before <= _SPENT * len(links):
+            break
+    return links, scored
+
+
+def _together(pairs: Array, texts: int) -> Array:
+    """Ordered so that the pairs of a text fall in one batch, which then analyses it once."""
+    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(texts, texts)).tocsr()
+    place = np.argsort(reverse_cuthill_mckee(graph))[pairs]
+    ordered: Array = pairs[np.lexsort((place.max(axis=1), place.min(axis=1)))]
+    return ordered
+
+
+def _rows_by_text(texts: TextList) -> dict[str, list[int]]:
+    rows_of: dict[str, list[int]] = {}
+    for row, text in enumerate(texts.texts):
+        if not is_blank(text):
+            rows_of.setdefault(text, []).append(row)
+    return rows_of
+
+
+def _blank_warning(texts: TextList) -> str:
+    blank = texts.blank_rows()
+    return blank and f"{blank}: a blank text matches nothing."

@@ -1,0 +1,35 @@
+"""The web page and the HTTP API. They need the `serve` extra."""
+
+import ipaddress
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from indexer.errors import InputError
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+    from scorer.scoring import Scorer
+
+
+def create_app(scorer: "Scorer", *, token: str | None = None) -> "FastAPI":
+    """An ASGI application. Without a token, it answers only requests addressed to loopback."""
+    require_extra()
+    from scorer.server.routes import application
+
+    return application(scorer, token)
+
+
+def require_extra() -> None:
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise InputError(
+            'Serving needs the serve extra. In a clone of samesense, run: pip install ".[serve]"; '
+            "or anywhere: pip install fastapi uvicorn"
+        )
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,133 @@
+"""The routes. A request holds texts and a collection's name, never a path, a model or a store."""
+
+import secrets
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, Response
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+
+from indexer.errors import InputError, SamesenseError
+from indexer.stores.items import NoCollectionError
+from scorer.explaining import Explanation
+from scorer.files.cells import as_json
+from scorer.limits import MAX_REQUEST_PAIRS, MAX_SEARCH_RESULTS
+from scorer.matching import TOP
+from scorer.matching.collection import Collection, CollectionInfo, Hit
+from scorer.reports.pages import render
+from scorer.results import Result
+from scorer.scoring import Scorer
+from scorer.server.guard import Guard, error
+from scorer.server.workers import Workers
+from scorer.version import VERSION
+
+Cell = str | int | float | bool
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class TextPair(_Body):
+    text1: str
+    text2: str
+
+
+class Batch(_Body):
+    pairs: Annotated[list[TextPair], Field(max_length=MAX_REQUEST_PAIRS)]
+
+
+class Query(_Body):
+    collection: str
+    query: str
+    top: Annotated[int, Field(ge=1, le=MAX_SEARCH_RESULTS)] = TOP
+    where: Annotated[dict[str, Cell | list[Cell]], Field(max_length=50)] = {}
+
+
+def application(scorer: Scorer, token: str | None) -> FastAPI:
+    # The interactive documentation would load its scripts from another site.
+    app = FastAPI(title="samesense", version=VERSION, docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, token=token)
+    for kind in (SamesenseError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _failure)
+    workers = Workers(scorer)
+    opened: dict[str, Collection] = {}
+
+    def hits(body: Query) -> list[Hit]:
+        if body.collection not in opened:
+            opened[body.collection] = scorer.collection(body.collection)
+        return opened[body.collection].search(body.query, body.top, where=body.where)
+
+    def collection_list() -> list[CollectionInfo]:
+        try:
+            return scorer.collections()
+        except InputError:  # the starter holds none
+            return []
+
+    @app.post("/score", response_model=Result)
+    async def score(body: TextPair) -> Response:
+        return _json(await workers.score((body.text1, body.text2)))
+
+    @app.post("/batch", response_model=list[Result])
+    async def batch(body: Batch) -> Response:
+        pairs = [(pair.text1, pair.text2) for pair in body.pairs]
+        return await workers.call(lambda: _json(list(scorer.score_pairs(pairs))))
+
+    @app.post("/explain", response_model=Explanation)
+    async def explain(body: TextPair) -> Response:
+        return await workers.call(lambda: _json(scorer.explain(body.text1, body.text2)))
+
+    @app.post("/search", response_model=list[Hit])
+    async def search(body: Query) -> Response:
+        return await workers.call(lambda: _json(hits(body)))
+
+    @app.get("/collections", response_model=list[CollectionInfo])
+    async def collections() -> Response:
+        return _json(await workers.call(collection_list))
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok", "signature": scorer.signature}
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        nonce = secrets.token_urlsafe()
+        policy = (
+            f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; "
+            "connect-src 'self'; img-src data:; frame-ancestors 'none'"
+        )
+        html = render("serve.html", nonce=nonce, needs_token=bool(token))
+        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+
+    @app.post("/page/explain", include_in_schema=False)
+    async def shown_explanation(body: TextPair) -> Response:
+        return await workers.call(
+            lambda: _part("explanation", scorer.explain(body.text1, body.text2))
+        )
+
+    @app.post("/page/search", include_in_schema=False)
+    async def shown_hits(body: Query) -> Response:
+        return await workers.call(lambda: _part("hits", hits(body)))
+
+    return app
+
+
+def _json(value: object) -> Response:
+    return Response(as_json(value).encode(errors="backslashreplace"), media_type="application/json")
+
+
+def _part(macro: str, result: object) -> Response:
+    return HTMLResponse(render("part.html", macro=macro, result=result))
+
+
+def _failure(_: Request, problem: Exception) -> Response:
+    if isinstance(problem, RequestValidationError):
+        first: dict[str, Any] = problem.errors()[0]
+        place = ".".join(str(part)[:40] for part in first["loc"])
+        return error(422, f"{place}: {first['msg']}. Send JSON, as /openapi.json describes.")
+    if isinstance(problem, HTTPException):
+        return error(problem.status_code, f"{problem.detail}. /openapi.json lists the routes.")
+    statuses = {InputError: 422, NoCollectionError: 404}
+    return error(statuses.get(type(problem), 503), str(problem))

@@ -1,0 +1,55 @@
+"""The pairs that the shipped models learn from besides the gold data."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from indexer.lexicon import Lexicon
+from scorer.files.sources import DataSet
+from scorer.systems import Model
+from tools.gold import Gold, source_of
+from tools.tables import Tables
+from tools.teaching.rewrites import Rewriter
+from tools.teaching.texts import neighbours, usable_texts
+from tools.teaching.untidy import NOISES, noisy, products
+
+_EACH_NOISE, _PRODUCTS = 250, 300
+_EACH_EDIT, _NEIGHBOURS = 90, 1400
+_SHORT = 24
+
+
+def untidy_sets(gold: Gold) -> list[DataSet]:
+    """Short gold pairs made untidy, which keep their labels, and product listings."""
+    chance = random.Random(0)
+    short = [
+        (pair, label)
+        for data in gold.training
+        if source_of(data) not in ("quora", "train")
+        for pair, label in zip(data.pairs, data.labels, strict=True)
+        if len(" ".join(pair).split()) <= _SHORT
+    ]
+
+    def sample() -> DataSet:
+        pairs, labels = zip(*chance.sample(short, _EACH_NOISE), strict=True)
+        return DataSet("", pairs, np.array(labels))
+
+    return [*(noisy(sample(), noise, chance) for noise in NOISES), products(_PRODUCTS, chance)]
+
+
+def unlabelled_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:
+    """For `labelled_by` to give labels to."""
+    chance = random.Random(0)
+    texts = [text for text in usable_texts(gold, chance) if len(text.split()) <= _SHORT * 2 // 3]
+    made = {
+        "rewrites": Rewriter(texts, lexicon, chance).pairs(_EACH_EDIT),
+        "neighbours": neighbours(texts, gold, _NEIGHBOURS, chance),
+    }
+    return [DataSet(name, pairs, np.zeros(len(pairs))) for name, pairs in made.items()]
+
+
+def labelled_by(teacher: Model, data_sets: Sequence[DataSet], tables: Tables) -> list[DataSet]:
+    return [
+        replace(d, labels=tables.examples(teacher.system, [d]).scores(teacher)) for d in data_sets
+    ]

@@ -1,0 +1,129 @@
+import json
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+import pytest
+import uvicorn
+
+from samples import SENTENCES
+from scorer import Scorer, create_app, limits
+from scorer.files.cells import as_json
+
+PAIR = {"text1": "The valve is sealed.", "text2": "The valve is not sealed."}
+MARKUP = '<img src=x onerror="alert(1)"> <b>bold</b>'
+
+
+@contextmanager
+def serving(app):
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="module")
+def own_scorer(tmp_path_factory):
+    scorer = Scorer.load(store=tmp_path_factory.mktemp("served"), create=True)
+    scorer.collection("faq", create=True).add([*SENTENCES, MARKUP])
+    return scorer
+
+
+@pytest.fixture(scope="module")
+def client(own_scorer):
+    with serving(create_app(own_scorer)) as client:
+        yield client
+
+
+def test_replies_are_what_the_library_gives(client, own_scorer):
+    pair, query = PAIR.values(), {"collection": "faq", "query": "guitar", "top": 2}
+    for route, body, expected in [
+        ("/score", PAIR, own_scorer.score(*pair)),
+        ("/batch", {"pairs": [PAIR]}, [own_scorer.score(*pair)]),
+        ("/explain", PAIR, own_scorer.explain(*pair)),
+        ("/search", query, own_scorer.collection("faq").search("guitar", 2)),
+    ]:
+        assert client.post(route, json=body).json() == json.loads(as_json(expected))
+        assert route in client.get("/openapi.json").json()["paths"]
+    assert client.get("/health").json() == {"status": "ok", "signature": own_scorer.signature}
+
+
+def test_32_clients_get_their_own_answers_even_beside_a_bad_request(client, scorer):
+    pairs = [(a, b) for a in SENTENCES for b in SENTENCES]
+    bodies = [{"text1": a, "text2": b} for a, b in [("a " * 30_000, "b"), *pairs]]
+    with ThreadPoolExecutor(32) as pool:
+        bad, *replies = pool.map(lambda body: client.post("/score", json=body), bodies)
+    assert bad.status_code == 422
+    expected = [result.score for result in scorer.score_pairs(pairs)]
+    assert [reply.json()["score"] for reply in replies] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status", "message"),
+    [
+        ("/score", {"text1": "a"}, 422, "text2"),
+        ("/score", PAIR | {"model": "my.model"}, 422, "model"),
+        ("/batch", {"pairs": "pairs.csv"}, 422, "list"),
+        ("/batch", {"pairs": [PAIR] * (limits.MAX_REQUEST_PAIRS + 1)}, 422, "at most 1000"),
+        ("/search", {"collection": "absent", "query": "a"}, 404, "no collection"),
+        ("/search", {"collection": "../faq", "query": "a"}, 422, "cannot name"),
+        ("/absent", {}, 404, "openapi"),
+    ],
+)
+def test_a_bad_request_gets_its_cause(client, route, body, status, message):
+    reply = client.post(route, json=body)
+    assert reply.status_code == status
+    assert message in reply.json()["error"]
+
+
+def announce(client, size):
+    """Starts a request, and sends none of its body."""
+    connection = socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30)
+    head = f"POST /score HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}\r\n"
+    connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
+    return connection, int(connection.recv(100).split()[1])
+
+
+def test_too_much_is_refused_before_it_is_read(client):
+    sizes = [limits.MAX_REQUEST_BYTES + 1, *[limits.MAX_REQUEST_BYTES] * 3]
+    connections, statuses = zip(*(announce(client, size) for size in sizes), strict=True)
+    assert statuses == (413, 100, 100, 503)
+    assert client.get("/health").status_code == 200
+    for connection in connections:
+        connection.close()
+
+
+def test_another_host_name_needs_a_token(client, own_scorer):
+    named = {"host": "scores.example"}
+    assert client.post("/score", json=PAIR, headers=named).status_code == 403
+    with serving(create_app(own_scorer, token="long-secret")) as guarded:
+        for token, status in {"wrong": 401, "long-secret": 200}.items():
+            headers = named | {"authorization": f"Bearer {token}"}
+            assert guarded.post("/score", json=PAIR, headers=headers).status_code == status
+        assert guarded.get("/collections").status_code == 401
+        assert "long-secret" not in guarded.get("/").text
+
+
+def test_the_page_scores_and_searches_and_keeps_markup_as_text(client, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(str(client.base_url))
+    page.get_by_role("button", name="Score").click()
+    assert page.inner_text("#compare p mark.conflict") == "negation"
+    page.fill("[name=text1]", MARKUP)
+    page.get_by_role("button", name="Score").click()
+    page.wait_for_selector("#compare svg >> text=onerror")
+    page.fill("[name=query]", MARKUP)
+    page.get_by_role("button", name="Search").click()
+    assert page.inner_text("#search .text") == MARKUP
+    assert page.locator("img, b").count() == 0
+    assert all(url.startswith(str(client.base_url)) for url in requests)
