@@ -26,7 +26,7 @@ def test_the_parts_add_up_to_the_score(shipped, a, b):
 
 def test_a_linear_models_parts_are_its_terms():
     names = ("lexical.a", "lexical.b", "numbers.c")
-    line = {"slopes": np.array([1.0, 2, -1]), "intercept": np.array([1.0])}
+    line = {"line": np.array([1.0, 2, -1, 1])}
     stage = Stage("linear", names, 0, line | {"typical": np.array([0.5, 0.5, 0])})
     system = System.from_dict({"name": "x", "features": ["lexical"], "learner": {"name": "linear"}})
     base, points = contributions(

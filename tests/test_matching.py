@@ -48,7 +48,7 @@ def test_ids_survive_and_spans_follow_their_side(scorer):
     texts = ["Ship 12 crates", "Ship 120 crates", "Ship 12 crates"]
     found = scorer.pairs(pd.DataFrame({"id": ["t7", "t8", "t9"], "text": texts}), threshold=1)
     assert ends(found) == [("t7", "t9"), ("t7", "t8"), ("t8", "t9")]
-    assert [m.conflicts[0].span1.text for m in found.pairs[1:]] == ["12 crates", "120 crates"]
+    assert [m.conflicts[0].span1.text for m in found.pairs[1:]] == ["12", "120"]
     assert found.to_frame()["left"].tolist() == ["t7", "t7", "t8"]
 
 

@@ -20,6 +20,7 @@ from scorer.systems import Model
 RULES = "rules"
 """The contribution of the fixed rules: identical texts get 5, others at most 4.99, blanks 0."""
 
+_ROUNDING = 1e-3
 _CONCEPTS = 5
 _NOTICEABLE = 0.001
 
@@ -78,8 +79,10 @@ def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterato
         base, points = contributions(model, pair, extractor.names, batch.table[row])
         if row not in batch.rows:
             points = {}
-        if abs(rest := result.score - base - sum(points.values())) > 1e-7:
+        if abs(rest := result.score - base - sum(points.values())) > _ROUNDING:
             points[RULES] = rest
+        else:
+            base += rest
         links, leftovers = _alignment(pair, extractor.resources)
         yield Explanation(
             **vars(result),

@@ -83,5 +83,5 @@ def flattened(values: Record) -> dict[str, Any]:
         elif isinstance(value, tuple):
             cells[name] = (" " if name == "warnings" else "; ").join(map(str, value))
         else:
-            cells[name] = round(value, 4) if name == "score" else value
+            cells[name] = round(value, 4) if name == "score" and value else value
     return cells

@@ -30,6 +30,8 @@ def find_start(head: Sequence[Sequence[str]], shape: Shape) -> Start | None:
         if shape.is_header(cells)
         and (row == first or (not is_data and _is_under_title(cells, filled[: row + 1], shape)))
     ]
+    if headers[:1] == [first] and isinstance(shape, PairShape) and filled[first] > 1:
+        return Start(first, None)
     if headers:  # a title such as "Questions" looks like a header, but a narrower one
         return Start(max(headers, key=filled.__getitem__), None)
     return Start(first, implied) if implied else None

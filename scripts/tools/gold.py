@@ -45,9 +45,9 @@ def keep(data: DataSet, wanted: Callable[[Pair], bool]) -> DataSet:
     return _rows(data, [row for row, pair in enumerate(data.pairs) if wanted(pair)])
 
 
-def source_of(data: DataSet) -> str:
+def source_of(data: DataSet | str) -> str:
     """`headlines` for `sts/2013/headlines.test.tsv`."""
-    return Path(data.name).name.split(".")[0]
+    return Path(data if isinstance(data, str) else data.name).name.split(".")[0]
 
 
 class AlignedPair(NamedTuple):

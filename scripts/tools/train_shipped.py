@@ -13,7 +13,7 @@ from scorer.systems.model import SHIPPED
 from scorer.training.fitting import Examples, fit
 from tools.gold import Gold, pair_key
 from tools.tables import FRESH, Tables, forget_tables
-from tools.teaching.lessons import labelled_by, unlabelled_sets, untidy_sets
+from tools.teaching.lessons import labelled_by, made_sets, unlabelled_sets
 
 _CALIBRATION_PAIRS = 2500
 
@@ -24,7 +24,7 @@ def main(fresh: Annotated[bool, FRESH] = False) -> None:
     gold, precise, default = Gold(), System.named("precise"), System.named("default")
     with progress_bars() as progress:
         tables = Tables(progress=progress)
-        labelled = [*gold.training, *untidy_sets(gold)]
+        labelled = [*gold.training, *made_sets(gold, tables.knowledge.lexicon)]
         teacher = ship(precise, tables.examples(precise, labelled), gold)
         unlabelled = unlabelled_sets(gold, tables.knowledge.lexicon)
         taught = labelled_by(teacher, unlabelled, tables)
@@ -33,13 +33,13 @@ def main(fresh: Annotated[bool, FRESH] = False) -> None:
 
 def ship(system: System, examples: Examples, gold: Gold) -> Model:
     gold.refuse_held_out(examples.pairs)
-    model = replace(fit(system, examples), calibration=_calibration(system, examples))
+    model = replace(fit(system, examples), calibration=calibration_of(system, examples))
     model.save(SHIPPED[system.name])
     print(f"Trained {system.name}@{model.fingerprint} on {len(examples.pairs):,} pairs.")
     return model
 
 
-def _calibration(system: System, examples: Examples) -> Calibration:
+def calibration_of(system: System, examples: Examples) -> Calibration:
     """From a second fit's errors on SemEval pairs. No pair made from those is in that fit."""
     is_graded = np.char.startswith(examples.set_names, "sts/")[examples.data_sets]
     is_gold = np.char.endswith(examples.set_names, ".tsv")[examples.data_sets]

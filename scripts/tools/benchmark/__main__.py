@@ -10,16 +10,26 @@ from typing import Annotated
 import typer
 
 from indexer.parallel import usable_cores
-from tools.benchmark import accuracy, cluster, indexing, speed
+from tools.benchmark import accuracy, cluster, indexing, matching, serving, speed, transfer
 from tools.benchmark.context import Context
 from tools.gold import DATA
+from tools.tables import FRESH, forget_tables
 
 PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "speed": speed.measure,
     "accuracy": accuracy.shipped,
-    "sources": accuracy.left_out_sources,
-    "training": accuracy.few_labels,
-    "ablation": accuracy.ablation,
+    "precise-speed": speed.of_precise,
+    "alignment": accuracy.alignment,
+    "untidy": accuracy.untidy,
+    "sources": transfer.left_out_sources,
+    "training": transfer.few_labels,
+    "teaching": transfer.teaching,
+    "ablation": transfer.ablation,
+    "recall": matching.recall,
+    "quora": matching.quora,
+    "growth": matching.growth,
+    "search": matching.search,
+    "serve": serving.measure,
     "index": indexing.measure,
     "cluster": cluster.measure,
 }
@@ -33,7 +43,10 @@ def main(
         Path | None,
         typer.Option(help="A Python that has sentence-transformers. Default: one is set up."),
     ] = None,
+    fresh: Annotated[bool, FRESH] = False,
 ) -> None:
+    if fresh:
+        forget_tables()
     if unknown := set(parts or ()) - set(PARTS):
         raise typer.BadParameter(f"there is no part called {min(unknown)}")
     if not DATA.is_dir():

@@ -1,132 +1,87 @@
-"""Accuracy: of the shipped model, on unseen sources, with few labels, and without each group."""
+"""The shipped models on pairs that they did not learn from."""
 
-from collections.abc import Collection, Iterator
+import random
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.stores import STARTER
+from scorer.extraction import Extractor
+from scorer.files.sources import DataSet
 from scorer.metrics import auc, pearson, spearman
 from scorer.systems import Model
-from scorer.training.fitting import Examples, fit
+from scorer.training.fitting import Examples
+from tools.aligners.links import agreement
+from tools.aligners.shown import shown_links
 from tools.benchmark.context import Context
-from tools.gold import pair_key, source_of, text_key
 from tools.markdown import markdown
+from tools.teaching.untidy import NOISES, noisy, products
 
-FEW_LABELS = 300
-_ABLATION_FOLDS = 3
+_ALIKE, _MATCH = 4.5, 4
+_UNSEEN_BRANDS = "Miele Ryobi Epson Asus Breville Jabra Nikon Ortlex".split()
+_UNSEEN_PRODUCTS = "angle grinder, label maker, dishwasher, webcam, stand mixer, e-reader".split(
+    ", "
+)
 
 
 def shipped(context: Context) -> Iterator[str]:
     dev, test, quora, paws = context.gold.held_out
-    rows = []
-    for name, data, metrics in [
-        ("STS Benchmark test", test, (pearson, spearman)),
-        ("STS Benchmark dev", dev, (pearson, spearman)),
-        ("Quora, held-out quarter", quora, (auc,)),
-        ("PAWS, held-out quarter", paws, (auc,)),
-    ]:
-        scores = np.array([result.score for result in context.scorer.score_pairs(data.pairs)])
-        both = context.peer_cosines(data.pairs), scores
+    models = [Model.load(name) for name in ("default", "precise")]
+    rows, trust = [], []
+    for name, data in {"STS Benchmark test": test, "STS Benchmark dev": dev}.items():
+        tables = [context.tables.examples(model.system, [data]) for model in models]
+        scores = [context.peer_cosines(data.pairs), *map(Examples.scores, tables, models)]
         rows += [
             [
                 name,
-                f"{len(scores):,}",
-                metric.__name__,
-                *(f"{metric(s, data.labels):.4f}" for s in both),
+                f"{len(data.pairs):,}",
+                m.__name__,
+                *(f"{m(s, data.labels):.4f}" for s in scores),
             ]
-            for metric in metrics
+            for m in (pearson, spearman)
         ]
-    yield markdown(["Set", "Pairs", "Measure", "Peer", "samesense"], rows)
+        alarms = tables[0].table[data.labels >= _ALIKE, tables[0].names.index("conflicts.any")]
+        covered = (f"{coverage(*both):.1%}" for both in zip(models, tables, strict=True))
+        trust.append([name, f"{alarms.sum():.0f} of {len(alarms)}: {alarms.mean():.1%}", *covered])
+    for name, data in {"Quora, held-out quarter": quora, "PAWS, held-out quarter": paws}.items():
+        rows.append([name, f"{len(data.pairs):,}", "auc", *_aucs(context, data, models[0]), ""])
+    yield markdown(["Set", "Pairs", "Measure", "Peer", "`default`", "`precise`"], rows)
+    header = ["Set", f"Conflicts on pairs graded {_ALIKE} or more"]
+    yield markdown([*header, "Coverage, `default`", "Coverage, `precise`"], trust)
 
 
-def left_out_sources(context: Context) -> Iterator[str]:
-    examples, sources = _semeval(context)
-    cosines = context.semeval_cosines
-    rows, gains = [], []
-    for source in sorted(set(sources), key=str.lower):
-        members = np.flatnonzero(sources == source)
-        tested = examples.take(members)
-        model = fit(context.system, _without(context, context.training, [source], tested))
-        peer, own = (_weighted_pearson(tested, s) for s in (cosines[members], tested.scores(model)))
-        gains.append(own - peer)
-        rows.append(
-            [source, f"{len(members):,}", f"{peer:.3f}", f"{own:.3f}", f"{own - peer:+.3f}"]
-        )
-    rows += [["**mean**", "", "", "", f"**{np.mean(gains):+.3f}**"]]
-    rows += [["**worst**", "", "", "", f"**{min(gains):+.4f}**"]]
-    yield markdown(["Source left out", "Pairs", "Peer", "samesense", "Gain"], rows)
+def coverage(model: Model, tested: Examples) -> float:
+    low, high = model.intervals(tested.names, tested.table, tested.scores(model)).T
+    return float(np.mean((low <= tested.labels) & (tested.labels <= high)))
 
 
-def few_labels(context: Context) -> Iterator[str]:
-    """What a user gains by training on top of a model that has never seen their kind of text."""
-    gold, rows = context.gold, []
-    by_name = {data.name: data for data in gold.semeval}
-    for data in (
-        gold.quora[0],
-        gold.paws[0],
-        by_name["sts/2015/answers-students.test.tsv"],
-        by_name["sts/2014/tweet-news.test.tsv"],
-    ):
-        sample = np.random.default_rng(0).permutation(len(data.pairs))[: FEW_LABELS + 2000]
-        pairs, labels = [data.pairs[row] for row in sample], data.labels[sample]
-        examples = context.examples([replace(data, pairs=pairs, labels=labels / labels.max() * 5)])
-        base = fit(context.system, _without(context, context.training, [source_of(data)], examples))
-        taught, tested = map(examples.take, np.split(np.arange(len(pairs)), [FEW_LABELS]))
-        metric = auc if len(set(labels)) == 2 else pearson
-        models = base, fit(base, taught), fit(context.system, taught)
-        figures = (f"{metric(tested.scores(model), tested.labels):.3f}" for model in models)
-        rows.append([source_of(data), metric.__name__, *figures])
+def alignment(context: Context) -> Iterator[str]:
+    pairs = context.gold.alignments("msr-rte.test")
+    resources = Extractor.open(context.system, STARTER).resources
+    figures = agreement((shown_links(pair, resources) for pair in pairs), pairs)
     yield markdown(
-        ["Domain", "Measure", "Before", f"After {FEW_LABELS} labels", "From scratch"], rows
+        ["", "Precision", "Recall", "F1"], [["msr-rte.test", *(f"{f:.3f}" for f in figures)]]
     )
 
 
-def ablation(context: Context) -> Iterator[str]:
-    semeval, sources = _semeval(context)
-    dev = context.examples([context.gold.held_out[0]])
-    names = sorted(set(sources))
-    rows = []
-    for group in (None, *context.system.features):
-        training = _dropping(context.training, group)
-        model = fit(context.system, training)
-        gains = []
-        for fold in (names[start::_ABLATION_FOLDS] for start in range(_ABLATION_FOLDS)):
-            tested = semeval.take(np.flatnonzero(np.isin(sources, fold)))
-            fold_model = fit(context.system, _without(context, training, fold, tested))
-            gains += [_gain(context, np.flatnonzero(sources == s), fold_model) for s in fold]
-        label = f"without `{group}`" if group else "all groups"
-        on_dev = pearson(dev.scores(model), dev.labels)
-        rows.append([label, len(training.names), f"{on_dev:.4f}", f"{np.mean(gains):+.4f}"])
-    yield markdown(["", "Features", "STS Benchmark dev", "Mean gain on unseen sources"], rows)
+def untidy(context: Context) -> Iterator[str]:
+    """Held-out pairs with one text made untidy, and products of brands and kinds not trained on."""
+    chance, dev = random.Random(1), context.gold.held_out[0]
+    matches = replace(dev, labels=dev.labels >= _MATCH)
+    listings = products(600, chance, _UNSEEN_BRANDS, _UNSEEN_PRODUCTS)
+    data_sets = [noisy(_every(matches, 2), noise, chance) for noise in NOISES]
+    data_sets.append(replace(listings, labels=listings.labels >= _MATCH))
+    model = Model.load("default")
+    rows = [[data.name, len(data.pairs), *_aucs(context, data, model)] for data in data_sets]
+    yield markdown(["AUC", "Pairs", "Peer", "`default`"], rows)
 
 
-def _semeval(context: Context) -> tuple[Examples, Array]:
-    """Every SemEval pair, and the source of each."""
-    examples = context.semeval
-    return examples, np.array(list(map(source_of, context.gold.semeval)))[examples.data_sets]
+def _every(data: DataSet, step: int) -> DataSet:
+    return DataSet(data.name, data.pairs[::step], data.labels[::step])
 
 
-def _without(
-    context: Context, training: Examples, sources: Collection[str], tested: Examples
-) -> Examples:
-    """The training pairs of other sources that share no text with the tested pairs."""
-    is_other = [source_of(data) not in sources for data in context.gold.training]
-    texts = {text_key(text) for pair in tested.pairs for text in pair}
-    is_new = [texts.isdisjoint(pair_key(pair)) for pair in training.pairs]
-    return training.take(np.flatnonzero(np.array(is_other)[training.data_sets] & is_new))
-
-
-def _dropping(examples: Examples, group: str | None) -> Examples:
-    return examples.keeping(lambda name: name.partition(".")[0] != group)
-
-
-def _gain(context: Context, rows: Array, model: Model) -> float:
-    tested, cosines = context.semeval.take(rows), context.semeval_cosines[rows]
-    return _weighted_pearson(tested, tested.scores(model)) - _weighted_pearson(tested, cosines)
-
-
-def _weighted_pearson(tested: Examples, scores: Array) -> float:
-    files = [tested.data_sets == number for number in np.unique(tested.data_sets)]
-    figures = [pearson(scores[rows], tested.labels[rows]) for rows in files]
-    return float(np.average(figures, weights=[rows.sum() for rows in files]))
+def _aucs(context: Context, data: DataSet, model: Model) -> list[str]:
+    both: list[Array] = [context.peer_cosines(data.pairs), context.examples([data]).scores(model)]
+    return [f"{auc(scores, data.labels.astype(float)):.4f}" for scores in both]

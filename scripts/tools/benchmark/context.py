@@ -11,17 +11,17 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.disk import cache_folder
-from indexer.progress import silent
 from indexer.stores import STARTER
 from scorer import Scorer
 from scorer.encoder import MINILM
-from scorer.extraction import Extractor
 from scorer.files.sources import DataSet
 from scorer.pairs import Pair
 from scorer.systems import System
 from scorer.training.fitting import Examples
 from tools.benchmark.processes import Cost, cost_of
 from tools.gold import Gold
+from tools.tables import Tables
+from tools.teaching.lessons import made_sets
 
 SAMESENSE = [sys.executable, "-m", "scorer"]
 
@@ -34,7 +34,8 @@ class Context:
         self.scorer = Scorer.load("default", STARTER)
         self._peer_python = peer_python
         self._index_costs: dict[Path, Cost] = {}
-        self._extractor = Extractor.open(self.system, STARTER)
+        self.tables = Tables()
+        self._cosines: dict[Pair, float] = {}
 
     @cached_property
     def peer(self) -> list[str]:
@@ -43,24 +44,29 @@ class Context:
         if self._peer_python is None:
             subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
             subprocess.run(
-                [python, "-m", "pip", "install", "-q", "sentence-transformers"], check=True
+                [python, "-m", "pip", "install", "-q", "sentence-transformers", "semhash"],
+                check=True,
             )
         command = [str(python), "-P", str(Path(__file__).with_name("peer.py"))]
         command += [MINILM.repository, MINILM.revision]
         print(output_of([*command, "download"]), end="\n\n")
         return command
 
+    def other_peer(self, script: str, *arguments: str) -> list[str]:
+        return [*self.peer[:2], str(Path(__file__).with_name(script)), *arguments]
+
     @cached_property
     def training(self) -> Examples:
-        return self.examples(self.gold.training)
+        """All that the shipped models learn from, but for what a model has labelled."""
+        return self.examples(self.labelled)
+
+    @cached_property
+    def labelled(self) -> list[DataSet]:
+        return [*self.gold.training, *made_sets(self.gold, self.tables.knowledge.lexicon)]
 
     @cached_property
     def semeval(self) -> Examples:
         return self.examples(self.gold.semeval)
-
-    @cached_property
-    def semeval_cosines(self) -> Array:
-        return self.peer_cosines(self.semeval.pairs)
 
     def indexed(self, source: Path) -> tuple[Path, Cost]:
         """An embedded store of the source, built once in a run, and what building it cost."""
@@ -70,11 +76,14 @@ class Context:
         return folder, self._index_costs[source]
 
     def examples(self, data_sets: Sequence[DataSet]) -> Examples:
-        return Examples.compute(data_sets, self._extractor, silent)
+        return self.tables.examples(self.system, data_sets)
 
     def peer_cosines(self, pairs: Sequence[Pair]) -> Array:
-        path = self.write_pairs("peer.jsonl", pairs)
-        return np.array(json.loads(output_of([*self.peer, "score", str(path)])))
+        if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._cosines]:
+            path = self.write_pairs("peer.jsonl", new)
+            found = json.loads(output_of([*self.peer, "score", str(path)]))
+            self._cosines |= dict(zip(new, found, strict=True))
+        return np.array([self._cosines[pair] for pair in pairs])
 
     def write_pairs(self, name: str, pairs: Iterable[Pair]) -> Path:
         lines = (json.dumps({"text1": a, "text2": b}) + "\n" for a, b in pairs)

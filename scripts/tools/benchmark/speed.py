@@ -11,14 +11,17 @@ from tools.benchmark.processes import cost_of
 from tools.gold import pair_key
 from tools.markdown import markdown
 
-ROUNDS = 5
+ROUNDS = 3
+_MEMORY_ROWS = 5000
+_PRECISE_PAIRS = 200
+_CROSS_ENCODER = "cross-encoder/stsb-distilroberta-base", "6b71347df6e2b34246b53e06d6bce70ef67de368"
 
 
 def measure(context: Context) -> Iterator[str]:
     test = _distinct(context.gold.read("stsb/test.tsv").pairs)
     test_file = str(context.write_pairs("test.jsonl", test))
     one_file = str(context.write_pairs("one.jsonl", test[:1]))
-    ours = [sys.executable, "-m", "tools.benchmark.timed", test_file]
+    ours = [sys.executable, "-m", "tools.benchmark.timed", "default", test_file]
 
     rates = _alternating(
         lambda command: len(test) / float(output_of(command)),
@@ -40,7 +43,7 @@ def measure(context: Context) -> Iterator[str]:
             f"{starts[0] / starts[1]:.1f} times sooner",
         ],
     ]
-    questions = _distinct(context.gold.read("duplicates/quora.tsv").pairs)
+    questions = _distinct(context.gold.read("duplicates/quora.tsv").pairs)[:_MEMORY_ROWS]
     for pairs in (questions[::10], questions):
         path = str(context.write_pairs("questions.jsonl", pairs))
         peer = cost_of([*context.peer, "score", path]).megabytes
@@ -54,6 +57,19 @@ def measure(context: Context) -> Iterator[str]:
             ]
         )
     yield markdown(["", "Peer", "samesense", "Ratio"], rows)
+
+
+def of_precise(context: Context) -> Iterator[str]:
+    test = _distinct(context.gold.read("stsb/test.tsv").pairs)
+    test = test[:: len(test) // _PRECISE_PAIRS]
+    path = str(context.write_pairs("sample.jsonl", test))
+    peer, own = _alternating(
+        lambda command: len(test) / float(output_of(command)),
+        context.other_peer("cross_encoder_peer.py", *_CROSS_ENCODER, path),
+        [sys.executable, "-m", "tools.benchmark.timed", "precise", path],
+    )
+    row = [f"Pairs a second ({len(test)} pairs)", f"{peer:.1f}", f"{own:.1f}", f"{own / peer:.2f}"]
+    yield markdown(["", "Cross-encoder", "`precise`", "Ratio"], [row])
 
 
 def _alternating(figure: Callable[[Sequence[str]], float], *commands: Sequence[str]) -> list[float]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from scorer import Scorer
 
 
-def main(path: str) -> None:
-    scorer = Scorer.load("default", "starter")
+def main(model: str, path: str) -> None:
+    scorer = Scorer.load(model, "starter")
     rows = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
     scorer.score("warming", "up")
     started = time.perf_counter()

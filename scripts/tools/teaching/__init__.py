@@ -1,1 +1,1 @@
-"""Pairs that no person has labelled, made for `precise` to label and `default` to learn from."""
+"""Pairs made for the shipped models to learn from: graded by construction, or by `precise`."""

@@ -7,21 +7,23 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.lexicon import Lexicon
+from indexer.text.tokens import folded_words
 from scorer.files.sources import DataSet
 from scorer.systems import Model
 from tools.gold import Gold, source_of
 from tools.tables import Tables
+from tools.teaching.denials import denials
 from tools.teaching.rewrites import Rewriter
 from tools.teaching.texts import neighbours, usable_texts
 from tools.teaching.untidy import NOISES, noisy, products
 
-_EACH_NOISE, _PRODUCTS = 250, 300
+_EACH_NOISE, _PRODUCTS, _ADJECTIVES = 250, 300, 70
 _EACH_EDIT, _NEIGHBOURS = 90, 1400
 _SHORT = 24
 
 
-def untidy_sets(gold: Gold) -> list[DataSet]:
-    """Short gold pairs made untidy, which keep their labels, and product listings."""
+def made_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:
+    """Short gold pairs made untidy, which keep their labels; product listings; and denials."""
     chance = random.Random(0)
     short = [
         (pair, label)
@@ -35,7 +37,9 @@ def untidy_sets(gold: Gold) -> list[DataSet]:
         pairs, labels = zip(*chance.sample(short, _EACH_NOISE), strict=True)
         return DataSet("", pairs, np.array(labels))
 
-    return [*(noisy(sample(), noise, chance) for noise in NOISES), products(_PRODUCTS, chance)]
+    untidy = [*(noisy(sample(), noise, chance) for noise in NOISES), products(_PRODUCTS, chance)]
+    words = (word for pair, _ in short for text in pair for word in folded_words(text))
+    return [*untidy, denials(words, lexicon, _ADJECTIVES, chance)]
 
 
 def unlabelled_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:

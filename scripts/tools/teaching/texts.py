@@ -23,14 +23,19 @@ def usable_texts(gold: Gold, chance: random.Random) -> list[str]:
     """The training sets' texts and some of Wikipedia's, less any that a held-out pair has."""
     held = {text_key(text) for data in gold.held_out for pair in data.pairs for text in pair}
     texts = [text for data in gold.training for pair in data.pairs for text in pair]
-    found = []
-    for path in sorted(ARTICLES.glob("*.jsonl.gz")):
-        with gzip.open(path, "rt", encoding="utf-8") as lines:
-            articles = (json.loads(line)["text"] for line in islice(lines, 300))
-            found += [sentence for text in articles for sentence in _SENTENCE.findall(text)[:3]]
+    found = wikipedia_sentences(300, 3)
     texts += chance.sample(found, min(len(found), _WIKIPEDIA_SENTENCES))
     distinct = {text_key(text): text for text in texts if len(text.split()) <= 22}
     return [text for key, text in distinct.items() if key not in held]
+
+
+def wikipedia_sentences(articles_a_file: int | None, each: int) -> list[str]:
+    found = []
+    for path in sorted(ARTICLES.glob("*.jsonl.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as lines:
+            articles = (json.loads(line)["text"] for line in islice(lines, articles_a_file))
+            found += [sentence for text in articles for sentence in _SENTENCE.findall(text)[:each]]
+    return found
 
 
 def neighbours(texts: Sequence[str], gold: Gold, count: int, chance: random.Random) -> list[Pair]:

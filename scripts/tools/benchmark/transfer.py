@@ -1,0 +1,161 @@
+"""Accuracy on domains that a model has not seen, and what each part of the recipe adds to it."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from indexer.arrays import Array
+from scorer.metrics import auc, pearson
+from scorer.systems import LearnerSpec, Model, System
+from scorer.training.fitting import Examples, fit
+from tools.benchmark.accuracy import coverage
+from tools.benchmark.context import Context
+from tools.gold import pair_key, source_of, text_key
+from tools.markdown import markdown
+from tools.teaching.lessons import labelled_by, unlabelled_sets
+from tools.train_shipped import calibration_of
+
+FEW_LABELS = 300
+_FOLDS = 3
+_ABLATION_STEP = 3
+_PAPERS_GROUPS = ("strings", "baseline", "mihalcea", "composition", "paraphrases", "wordsim")
+"""Those that need no parser, which alone would take longer than the peer."""
+_PAPERS_LEARNERS = ("m5", "svr")
+
+
+def left_out_sources(context: Context) -> Iterator[str]:
+    rows, gains = [], []
+    context.peer_cosines(context.semeval.pairs)  # in one process, not one for each source
+    for source in _sources(context):
+        tested = _of_sources(context.semeval, [source])
+        model = fit(context.system, _without(context.training, tested))
+        peer, own = (
+            _weighted(tested, s) for s in (context.peer_cosines(tested.pairs), tested.scores(model))
+        )
+        gains.append(own - peer)
+        figures = f"{peer:.3f}", f"{own:.3f}", f"{own - peer:+.3f}"
+        rows.append([source, f"{len(tested.pairs):,}", *figures])
+    rows += [["**mean**", "", "", "", f"**{np.mean(gains):+.3f}**"]]
+    rows += [["**worst**", "", "", "", f"**{min(gains):+.4f}**"]]
+    yield markdown(["Source left out", "Pairs", "Peer", "samesense", "Gain"], rows)
+
+
+def few_labels(context: Context) -> Iterator[str]:
+    """What a user gains by training on top of a model that has never seen their kind of text."""
+    gold, rows = context.gold, []
+    by_name = {data.name: data for data in gold.semeval}
+    for data in (gold.quora[1], gold.paws[1], by_name["sts/2014/tweet-news.test.tsv"]):
+        examples = context.examples([replace(data, labels=data.labels / data.labels.max() * 5)])
+        base = fit(context.system, _without(context.training, examples))
+        shuffled = np.random.default_rng(0).permutation(len(data.pairs))
+        taught, tested = map(examples.take, np.split(shuffled, [FEW_LABELS]))
+        metric = auc if len(set(data.labels)) == 2 else pearson
+        models = base, fit(base, taught), fit(context.system, taught)
+        figures = (f"{metric(tested.scores(model), tested.labels):.3f}" for model in models)
+        rows.append([source_of(data), metric.__name__, *figures])
+    yield markdown(
+        ["Domain", "Measure", "Before", f"After {FEW_LABELS} labels", "From scratch"], rows
+    )
+
+
+def teaching(context: Context) -> Iterator[str]:
+    """The teacher too is fitted without the left-out sources."""
+    precise, tables = System.named("precise"), context.tables
+    lessons = unlabelled_sets(context.gold, tables.knowledge.lexicon)
+    for_teacher = tables.examples(precise, context.labelled)
+    rows = []
+    for fold in _folds(context):
+        tested = _of_sources(context.semeval, fold)
+        taught = labelled_by(fit(precise, _without(for_teacher, tested)), lessons, tables)
+        known = _without(context.examples([*context.labelled, *taught]), tested)
+        student = replace(
+            fit(context.system, known), calibration=calibration_of(context.system, known)
+        )
+        plain = fit(context.system, _without(context.training, tested))
+        gains = (f"{np.mean(_gains(context, tested, model)):+.4f}" for model in (plain, student))
+        rows.append([", ".join(fold), *gains, f"{coverage(student, tested):.1%}"])
+    yield markdown(["Sources left out", "Mean gain, untaught", "Taught", "Coverage"], rows)
+
+
+def ablation(context: Context) -> Iterator[str]:
+    own, groups = context.system, context.system.features
+    wide = replace(own, features=groups + _PAPERS_GROUPS)
+    labelled, semeval = (
+        context.tables.examples(
+            wide,
+            [
+                replace(d, pairs=d.pairs[::_ABLATION_STEP], labels=d.labels[::_ABLATION_STEP])
+                for d in data_sets
+            ],
+        )
+        for data_sets in (context.labelled, context.gold.semeval)
+    )
+    dev = context.tables.examples(wide, context.gold.held_out[:1])
+    variants = {"`default`": own}
+    for group in groups:
+        kept, penalty = tuple(g for g in groups if g != group), own.conflict_penalty
+        variants[f"without `{group}`"] = replace(
+            own, features=kept, conflict_penalty=penalty * (group != "conflicts")
+        )
+    variants |= {f"with `{g}`": replace(own, features=(*groups, g)) for g in _PAPERS_GROUPS}
+    measures = tuple(group for group in groups if group != "difference")
+    for learner in _PAPERS_LEARNERS:
+        variants[f"learner `{learner}`, without `difference`"] = replace(
+            own, features=measures, learner=LearnerSpec(learner)
+        )
+    rows = []
+    for name, system in variants.items():
+        training = labelled.keeping(_in_groups(system.features))
+        gains = []
+        for tested in (_of_sources(semeval, fold) for fold in _folds(context)):
+            gains += _gains(context, tested, fit(system, _without(training, tested)))
+        on_dev = pearson(dev.scores(fit(system, training)), dev.labels)
+        rows.append([name, len(training.names), f"{on_dev:.4f}", f"{np.mean(gains):+.4f}"])
+    yield markdown(["", "Features", "STS Benchmark dev", "Mean gain on unseen sources"], rows)
+
+
+def _sources(context: Context) -> list[str]:
+    return sorted(set(map(source_of, context.gold.semeval)), key=str.lower)
+
+
+def _folds(context: Context) -> list[list[str]]:
+    return [_sources(context)[start::_FOLDS] for start in range(_FOLDS)]
+
+
+def _row_sources(examples: Examples) -> Array:
+    sources: Array = np.array(list(map(source_of, examples.set_names)))[examples.data_sets]
+    return sources
+
+
+def _of_sources(examples: Examples, sources: Collection[str]) -> Examples:
+    return examples.take(np.flatnonzero(np.isin(_row_sources(examples), list(sources))))
+
+
+def _without(training: Examples, tested: Examples) -> Examples:
+    """The training pairs of other sources that share no text with the tested pairs."""
+    is_other = ~np.isin(_row_sources(training), np.unique(_row_sources(tested)))
+    texts = {text_key(text) for pair in tested.pairs for text in pair}
+    is_new = [texts.isdisjoint(pair_key(pair)) for pair in training.pairs]
+    return training.take(np.flatnonzero(is_other & is_new))
+
+
+def _in_groups(groups: Collection[str]) -> Callable[[str], bool]:
+    return lambda name: name.partition(".")[0] in groups
+
+
+def _gains(context: Context, tested: Examples, model: Model) -> list[float]:
+    """Over the peer, on each source."""
+    context.peer_cosines(tested.pairs)
+    parts = (_of_sources(tested, [source]) for source in np.unique(_row_sources(tested)))
+    return [
+        _weighted(part, part.scores(model)) - _weighted(part, context.peer_cosines(part.pairs))
+        for part in parts
+    ]
+
+
+def _weighted(tested: Examples, scores: Array) -> float:
+    """Pearson on each file, weighted by its size."""
+    files = list(tested.by_data_set())
+    figures = [pearson(scores[rows], part.labels) for rows, part in files]
+    return float(np.average(figures, weights=[len(rows) for rows, _ in files]))
