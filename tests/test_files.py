@@ -208,3 +208,20 @@ def test_a_semeval_input_finds_its_gold_file_and_skips_unscored_rows(tmp_path):
     (tmp_path / "STS.gs.news.txt").write_text("4.2\n\n1\n")
     found = read(tmp_path, "STS.input.news.txt", '"a\tb\nc\td\ne\tf\tsource\tsource\n')
     assert found == ([('"a', "b"), ("e", "f")], [4.2, 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("SICK_trial.txt", 500),
+        ("STS.input.MSRvid.txt", 750),
+        ("STS2016.input.headlines.txt", 249),
+        ("glue-qqp-sample.tsv", 9),
+        ("glue-sts-b-dev.tsv", 1500),
+        ("msr-para-test.tsv", 1725),
+        ("quora-questions.csv", 1000),
+        ("sts-dev.csv", 1500),
+    ],
+)
+def test_a_benchmark_as_distributed_loses_no_scored_row(gold, name, rows):
+    assert len(gold.read(f"formats/{name}").pairs) == rows

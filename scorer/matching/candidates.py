@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any
 
 import faiss
@@ -20,8 +20,7 @@ _RARE = 50
 """A term in more texts than this proposes no pairs by itself, which keeps the work linear."""
 _WORD_MATCH = 0.4
 
-_PROMISE = {"cosine": 1.0, "keywords": 0.15, "bigrams": 0.0, "length": 0.15}
-"""Fitted to the shipped model's scores among near neighbours. Only the order matters."""
+_KEYWORD_BONUS, _KEYWORDS_ALONE = 0.07, 0.9
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def propose(
     texts: Sequence[str], vectors: Array, split: int | None, neighbours: int, least_cosine: float
 ) -> Candidates:
     """Among all the texts, or between those before `split` and the rest."""
-    words = [folded_words(without_links(text)) for text in texts]
+    words = (folded_words(without_links(text)) for text in texts)
     keywords = _weighted([list(filter(None, map(term_of, text))) or text for text in words])
     everything = np.arange(len(texts))
     sides = [everything] if split is None else np.split(everything, [split])
@@ -52,28 +51,21 @@ def propose(
         np.int32
     )
     promise = np.zeros(len(pairs), np.float32)
-    for block, features in baseline_features(pairs, vectors, keywords, words):
-        promise[block] = sum(weight * features[name] for name, weight in _PROMISE.items())
+    for block in row_blocks(len(pairs), 20_000):
+        promise[block] = _promise(pairs[block], vectors, keywords)
     return Candidates(pairs[np.argsort(-promise, kind="stable")], horizon)
 
 
-def baseline_features(
-    pairs: Array, vectors: Array, keywords: Any, words: Sequence[Sequence[str]]
-) -> Iterator[tuple[slice, dict[str, Array]]]:
-    """The cosine, and those of NUIG's baseline features that take no more than a sparse product."""
-    bigrams = _weighted([list(map(" ".join, pairwise(text))) for text in words])
-    lengths = np.array([len(text) + 1 for text in words])
-    for rows in row_blocks(len(pairs), 20_000):
-        a, b = pairs[rows].T
-        yield (
-            rows,
-            {
-                "cosine": np.einsum("ij,ij->i", vectors[a], vectors[b]),
-                "keywords": (keywords[a] * keywords[b]).sum(axis=1),
-                "bigrams": (bigrams[a] * bigrams[b]).sum(axis=1),
-                "length": np.minimum(lengths[a], lengths[b]) / np.maximum(lengths[a], lengths[b]),
-            },
-        )
+def _promise(pairs: Array, vectors: Array, keywords: Any) -> Array:
+    """Of the papers' baseline features, shared keywords help to foretell a match's score.
+
+    Shared bigrams and length add nothing beside the cosine.
+    """
+    first, second = pairs.T
+    cosine = np.einsum("ij,ij->i", vectors[first], vectors[second])
+    shared = (keywords[first] * keywords[second]).sum(axis=1)
+    promise: Array = np.maximum(cosine, _KEYWORDS_ALONE * shared) + _KEYWORD_BONUS * shared
+    return promise
 
 
 def _nearest(

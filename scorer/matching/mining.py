@@ -53,7 +53,7 @@ def mine(
     vectors = embeddings(engine.retriever, counted(texts, "Encoding", progress, len(texts)))
     split = len(distinct[0]) if len(lists) == 2 else None
     is_tiny = (split * (len(texts) - split) if split else len(texts) ** 2 // 2) <= _FIRST_ROUND
-    least_cosine = -2 if is_tiny else 0.17 * threshold - 0.25
+    least_cosine = -2 if is_tiny else _least_cosine(threshold)
     candidates = propose(texts, vectors, split, neighbours, least_cosine)
     links, scored = _score(engine, texts, candidates.pairs, threshold, progress)
 
@@ -70,6 +70,11 @@ def mine(
             "neighbours, so some pairs may be missing. Raise --neighbours, or the threshold.",
         )
     return Mined(copies, sorted(links, key=lambda link: link[:2]), scored, warnings)
+
+
+def _least_cosine(threshold: float) -> float:
+    """About 0.2 under the lowest cosine of a match in dense lists of captions and questions."""
+    return 0.2 * threshold - 0.25
 
 
 def _score(

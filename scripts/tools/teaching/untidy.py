@@ -67,7 +67,7 @@ def products(
         name = chance.choice(["", "-", " "]).join(code)
         parts = chance.choice([[brand, name, kind], [brand, kind, name], [f"{kind},", brand, name]])
         text = " ".join([*parts, *chance.sample(_EXTRAS, chance.randint(0, 1))])
-        return chance.choice([str.strip, str.lower, str.upper, str.title])(text)
+        return chance.choice([text, text.lower(), text.upper(), text.title()])
 
     pairs, labels = [], []
     for _ in range(count):
