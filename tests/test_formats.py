@@ -1,0 +1,38 @@
+"""What each released format wrote must still open. Add a folder for a new version; change none."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from samples import ARTICLES, SENTENCES, titles_for
+from scorer import Scorer, info
+
+RELEASED = Path(__file__).with_name("formats")
+
+
+@pytest.fixture(params=["1"])
+def saved(request, tmp_path):
+    return shutil.copytree(RELEASED / request.param, tmp_path / "saved")
+
+
+def test_the_store_opens(saved):
+    assert info(saved / "default.model", saved / "store", verify=True).articles == len(ARTICLES)
+    assert titles_for(saved / "store", "kitten") == ["Cat"]
+
+
+@pytest.mark.filterwarnings("ignore::scorer.SmallInputWarning")
+def test_the_models_give_the_scores_that_they_gave(saved):
+    expected = json.loads((saved / "expected.json").read_bytes())
+    for model, scores in expected["scores"].items():
+        results = Scorer.load(saved / model, saved / "store").score_pairs(expected["pairs"])
+        assert [result.score for result in results] == pytest.approx(scores, abs=0.02), model
+
+
+def test_the_collection_is_whole_and_takes_more(saved):
+    faq = Scorer.load(saved / "default.model", saved / "store").collection("faq")
+    assert {hit.text for hit in faq.search("password", top=20)} == set(SENTENCES)
+    faq.add([{"id": "new", "text": "Owls hunt at dusk", "team": "b"}])
+    found = faq.search("password", where={"team": "b"})
+    assert {hit.id for hit in found} == {"t1", "t3", "t5", "t7", "t9", "new"}
