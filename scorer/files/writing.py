@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self, TextIO
@@ -91,7 +92,7 @@ def text_output(path: Address | None) -> Iterator[TextIO]:
 
 def refuse_overwriting(outputs: Iterable[Address | None], inputs: Iterable[object]) -> None:
     """Each output must be writable, and a file of its own."""
-    taken = [Path(path).expanduser() for path in inputs if isinstance(path, Address)]
+    taken = [Path(path).expanduser() for path in inputs if isinstance(path, str | PathLike)]
     for path in (Path(path).expanduser() for path in outputs if str(path or "-") != "-" and path):
         check_writable(path)
         for other in taken:
