@@ -10,7 +10,7 @@ from scorer.conflicts.vocabulary import NAMES, POLES, PRONOUNS
 
 _COMMON_SENSES = 3
 _DENYING_PREFIXES = ("un", "dis", "non")
-_PLACES = ("country", "state", "city", "capital", "continent", "province", "town", "river")
+_PLACES = tuple("country kingdom state city capital continent province town river".split())
 
 
 class Meaning(NamedTuple):

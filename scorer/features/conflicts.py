@@ -9,11 +9,18 @@ from scorer.pairs import Pairs
 
 _SENTENCE, _PAGE = 60, 600
 """Words. Between these, one conflict goes from deciding the score to being a detail."""
+_CLOSE, _LOOSE = 3, 6
+"""Words with no link. In a loose rewording, the rules more often pair the wrong words."""
+_LEAST_WEIGHT = 0.2
 
 
 def compute(pairs: Pairs) -> Features:
-    features = gathered(map(_counts, pairs.shared(findings_of)))
-    weight = np.interp(pairs.lengths.max(axis=1), [_SENTENCE, _PAGE], [1, 0.2])
+    findings = pairs.shared(findings_of)
+    features = gathered(map(_counts, findings))
+    weight = np.minimum(
+        np.interp(pairs.lengths.max(axis=1), [_SENTENCE, _PAGE], [1, _LEAST_WEIGHT]),
+        np.interp([sum(f.leftovers) for f in findings], [_CLOSE, _LOOSE], [1, _LEAST_WEIGHT]),
+    )
     return features | {"weight": features["any"] * weight}
 
 
