@@ -57,6 +57,12 @@ def test_a_straight_line_is_pruned_to_one_leaf():
     assert len(M5PrimeRegressor(prune=False).fit(TABLE, labels).export()["lines"]) > 100
 
 
+def test_trimming_keeps_a_line_from_running_beyond_its_rows():
+    table = column(*range(101))
+    trimmed = M5PrimeRegressor(trim=0.1, min_split=0.9).fit(table, np.clip(table[:, 0], 10, 90))
+    assert trimmed.predict(column(-50, 40, 1000)) == pytest.approx([10, 40, 90])
+
+
 def test_trees_follow_a_kink_that_a_line_cannot():
     def error(name):
         model = make_learner(name).fit(TABLE[:600], (KINKED + NOISE)[:600])

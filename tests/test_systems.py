@@ -77,6 +77,13 @@ def test_micro_training_scores_an_input_as_its_nearest_set_would(small_store):
         scorer.score("a violin", "a guitar")
 
 
+def test_sets_with_most_top_words_in_common_are_pooled(small_store):
+    words = " ".join(f"w{number}" for number in range(70))
+    data = {"one": graded(words), "two": graded(words)[::-1], "pets": graded(PETS)}
+    model = train(data, system="nuig-m5dom1", store=small_store).scorer._engine.model
+    assert [stage.pairs for stage in model.stages] == [96, 96, 48]
+
+
 def test_a_system_of_ones_own_mixes_any_groups_and_learners(run, tmp_path):
     (tmp_path / "mine.toml").write_text(
         'features = ["embedding", "baseline", "keypairs", "sultan"]\n'

@@ -31,19 +31,35 @@ class M5PrimeRegressor(ExportedRegressor):
 
     Parameters
     ----------
-    min_split : a node with fewer rows is a leaf.
+    min_split : a node with fewer rows is a leaf. Under 1, it is a share of all the rows.
     prune : whether a subtree gives way to its root's line when that is expected to do as well.
     smoothing : how many rows' worth of say each node has in the predictions below it.
+    trim : if above 0, each column is kept between this quantile and its mirror, in prediction
+        too, so that no line is followed far beyond the rows that it was fitted to.
     """
 
     _predictor = TreePredictor
 
-    def __init__(self, *, min_split: int = 4, prune: bool = True, smoothing: float = 15.0) -> None:
+    def __init__(
+        self,
+        *,
+        min_split: float = 4,
+        prune: bool = True,
+        smoothing: float = 15.0,
+        trim: float = 0.0,
+    ) -> None:
         self.min_split = min_split
         self.prune = prune
         self.smoothing = smoothing
+        self.trim = trim
 
     def _fit(self, features: Array, labels: Array, data_sets: Array) -> dict[str, Array]:
+        if not self.trim:
+            return self._tree(features, labels)
+        bounds = np.quantile(features, [self.trim, 1 - self.trim], axis=0)
+        return self._tree(features.clip(*bounds), labels) | {"bounds": bounds}
+
+    def _tree(self, features: Array, labels: Array) -> dict[str, Array]:
         root = self._grow(features, labels, np.arange(len(labels)), labels.std())
         # Smoothing is linear, so each leaf's blend with its ancestors is worked out once, here.
         nodes, inherited, own_shares = [root], [np.zeros_like(root.line)], [1.0]
@@ -67,7 +83,8 @@ class M5PrimeRegressor(ExportedRegressor):
         table, targets = features[rows], labels[rows]
         node = _Node(rows, np.append(np.zeros(table.shape[1]), targets.mean()))
         node.squared_error = targets.var() * len(rows)
-        is_mixed = len(rows) >= self.min_split and targets.std() > _PURE_ENOUGH * whole_deviation
+        least = self.min_split * (len(labels) if self.min_split < 1 else 1)
+        is_mixed = len(rows) >= least and targets.std() > _PURE_ENOUGH * whole_deviation
         if not is_mixed or (split := best_split(table, targets)) is None:
             return node
         node.column, node.threshold = split

@@ -26,6 +26,8 @@ class TreePredictor:
 
     def predict(self, features: Array) -> Array:
         arrays, nodes = self._arrays, np.zeros(len(features), dtype=np.intp)
+        if "bounds" in arrays:
+            features = features.clip(*arrays["bounds"])
         while len(rows := np.flatnonzero(arrays["children"][nodes, 0] >= 0)):
             at = nodes[rows]
             goes_right = features[rows, arrays["columns"][at]] > arrays["thresholds"][at]

@@ -9,6 +9,7 @@ from indexer.text.tokens import folded_words
 from scorer.pairs import Pair
 
 TOP_WORDS = 100
+_KINDRED = 60
 ENOUGH_PAIRS = 30
 """With fewer, most of an input's top words occur once or twice, and the choice is luck."""
 
@@ -21,6 +22,10 @@ class SmallInputWarning(UserWarning):
 class Domain:
     name: str
     words: tuple[str, ...]
+
+    def is_kin(self, other: "Domain") -> bool:
+        """Whether they are so alike that which of them is nearest to an input is mostly luck."""
+        return self is other or len(set(self.words) & set(other.words)) >= _KINDRED
 
 
 def top_words(pairs: Iterable[Pair]) -> tuple[str, ...]:

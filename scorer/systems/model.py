@@ -46,7 +46,7 @@ class Stage:
     arrays: Mapping[str, Array]
     """The learner's; `typical`, each feature's median; and `learnt.GROUP.*` of fitted groups."""
     domain: Domain | None = None
-    """In micro training, the one data set that it learnt from."""
+    """In micro or pooled training, the data set that it stands for."""
 
     def learnt_features(self, groups: Iterable[str], pairs: Sequence[Pair]) -> dict[str, Array]:
         columns: dict[str, Array] = {}

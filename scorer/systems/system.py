@@ -16,6 +16,7 @@ from scorer.features.sparsity import WEIGHTINGS
 from scorer.learners import LEARNERS
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+_TRAININGS = ("macro", "micro", "pooled")
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class System:
             if len(encoder.layers) < 2:
                 raise TypeError("the encoder needs at least two layers")
         weightings = _check("weighting", _names(declared.get("weightings", ["df"])), WEIGHTINGS)
-        (training,) = _check("training", [declared.get("training", "macro")], ["macro", "micro"])
+        (training,) = _check("training", [declared.get("training", "macro")], _TRAININGS)
         penalty = float(declared.get("conflict_penalty", 0))
         if not 0 <= penalty <= 1 or (penalty and "conflicts" not in features):
             raise InputError("conflict_penalty is from 0 to 1, and needs the group 'conflicts'.")

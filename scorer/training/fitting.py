@@ -92,11 +92,7 @@ def fit(start: System | Model, examples: Examples) -> Model:
         return Model(start.system, (*start.stages, stage), examples.knowledge_base)
     if start.training == "macro":
         return Model(start, (_first_stage(start, examples),), examples.knowledge_base)
-    stages = []
-    for _, part in examples.by_data_set():
-        domain = Domain(part.set_names[part.data_sets[0]], top_words(part.pairs))
-        stages.append(replace(_first_stage(start, part), domain=domain))
-    return Model(start, tuple(stages), examples.knowledge_base)
+    return Model(start, tuple(_domain_stages(start, examples)), examples.knowledge_base)
 
 
 def unsupervised_model(extractor: Extractor) -> Model:
@@ -108,6 +104,17 @@ def unsupervised_model(extractor: Extractor) -> Model:
         system.learner.name, names, 0, learner.line_for(names) | {"typical": np.zeros(len(names))}
     )
     return Model(system, (stage,), extractor.resources.knowledge.manifest.fingerprint)
+
+
+def _domain_stages(system: System, examples: Examples) -> Iterator[Stage]:
+    domains = [
+        (Domain(part.set_names[part.data_sets[0]], top_words(part.pairs)), rows)
+        for rows, part in examples.by_data_set()
+    ]
+    for domain, rows in domains:
+        if system.training == "pooled":
+            rows = np.concatenate([its_rows for other, its_rows in domains if domain.is_kin(other)])
+        yield replace(_first_stage(system, examples.take(rows)), domain=domain)
 
 
 def _first_stage(system: System, examples: Examples) -> Stage:
