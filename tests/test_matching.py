@@ -11,6 +11,7 @@ from samples import SENTENCES, pairs_matched_by_time
 from scorer import InputError
 from scorer.matching import candidates
 from scorer.matching.assignment import best_assignment
+from scorer.matching.forecast import Forecast
 
 
 def ends(matches):
@@ -118,3 +119,14 @@ def test_a_list_too_short_has_no_pairs(scorer, texts):
 def test_a_repeated_id_is_refused(scorer):
     with pytest.raises(InputError, match="row 2: the id 'a' is in row 1 too"):
         scorer.pairs([{"id": "a", "text": "x"}, {"id": "a", "text": "y"}])
+
+
+def test_the_forecast_learns_which_topics_score_low():
+    random = np.random.default_rng(0)
+    vectors, pairs = np.eye(2, dtype="f")[np.arange(100) % 2], random.integers(100, size=(400, 2))
+    clues = random.random((400, 1), "f")
+    scores = 5 * clues[:, 0] - (pairs % 2).sum(axis=1)
+    forecast = Forecast(pairs, clues, vectors)
+    for chosen in np.split(np.arange(300), 2):
+        forecast.learn(chosen, scores[chosen])
+    assert forecast.scores()[300:] == pytest.approx(scores[300:], abs=0.02)

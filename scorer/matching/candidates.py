@@ -14,7 +14,7 @@ from indexer.stores import bm25
 from indexer.text.tokens import folded_words, term_of, without_links
 from scorer.learners.kernel_predictor import row_blocks
 
-_EXACT_UP_TO = 50_000
+_EXACT_UP_TO = 25_000
 _PROBES = 24
 _RARE = 50
 """A term in more texts than this proposes no pairs by itself, which keeps the work linear."""
@@ -27,6 +27,8 @@ _KEYWORD_BONUS, _KEYWORDS_ALONE = 0.07, 0.9
 class Candidates:
     pairs: Array
     """(pair, side): numbers of texts, the lower first."""
+    clues: Array
+    """(pair, clue): what can be known of a pair without scoring it."""
     horizon: Array
     """For each text, the cosine of the farthest neighbour that it had room for."""
 
@@ -50,22 +52,29 @@ def propose(
     pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), len(texts))).astype(
         np.int32
     )
-    promise = np.zeros(len(pairs), np.float32)
+    lengths = np.array(list(map(len, texts)))
+    clues = np.empty((len(pairs), 5), np.float32)
     for block in row_blocks(len(pairs), 20_000):
-        promise[block] = _promise(pairs[block], vectors, keywords)
-    return Candidates(pairs[np.argsort(-promise, kind="stable")], horizon)
+        clues[block] = _clues(pairs[block], vectors, keywords, lengths)
+    cosine, shared = clues.T[:2]
+    promise = np.maximum(cosine, _KEYWORDS_ALONE * shared) + _KEYWORD_BONUS * shared
+    order = np.argsort(-promise, kind="stable")
+    return Candidates(pairs[order], clues[order], horizon)
 
 
-def _promise(pairs: Array, vectors: Array, keywords: Any) -> Array:
-    """Of the papers' baseline features, shared keywords help to foretell a match's score.
-
-    Shared bigrams and length add nothing beside the cosine.
-    """
+def _clues(pairs: Array, vectors: Array, keywords: Any, lengths: Array) -> Array:
+    """The cosine, and of the papers' baseline features: keywords shared and not, and length."""
     first, second = pairs.T
-    cosine = np.einsum("ij,ij->i", vectors[first], vectors[second])
-    shared = (keywords[first] * keywords[second]).sum(axis=1)
-    promise: Array = np.maximum(cosine, _KEYWORDS_ALONE * shared) + _KEYWORD_BONUS * shared
-    return promise
+    shared = keywords[first] * keywords[second]
+    unshared = np.diff(keywords.indptr)[pairs] - np.diff(shared.indptr)[:, None]
+    return np.column_stack(
+        [
+            np.einsum("ij,ij->i", vectors[first], vectors[second]),
+            shared.sum(axis=1),
+            np.log1p(np.sort(unshared)),
+            lengths[pairs].min(axis=1) / lengths[pairs].max(axis=1),
+        ]
+    )
 
 
 def _nearest(

@@ -15,12 +15,13 @@ from indexer.text.tokens import is_blank
 from scorer.baseline import embeddings
 from scorer.engine import Engine
 from scorer.files.lists import TextList
-from scorer.matching.candidates import propose
+from scorer.matching.candidates import Candidates, propose
+from scorer.matching.forecast import Forecast
 from scorer.results import Result
 
 _FIRST_ROUND = 1000
-_GROWTH = 0.3
-_SPENT = 0.006
+_GROWTH = 0.2
+_SPENT = 0.01
 """The search ends with the first round to bring under this share of the matches."""
 _NEAR_THE_HORIZON = 0.02
 
@@ -55,7 +56,7 @@ def mine(
     is_tiny = (split * (len(texts) - split) if split else len(texts) ** 2 // 2) <= _FIRST_ROUND
     least_cosine = -2 if is_tiny else _least_cosine(threshold)
     candidates = propose(texts, vectors, split, neighbours, least_cosine)
-    links, scored = _score(engine, texts, candidates.pairs, threshold, progress)
+    links, scored = _score(engine, texts, vectors, candidates, threshold, progress)
 
     crowded = {
         text
@@ -78,31 +79,41 @@ def _least_cosine(threshold: float) -> float:
 
 
 def _score(
-    engine: Engine, texts: Sequence[str], candidates: Array, threshold: float, progress: Progress
+    engine: Engine,
+    texts: Sequence[str],
+    vectors: Array,
+    candidates: Candidates,
+    threshold: float,
+    progress: Progress,
 ) -> tuple[list[tuple[int, int, Result]], int]:
-    engine = engine.for_input([(texts[a], texts[b]) for a, b in candidates[:_FIRST_ROUND]])
+    pairs = candidates.pairs
+    engine = engine.for_input([(texts[a], texts[b]) for a, b in pairs[:_FIRST_ROUND]])
+    forecast = Forecast(pairs, candidates.clues, vectors)
     links: list[tuple[int, int, Result]] = []
-    scored = 0
-    while scored < len(candidates):
-        size, before = max(int(scored * _GROWTH), _FIRST_ROUND), len(links)
-        chosen = _together(candidates[scored : scored + size], len(texts)).tolist()
-        results = engine.results((texts[a], texts[b]) for a, b in chosen)
-        for (a, b), result in zip(chosen, results, strict=True):
-            scored += 1
-            progress("Scoring candidates", scored, None)
+    waiting, scored = np.arange(len(pairs)), 0
+    while len(waiting):
+        chosen, waiting = np.split(waiting, [max(int(scored * _GROWTH), _FIRST_ROUND)])
+        chosen = chosen[_together(pairs[chosen], len(texts))]
+        results = engine.results((texts[a], texts[b]) for a, b in pairs[chosen])
+        scores, before = [], len(links)
+        for (a, b), result in zip(pairs[chosen].tolist(), results, strict=True):
+            progress("Scoring candidates", scored := scored + 1, None)
+            scores.append(result.score)
             if result.score >= threshold:
                 links.append((a, b, result))
         if len(links) - before <= _SPENT * len(links):
             break
+        forecast.learn(chosen, np.array(scores))
+        waiting = waiting[np.argsort(-forecast.scores()[waiting], kind="stable")]
     return links, scored
 
 
 def _together(pairs: Array, texts: int) -> Array:
-    """Ordered so that the pairs of a text fall in one batch, which then analyses it once."""
+    """An order in which the pairs of a text fall in one batch, which then analyses it once."""
     graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(texts, texts)).tocsr()
     place = np.argsort(reverse_cuthill_mckee(graph))[pairs]
-    ordered: Array = pairs[np.lexsort((place.max(axis=1), place.min(axis=1)))]
-    return ordered
+    order: Array = np.lexsort((place.max(axis=1), place.min(axis=1)))
+    return order
 
 
 def _rows_by_text(texts: TextList) -> dict[str, list[int]]:

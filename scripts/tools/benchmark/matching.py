@@ -6,20 +6,22 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from statistics import median
+from typing import Any
 
 import numpy as np
 
 from indexer.arrays import Array
 from scorer import Scorer
 from scorer.encoder import MINILM
+from scorer.matching import THRESHOLD
 from scorer.metrics import average_precision
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.processes import cost_of
 from tools.markdown import markdown
 from tools.teaching.texts import wikipedia_sentences
 
-_CUT, _DUPLICATE = 3.5, 3.5
-_LIST_SIZE = 120
+_CUT = 3.5
+_LIST_SIZE = 220
 _DENSE = {
     "MSRvid, people cooking": ("sts/2012/MSRvid.test.tsv", ("slic", "cut", "peel", "chop", "pour")),
     "answers-students": ("sts/2015/answers-students.test.tsv", ("",)),
@@ -51,36 +53,29 @@ def quora(context: Context) -> Iterator[str]:
         scores: Mapping[object, float] = {frozenset(link[:2]): link[2] for link in links}
         return np.array([scores.get(key, 0) for key in keys])
 
-    def peer(*arguments: str) -> tuple[float, Array]:
-        seconds, links = json.loads(
-            output_of(context.other_peer("mining_peer.py", str(path), *arguments))
-        )
-        return seconds, on_judged(links)
+    def peer(*arguments: str) -> Any:
+        return json.loads(output_of(context.other_peer("mining_peer.py", str(path), *arguments)))
+
+    def precision(links: Sequence[Sequence[float]]) -> str:
+        return f"{average_precision(on_judged(links), judged.labels):.3f}"
 
     rows = [{"id": row, "text": text} for row, text in enumerate(texts)]
-    started = time.perf_counter()
-    found = context.scorer.pairs(rows, threshold=_DUPLICATE)
-    ours = (
-        time.perf_counter() - started,
-        on_judged([(int(m.left), int(m.right), m.score) for m in found]),
-    )
-    both = {
-        "`paraphrase_mining`": peer("paraphrase_mining", MINILM.repository, MINILM.revision),
-        "`pairs`": ours,
-    }
-    table = [
-        [n, f"{s:.0f} s", f"{average_precision(v, judged.labels):.4f}"]
-        for n, (s, v) in both.items()
-    ]
-    yield markdown(["", "Time", "Average precision"], table)
+    seconds, theirs = peer("paraphrase_mining", MINILM.repository, MINILM.revision)
+    table = [["`paraphrase_mining`", f"{seconds:.0f} s", f"{len(theirs):,}", precision(theirs), ""]]
+    for threshold in (THRESHOLD, _CUT):
+        started = time.perf_counter()
+        found = context.scorer.pairs(rows, threshold=threshold)
+        taken = f"{time.perf_counter() - started:.0f} s"
+        ours = [(int(match.left), int(match.right), match.score) for match in found]
+        figures = precision(ours), precision(theirs[: len(ours)])
+        table.append([f"`pairs` at {threshold:g}", taken, f"{len(ours):,}", *figures])
+    yield markdown(["", "Time", "Pairs", "Average precision", "The peer's, of as many"], table)
 
+    seconds, theirs = peer("semhash", _SEMHASH_THRESHOLD)
+    both = {"semhash": (seconds, on_judged(theirs))}
     started = time.perf_counter()
-    dropped = context.scorer.dedupe(rows, threshold=_DUPLICATE).dropped
-    ours = (
-        time.perf_counter() - started,
-        on_judged([(int(d.id), int(d.kept), d.score) for d in dropped]),
-    )
-    both = {"semhash": peer("semhash", _SEMHASH_THRESHOLD), "`dedupe`": ours}
+    ours = [(int(d.id), int(d.kept), d.score) for d in context.scorer.dedupe(rows).dropped]
+    both["`dedupe`"] = time.perf_counter() - started, on_judged(ours)
     hits = min(int(judged.labels[scores > 0].sum()) for _, scores in both.values())
     table = []
     for name, (seconds, scores) in both.items():
