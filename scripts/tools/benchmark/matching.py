@@ -65,10 +65,10 @@ def quora(context: Context) -> Iterator[str]:
     for threshold in (THRESHOLD, _CUT):
         started = time.perf_counter()
         found = context.scorer.pairs(rows, threshold=threshold)
-        taken = f"{time.perf_counter() - started:.0f} s"
+        spent = f"{time.perf_counter() - started:.0f} s"
         ours = [(int(match.left), int(match.right), match.score) for match in found]
         figures = precision(ours), precision(theirs[: len(ours)])
-        table.append([f"`pairs` at {threshold:g}", taken, f"{len(ours):,}", *figures])
+        table.append([f"`pairs` at {threshold:g}", spent, f"{len(ours):,}", *figures])
     yield markdown(["", "Time", "Pairs", "Average precision", "The peer's, of as many"], table)
 
     seconds, theirs = peer("semhash", _SEMHASH_THRESHOLD)
