@@ -58,3 +58,10 @@ def test_the_held_out_quarters_share_no_text_with_the_rest(gold, name):
     texts = [{text_key(text) for pair in data.pairs for text in pair} for data in (rest, held)]
     assert texts[0].isdisjoint(texts[1])
     assert len(held.pairs) / (len(held.pairs) + len(rest.pairs)) == pytest.approx(0.25, abs=0.04)
+
+
+def test_a_row_of_totals_is_left_out_with_a_warning(scorer):
+    rows = [("a dog", "a puppy", 4), ("a dog", "a tax", 0), ("a dog", "a cat", 2)]
+    with pytest.warns(UserWarning, match="row 4: a row with no texts"):
+        evaluation = scorer.evaluate([*rows, ("", " ", 6)])
+    assert evaluation.weighted_pearson == scorer.evaluate(rows).weighted_pearson

@@ -56,8 +56,7 @@ class TextList:
     def blank_rows(self) -> str:
         """Where the blank texts are, for a message; or nothing."""
         rows = [row for row, text in zip(self.rows, self.texts, strict=True) if is_blank(text)]
-        more = f" and {len(rows) - 1:,} more" * (len(rows) > 1)
-        return f"{self.table.place(rows[0])}{more}" if rows else ""
+        return self.table.places(rows) if rows else ""
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Pairs and labelled pairs, from a file, a pandas frame or Python values."""
 
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.errors import InputError
+from indexer.text.tokens import is_blank
 from scorer.files.columns import Columns, PairShape
 from scorer.files.labels import parse_label
 from scorer.files.reading import open_table
@@ -87,11 +89,14 @@ def _is_rows(item: Sequence[Any]) -> bool:
 
 
 def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
-    pairs, labels, numbers = [], [], []
+    pairs, labels, numbers, textless = [], [], [], []
     with open_source(source, columns, name, labelled=True) as table:
         rows = read_pairs(table, columns)
         column = PairShape(columns).find_label(table.columns, table.name)
         for row, pair in rows:
+            if all(map(is_blank, pair)):  # such as a row of totals
+                textless.append(row)
+                continue
             cell = row.cells.get(column)
             if (label := parse_label(cell)) is None:
                 problem = (
@@ -106,6 +111,8 @@ def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
             numbers.append(row.number)
     if not pairs:
         raise InputError(f"{table.name} has no rows. It needs a labelled pair on each row.")
+    if textless:
+        warnings.warn(f"{table.places(textless)}: a row with no texts is left out.", stacklevel=1)
     return DataSet(table.name, pairs, np.array(labels), numbers)
 
 

@@ -60,6 +60,10 @@ class Table:
     def place(self, row: Row) -> str:
         return f"{self.name}, row {row.number}"
 
+    def places(self, rows: Sequence[Row]) -> str:
+        """The first of them, and how many more."""
+        return self.place(rows[0]) + f" and {len(rows) - 1:,} more" * (len(rows) > 1)
+
 
 def format_of(path: Path) -> str | None:
     """The format, if the file's name says which."""
