@@ -3,7 +3,7 @@
 import io
 from bisect import bisect_left
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -54,6 +54,8 @@ class Lexicon:
             return _Links(arrays[f"{name}_lengths"], arrays[name])
 
         self._lemmas = lines("lemmas")
+        # One word's look-up asks for the same few lemmas many times.
+        self._row = lru_cache(maxsize=256)(self._find)
         self._irregular = {form: bases for form, *bases in map(str.split, lines("irregular"))}
         self._supersense_names = lines("supersense_names")
         self._senses = links("senses")
@@ -130,7 +132,7 @@ class Lexicon:
         """Resnik's -ln P(the sense or any below it), from WordNet's counts of tagged uses."""
         return float(self._information[sense])
 
-    def _row(self, lemma: str) -> int:
+    def _find(self, lemma: str) -> int:
         row = bisect_left(self._lemmas, lemma)
         return row if self._lemmas[row : row + 1] == [lemma] else -1
 

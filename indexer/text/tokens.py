@@ -40,6 +40,8 @@ class Token(NamedTuple):
 
 def located_tokens(text: str) -> list[Token]:
     """`folded_tokens`, each with its place in the text."""
+    if text.isascii():
+        return [Token(match[0], *match.span()) for match in _TOKENS.finditer(text.lower())]
     return [Token(fold(match[0]), *match.span()) for match in _TOKENS.finditer(text)]
 
 

@@ -65,6 +65,7 @@ GROUPS = {
     "wordsim": Needs.SPACES | Needs.SHORT_TEXTS,
     "bilstm": Needs.SHORT_TEXTS,
 }
+_AWAITED = Needs.ENCODER | Needs.JUDGE | Needs.LARGE_ENCODER
 
 
 class LearntGroup(Protocol):
@@ -81,10 +82,12 @@ def learnt_group(name: str) -> LearntGroup:
 
 def compute_features(groups: Iterable[str], pairs: Pairs) -> tuple[list[str], Array]:
     """The names `group.feature`, and a (pair, feature) table that ignores the texts' order."""
-    columns: Features = {}
-    for group in (group for group in groups if Needs.LABELS not in GROUPS[group]):
+    found: dict[str, Features] = {g: {} for g in groups if Needs.LABELS not in GROUPS[g]}
+    # Groups that wait for an encoder go last, so that the others are computed meanwhile.
+    for group in sorted(found, key=lambda group: bool(GROUPS[group] & _AWAITED)):
         compute: FeatureGroup = import_module(f"{__name__}.{group}").compute
-        columns |= named_columns(group, compute(pairs))
+        found[group] = named_columns(group, compute(pairs))
+    columns = {name: values for named in found.values() for name, values in named.items()}
     return list(columns), np.array(list(columns.values()), np.float32).reshape(-1, len(pairs)).T
 
 
