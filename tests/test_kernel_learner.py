@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from scorer.learners.kernel import KernelRegressor, thinned
-from scorer.learners.kernel_predictor import Kernel, KernelPredictor
+from scorer.learners.kernel import KernelRegressor
+from scorer.learners.kernel_predictor import Kernel
 
 
 def wavy(rows, seed=0):
@@ -41,13 +41,6 @@ def test_the_exact_and_the_sparse_fit_both_learn_a_curve(settings):
     features, labels = wavy(100, seed=1)
     assert len(model.export()["landmarks"]) == settings.get("landmarks", 600)
     assert np.abs(model.predict(features) - labels).mean() < 0.05
-
-
-def test_a_thinned_fit_predicts_nearly_as_the_whole_does():
-    model = KernelRegressor(noise=0.01, gamma=2).fit(*wavy(600))
-    thin, features = thinned(model.export(), 150), wavy(100, seed=1)[0]
-    assert len(thin["landmarks"]) == 150
-    assert np.abs(KernelPredictor(thin).predict(features) - model.predict(features)).mean() < 0.02
 
 
 def test_a_generous_data_set_is_not_learnt_as_a_slope():

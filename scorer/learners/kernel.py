@@ -1,6 +1,5 @@
 """The default learner: a Gaussian process, built to hold up on domains that it has not seen."""
 
-from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from indexer.arrays import Array, largest
+from indexer.arrays import Array
 from scorer.learners.kernel_predictor import LEVELS, Kernel, KernelPredictor, row_blocks
 
 # Prior deviations of the trend's coefficients.
@@ -135,16 +134,6 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         odds = (errors + 0.1) / noise
         random = np.random.default_rng(self.random_state)
         return random.choice(len(labels), self.landmarks, replace=False, p=odds / odds.sum())
-
-
-def thinned(arrays: Mapping[str, Array], count: int) -> dict[str, Array]:
-    """An exported fit, projected onto its `count` landmarks of most weight, to predict sooner."""
-    whole, weights = Kernel(arrays), arrays["weights"]
-    kept = {**arrays, "landmarks": arrays["landmarks"][largest(np.abs(weights), count)]}
-    standard = kept["landmarks"] / np.float32(LEVELS)
-    values = [whole(standard[rows]) @ weights for rows in row_blocks(len(standard), 1024)]
-    refitted = cho_solve((_root(Kernel(kept), _JITTER), True), np.concatenate(values))
-    return kept | {"weights": refitted.astype(np.float32)}
 
 
 def _balance(sets: Array) -> Array:

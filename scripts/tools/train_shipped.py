@@ -7,7 +7,6 @@ import numpy as np
 import typer
 
 from scorer.cli.progress import progress_bars
-from scorer.learners.kernel import thinned
 from scorer.systems import Model, System
 from scorer.systems.calibration import Calibration
 from scorer.systems.model import SHIPPED
@@ -17,8 +16,6 @@ from tools.tables import FRESH, Tables, forget_tables
 from tools.teaching.lessons import labelled_by, made_sets, unlabelled_sets
 
 _CALIBRATION_PAIRS = 2500
-_DEFAULT_LANDMARKS = 8000
-"""All 21,000 add 0.001 on STS Benchmark dev, and a twentieth to the time of scoring."""
 
 
 def main(fresh: Annotated[bool, FRESH] = False) -> None:
@@ -31,15 +28,12 @@ def main(fresh: Annotated[bool, FRESH] = False) -> None:
         teacher = ship(precise, tables.examples(precise, labelled), gold)
         unlabelled = unlabelled_sets(gold, tables.knowledge.lexicon)
         taught = labelled_by(teacher, unlabelled, tables)
-        ship(default, tables.examples(default, [*labelled, *taught]), gold, _DEFAULT_LANDMARKS)
+        ship(default, tables.examples(default, [*labelled, *taught]), gold)
 
 
-def ship(system: System, examples: Examples, gold: Gold, landmarks: int | None = None) -> Model:
+def ship(system: System, examples: Examples, gold: Gold) -> Model:
     gold.refuse_held_out(examples.pairs)
     model = replace(fit(system, examples), calibration=calibration_of(system, examples))
-    if landmarks:
-        (stage,) = model.stages
-        model = replace(model, stages=(replace(stage, arrays=thinned(stage.arrays, landmarks)),))
     model.save(SHIPPED[system.name])
     print(f"Trained {system.name}@{model.fingerprint} on {len(examples.pairs):,} pairs.")
     return model

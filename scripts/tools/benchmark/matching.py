@@ -27,7 +27,6 @@ _DENSE = {
     "answers-students": ("sts/2015/answers-students.test.tsv", ("",)),
     "Quora, on programming": ("duplicates/quora.tsv", ("programming",)),
 }
-_SEMHASH_THRESHOLD = "0.8"
 
 
 def recall(context: Context) -> Iterator[str]:
@@ -53,14 +52,15 @@ def quora(context: Context) -> Iterator[str]:
         scores: Mapping[object, float] = {frozenset(link[:2]): link[2] for link in links}
         return np.array([scores.get(key, 0) for key in keys])
 
-    def peer(*arguments: str) -> Any:
-        return json.loads(output_of(context.other_peer("mining_peer.py", str(path), *arguments)))
+    def peer(name: str) -> Any:
+        arguments = str(path), MINILM.repository, MINILM.revision, name
+        return json.loads(output_of(context.other_peer("mining_peer.py", *arguments)))
 
     def precision(links: Sequence[Sequence[float]]) -> str:
         return f"{average_precision(on_judged(links), judged.labels):.3f}"
 
     rows = [{"id": row, "text": text} for row, text in enumerate(texts)]
-    seconds, theirs = peer("paraphrase_mining", MINILM.repository, MINILM.revision)
+    seconds, theirs = peer("paraphrase_mining")
     table = [["`paraphrase_mining`", f"{seconds:.0f} s", f"{len(theirs):,}", precision(theirs), ""]]
     for threshold in (THRESHOLD, _CUT):
         started = time.perf_counter()
@@ -71,7 +71,7 @@ def quora(context: Context) -> Iterator[str]:
         table.append([f"`pairs` at {threshold:g}", spent, f"{len(ours):,}", *figures])
     yield markdown(["", "Time", "Pairs", "Average precision", "The peer's, of as many"], table)
 
-    seconds, theirs = peer("semhash", _SEMHASH_THRESHOLD)
+    seconds, theirs = peer("semhash")
     both = {"semhash": (seconds, on_judged(theirs))}
     started = time.perf_counter()
     ours = [(int(d.id), int(d.kept), d.score) for d in context.scorer.dedupe(rows).dropped]

@@ -1,6 +1,6 @@
-"""The peers for lists, at their defaults. Each prints its seconds, and pairs of rows with scores.
+"""The peers for lists, on the given encoder. Each prints its seconds, and pairs of rows with scores.
 
-Usage: mining_peer.py FILE paraphrase_mining REPOSITORY REVISION | FILE semhash THRESHOLD
+Usage: mining_peer.py FILE REPOSITORY REVISION paraphrase_mining|semhash
 """
 
 import json
@@ -8,38 +8,33 @@ import sys
 import time
 from pathlib import Path
 
+from semhash import SemHash
+from sentence_transformers import SentenceTransformer, util
+
 Links = list[tuple[int, int, float]]
+_SEMHASH_THRESHOLD = 0.8
 
 
-def with_paraphrase_mining(texts: list[str], repository: str, revision: str) -> tuple[float, Links]:
-    from sentence_transformers import SentenceTransformer, util
-
-    model = SentenceTransformer(repository, revision=revision, device="cpu")
-    started = time.perf_counter()
-    found = util.paraphrase_mining(model, texts)
-    return time.perf_counter() - started, [(int(a), int(b), float(s)) for s, a, b in found]
+def with_paraphrase_mining(texts: list[str], model: SentenceTransformer) -> Links:
+    return [(int(a), int(b), float(s)) for s, a, b in util.paraphrase_mining(model, texts)]
 
 
-def with_semhash(texts: list[str], threshold: str) -> tuple[float, Links]:
-    from semhash import SemHash
-
-    SemHash.from_records(records=texts[:10])  # fetches its model
-    started = time.perf_counter()
-    result = SemHash.from_records(records=texts).self_deduplicate(threshold=float(threshold))
-    seconds, row_of = time.perf_counter() - started, {text: row for row, text in enumerate(texts)}
-    return seconds, [
+def with_semhash(texts: list[str], model: SentenceTransformer) -> Links:
+    result = SemHash.from_records(texts, model=model).self_deduplicate(_SEMHASH_THRESHOLD)
+    row_of = {text: row for row, text in enumerate(texts)}
+    return [
         (row_of[dropped.record], row_of[kept], float(score))
         for dropped in result.filtered
         for kept, score in dropped.duplicates[:1]
     ]
 
 
-def main(path: str, peer: str, *settings: str) -> None:
+def main(path: str, repository: str, revision: str, peer: str) -> None:
     texts = json.loads(Path(path).read_bytes())
-    if peer == "semhash":
-        print(json.dumps(with_semhash(texts, *settings)))
-    else:
-        print(json.dumps(with_paraphrase_mining(texts, *settings)))
+    model = SentenceTransformer(repository, revision=revision, device="cpu")
+    started = time.perf_counter()
+    links = (with_semhash if peer == "semhash" else with_paraphrase_mining)(texts, model)
+    print(json.dumps([time.perf_counter() - started, links]))
 
 
 if __name__ == "__main__":
