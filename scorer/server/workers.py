@@ -1,7 +1,6 @@
 """Doing requests' work off the event loop. Pairs that wait together are scored together."""
 
 import asyncio
-import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +13,6 @@ from scorer.scoring import Scorer
 Value = TypeVar("Value")
 _Waiting = tuple[Pair, Future[Result]]
 
-_SCORING_THREADS = 2  # one computes features while the other's texts are in the encoder
 _OTHER_THREADS = 3
 _PAIRS_TOGETHER = 64
 _SHORT = 4000
@@ -23,10 +21,9 @@ _SHORT = 4000
 class Workers:
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
-        self._scoring = ThreadPoolExecutor(_SCORING_THREADS, "scoring")
+        self._scoring = ThreadPoolExecutor(1, "scoring")  # more would make the batches smaller
         self._other = ThreadPoolExecutor(_OTHER_THREADS, "requests")
         self._waiting: deque[_Waiting] = deque()
-        self._lock = threading.Lock()
 
     async def call(self, work: Callable[[], Value]) -> Value:
         return await asyncio.wrap_future(self._other.submit(work))
@@ -42,11 +39,8 @@ class Workers:
         return await asyncio.wrap_future(promise)
 
     def _drain(self) -> None:
-        with self._lock:
-            count = min(len(self._waiting), _PAIRS_TOGETHER)
-            taken = [self._waiting.popleft() for _ in range(count)]
-        if taken:
-            self._answer(taken)
+        if count := min(len(self._waiting), _PAIRS_TOGETHER):
+            self._answer([self._waiting.popleft() for _ in range(count)])
 
     def _answer(self, taken: list[_Waiting]) -> None:
         try:

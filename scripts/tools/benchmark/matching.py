@@ -62,13 +62,12 @@ def quora(context: Context) -> Iterator[str]:
     rows = [{"id": row, "text": text} for row, text in enumerate(texts)]
     seconds, theirs = peer("paraphrase_mining")
     table = [["`paraphrase_mining`", f"{seconds:.0f} s", f"{len(theirs):,}", precision(theirs), ""]]
-    for threshold in (THRESHOLD, _CUT):
-        started = time.perf_counter()
-        found = context.scorer.pairs(rows, threshold=threshold)
-        spent = f"{time.perf_counter() - started:.0f} s"
-        ours = [(int(match.left), int(match.right), match.score) for match in found]
-        figures = precision(ours), precision(theirs[: len(ours)])
-        table.append([f"`pairs` at {threshold:g}", spent, f"{len(ours):,}", *figures])
+    started = time.perf_counter()
+    found = context.scorer.pairs(rows)
+    seconds = time.perf_counter() - started
+    ours = [(int(match.left), int(match.right), match.score) for match in found]
+    figures = precision(ours), precision(theirs[: len(ours)])
+    table.append([f"`pairs` at {THRESHOLD:g}", f"{seconds:.0f} s", f"{len(ours):,}", *figures])
     yield markdown(["", "Time", "Pairs", "Average precision", "The peer's, of as many"], table)
 
     seconds, theirs = peer("semhash")

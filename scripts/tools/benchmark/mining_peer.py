@@ -1,4 +1,4 @@
-"""The peers for lists, on the given encoder. Each prints its seconds, and pairs of rows with scores.
+"""The peers for lists, on one encoder. Each prints its seconds, and pairs of rows with scores.
 
 Usage: mining_peer.py FILE REPOSITORY REVISION paraphrase_mining|semhash
 """
@@ -23,9 +23,8 @@ def with_semhash(texts: list[str], model: SentenceTransformer) -> Links:
     result = SemHash.from_records(texts, model=model).self_deduplicate(_SEMHASH_THRESHOLD)
     row_of = {text: row for row, text in enumerate(texts)}
     return [
-        (row_of[dropped.record], row_of[kept], float(score))
+        (row_of[dropped.record], row_of[dropped.duplicate_of], float(dropped.score))
         for dropped in result.filtered
-        for kept, score in dropped.duplicates[:1]
     ]
 
 

@@ -11,7 +11,7 @@ from tools.benchmark.processes import cost_of
 from tools.gold import pair_key
 from tools.markdown import markdown
 
-ROUNDS = 5
+ROUNDS = 3
 _MEMORY_ROWS = 5000
 _PRECISE_PAIRS = 200
 _CROSS_ENCODER = "cross-encoder/stsb-distilroberta-base", "6b71347df6e2b34246b53e06d6bce70ef67de368"
