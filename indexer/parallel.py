@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from itertools import chain, pairwise
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -31,6 +32,11 @@ def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> I
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def one_ahead(started: Iterable[Item]) -> Iterator[Item]:
+    """Each item once the next has been made, so that work which that starts goes on meanwhile."""
+    return (item for item, _ in pairwise(chain(started, [None])) if item is not None)
 
 
 def ordered_map(

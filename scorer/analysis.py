@@ -58,9 +58,9 @@ class Analysis:
         self.resources = resources
         if resources.encoder:
             self._encoder = resources.encoder
-            self._await_encoding = self._start_encoding()
+            self._await_encoding = self._encoder.start(self.tokens, self._word_positions)
         if resources.large_encoder:
-            self.await_large_encoding = resources.large_encoder.start(self.tokens, np.empty(0, int))
+            self.await_large_encoding = resources.large_encoder.start(self.tokens)
 
     @cached_property
     def tokens(self) -> list[list[str]]:
@@ -147,11 +147,6 @@ class Analysis:
     @cached_property
     def _encoding(self) -> Encoding:
         return self._await_encoding()
-
-    def _start_encoding(self) -> Callable[[], Encoding]:
-        starts = offsets_of([len(tokens) for tokens in self.tokens])[:-1]
-        words = np.repeat(starts, np.diff(self.word_offsets)) + np.concatenate(self._word_positions)
-        return self._encoder.start(self.tokens, words)
 
     @cached_property
     def _word_positions(self) -> list[Sequence[int]]:

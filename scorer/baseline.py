@@ -1,12 +1,11 @@
 """The baseline that a model is shown beside: a plain cosine."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
 
 import numpy as np
 
 from indexer.arrays import Array, unit_rows
-from indexer.parallel import batches
+from indexer.parallel import batches, one_ahead
 from indexer.text.tokens import folded_tokens, folded_words
 from scorer.encoder import Encoder
 from scorer.extraction import pair_batches
@@ -34,9 +33,7 @@ def plain_cosines(encoder: Encoder | None, pairs: Sequence[Pair]) -> Array:
 def embeddings(encoder: Encoder, texts: Iterable[str]) -> Array:
     """A unit vector for each text."""
     started = (
-        encoder.start(list(map(folded_tokens, batch)), wanted=np.arange(0))
+        encoder.start(list(map(folded_tokens, batch)))
         for batch in batches(texts, lambda text: len(text) + 10, 40_000)
     )
-    # One batch ahead, so that the encoder does not wait for the tokeniser.
-    waits = (wait for wait, _ in pairwise(chain(started, [None])) if wait)
-    return np.concatenate([unit_rows(wait().embeddings) for wait in waits])
+    return np.concatenate([unit_rows(wait().embeddings) for wait in one_ahead(started)])

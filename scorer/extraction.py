@@ -1,20 +1,22 @@
 """Streaming pairs through analysis and feature groups, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Self
 
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.parallel import one_ahead
 from indexer.stores import Address, KnowledgeBase
 from indexer.stores.protocols import missing_spaces
 from indexer.text.annotation import require_model
 from indexer.text.tokens import is_blank
 from scorer.analysis import Resources
 from scorer.blas import one_blas_thread
-from scorer.encoder import MPNET, Encoder, Judge
+from scorer.encoder import MPNET, Encoder, Judge, RememberingEncoder
 from scorer.features import Needs, compute_features
 from scorer.limits import check_short_text
 from scorer.loading import open_store
@@ -67,14 +69,22 @@ class Extractor:
         opened = open_store(store)
         return cls(system, opened.knowledge_base(), opened.name)
 
+    def remembering(self) -> Self:
+        """A copy that keeps encodings from batch to batch, for as long as it lives."""
+        extractor = copy(self)
+        own = extractor.resources = copy(self.resources)
+        own.encoder, own.large_encoder = (
+            encoder and RememberingEncoder(encoder) for encoder in (own.encoder, own.large_encoder)
+        )
+        return extractor
+
     @cached_property
     def names(self) -> list[str]:
         return compute_features(self.system.features, Pairs([("a", "b")], self.resources))[0]
 
     def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
         # Looking one batch ahead keeps the encoder busy while this thread computes features.
-        started = chain(map(self._start, pair_batches(pairs)), [None])
-        return (batch for batch, _ in pairwise(started) if batch is not None)
+        return one_ahead(map(self._start, pair_batches(pairs)))
 
     def table(self, pairs: Iterable[Pair]) -> Array:
         """The whole table at once."""

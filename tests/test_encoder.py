@@ -1,4 +1,5 @@
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from tokenizers import Tokenizer
 from indexer.arrays import unit_rows
 from indexer.text.tokens import folded_tokens
 from samples import SENTENCES, long_text
-from scorer.encoder import Encoder
+from scorer.encoder import Encoder, RememberingEncoder
 from scorer.encoder.files import encoder_files
 from scorer.systems import System
 
@@ -24,7 +25,7 @@ def encoder():
 
 def encode(encoder, texts):
     tokens = [folded_tokens(text) for text in texts]
-    return encoder.start(tokens, np.arange(sum(map(len, tokens))))()
+    return encoder.start(tokens, [range(len(text)) for text in tokens])()
 
 
 def reference_embeddings(texts):
@@ -77,6 +78,19 @@ def test_a_batch_changes_no_bit_of_a_texts_encoding(encoder):
     alone = [encode(encoder, [text]) for text in texts]
     assert np.array_equal(together.embeddings, np.concatenate([e.embeddings for e in alone]))
     assert np.array_equal(together.states, np.concatenate([e.states for e in alone]))
+
+
+@pytest.mark.parametrize(("most_bytes", "forgotten"), [(10**9, 0), (0, len(SENTENCES))])
+def test_remembered_encodings_are_the_same_to_the_bit(encoder, most_bytes, forgotten):
+    remembering = RememberingEncoder(encoder, most_bytes)
+    encode(remembering, SENTENCES)
+    texts = ["Something new", *reversed(SENTENCES)]
+    expected = encode(encoder, texts)
+    with patch.object(encoder.session, "start", wraps=encoder.session.start) as start:
+        found = encode(remembering, texts)
+    assert sum(map(len, start.call_args.args[0])) == 1 + forgotten
+    for part, values in vars(expected).items():
+        assert np.array_equal(getattr(found, part), values), part
 
 
 def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch):

@@ -105,7 +105,7 @@ def evidence(first: Passage, second: Passage, resources: Resources) -> tuple[Evi
 def _cosines(first: Passage, second: Passage, resources: Resources) -> Array:
     """(layer, first's token, second's token)."""
     assert resources.encoder
-    every = np.arange(len(first) + len(second))
+    every = [range(len(first)), range(len(second))]
     states = resources.encoder.start([forms(first), forms(second)], every)().states
     cosines: Array = np.einsum("alw,blw->lab", states[: len(first)], states[len(first) :])
     return cosines

@@ -7,7 +7,7 @@ from pathlib import Path
 from indexer.disk import cache_folder, checksum, replacing
 from indexer.errors import UnavailableError
 
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 """Part of the cache key: raise it when `graph.py` changes what it writes."""
 
 

@@ -5,8 +5,8 @@ neighbours. Here each token has its own scale, and a batch holds texts of one le
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from onnx import ModelProto, TensorProto, helper, numpy_helper
@@ -45,12 +45,25 @@ def _distance_buckets(count: int) -> Array:
     return directed
 
 
+class _Quantized(NamedTuple):
+    levels: str
+    steps: str
+    zero: np.uint8
+
+
 class _Graph:
+    """States are rows of tokens: every text's first token, then every text's second, and so on.
+
+    In that order, attention reads each head where it lies, with no copy.
+    """
+
     def __init__(self, weights: Mapping[str, Array], config: Mapping[str, Any]) -> None:
         self.weights = {_as_in_bert(name): array for name, array in weights.items()}
         self.config = config
         self.nodes: list[Any] = []
         self.constants: list[TensorProto] = []
+        self._row_zeros: dict[np.uint8, str] = {}
+        self.pieces = self.op("Transpose", "pieces")
 
     def op(self, kind: str, *inputs: str | Array | np.generic, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -69,11 +82,7 @@ class _Graph:
             "LayerNormalization", states, scale, shift, epsilon=self.config["layer_norm_eps"]
         )
 
-    def linear(self, states: str, *layers: str, after_gelu: bool = False) -> str:
-        """The named linear layers of one input, their outputs side by side."""
-        weight = np.concatenate([self.weights[f"{layer}.weight"] for layer in layers]).T
-        bias = np.concatenate([self.weights[f"{layer}.bias"] for layer in layers])
-        column_scales = np.maximum(np.abs(weight).max(axis=0), 1e-9) / _WEIGHT_RANGE
+    def quantize(self, states: str, *, after_gelu: bool = False) -> _Quantized:
         if after_gelu:  # never far below zero, so most of the byte can go to positive values
             zero = np.uint8(_GELU_ZERO)
             peaks = self.op("ReduceMax", states, np.array([-1]))
@@ -83,35 +92,42 @@ class _Graph:
             peaks = self.op("ReduceMax", self.op("Abs", states), np.array([-1]))
         steps = self.op("Mul", peaks, np.float32(1 / (255 - zero)))
         row_steps = self.op("Reshape", steps, np.array([-1]))
-        row_zeros = self.op("Expand", zero, self.op("Shape", row_steps))
+        if zero not in self._row_zeros:
+            self._row_zeros[zero] = self.op("Expand", zero, self.op("Shape", row_steps))
+        levels = self.op("QuantizeLinear", states, row_steps, self._row_zeros[zero], axis=0)
+        return _Quantized(levels, steps, zero)
+
+    def linear(self, states: _Quantized, layer: str) -> str:
+        weight = self.weights[f"{layer}.weight"].T
+        column_scales = np.maximum(np.abs(weight).max(axis=0), 1e-9) / _WEIGHT_RANGE
         product = self.op(
             "MatMulIntegerToFloat",
-            self.op("QuantizeLinear", states, row_steps, row_zeros, axis=0),
+            states.levels,
             np.round(weight / column_scales).astype(np.int8),
             np.float32(1),
             column_scales,
-            zero,
+            states.zero,
             domain="com.microsoft",
         )
-        return self.op("Add", self.op("Mul", product, steps), bias)
+        return self.op("Add", self.op("Mul", product, states.steps), self.weights[f"{layer}.bias"])
 
-    def embed(self, pieces: str) -> str:
+    def embed(self) -> str:
         words = self.weights["embeddings.word_embeddings.weight"].astype(np.float16)
         positions = self.weights["embeddings.position_embeddings.weight"]
         if self.config["model_type"] != "bert":  # the others count from after their padding
             positions = positions[self.config["pad_token_id"] + 1 :]
         first_segment = self.weights.get("embeddings.token_type_embeddings.weight", [0])[0]
-        length = self.op("Shape", pieces, start=1)
+        length = self.op("Shape", self.pieces, end=1)
         summed = self.op(
             "Add",
-            self.op("Cast", self.op("Gather", words, pieces), to=TensorProto.FLOAT),
-            self.op("Slice", positions + first_segment, np.array([0]), length),
+            self.op("Cast", self.op("Gather", words, self.pieces), to=TensorProto.FLOAT),
+            self.op("Slice", (positions + first_segment)[:, None], np.array([0]), length),
         )
         return self.normalize(self.op("Flatten", summed, axis=2), "embeddings.LayerNorm")
 
-    def by_text(self, rows: str, *trailing: int) -> str:
-        """Rows of tokens, regrouped as (text, position, *trailing)."""
-        shape = self.op("Concat", self.op("Shape", "pieces"), np.array(trailing), axis=0)
+    def by_position(self, rows: str, *trailing: int) -> str:
+        """Rows of tokens, regrouped as (position, text, *trailing)."""
+        shape = self.op("Concat", self.op("Shape", self.pieces), np.array(trailing), axis=0)
         return self.op("Reshape", rows, shape)
 
     @cached_property
@@ -125,33 +141,35 @@ class _Graph:
 
     def attend(self, states: str, layer: str) -> str:
         heads, width = self.config["num_attention_heads"], self.config["hidden_size"]
-        projected = self.linear(states, *(f"{layer}.{part}" for part in ("query", "key", "value")))
-        by_head = self.by_text(projected, 3, heads, width // heads)
-        stacked = self.op("Transpose", by_head, perm=[2, 0, 3, 1, 4])
-        query, key, value = (self.op("Gather", stacked, np.int64(part)) for part in range(3))
-        scale = (width // heads) ** -0.5
-        logits = self.op("FusedMatMul", query, key, alpha=scale, transB=1, domain="com.microsoft")
+        quantized = self.quantize(states)
+        query, key, value = (
+            self.by_position(self.linear(quantized, f"{layer}.{part}"), heads, width // heads)
+            for part in ("query", "key", "value")
+        )
+        product = partial(self.op, "FusedMatMul", transBatchB=1, domain="com.microsoft")
+        logits = product(query, key, alpha=(width // heads) ** -0.5, transBatchA=1, transB=1)
         if self.config["model_type"] == "mpnet":
             logits = self.op("Add", logits, self.distance_bias)
-        mixed = self.op("MatMul", self.op("Softmax", logits), value)
-        return self.op("Flatten", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), axis=2)
+        mixed = product(self.op("Softmax", logits), value)
+        return self.op("Flatten", self.op("Transpose", mixed, perm=[2, 0, 1, 3]), axis=2)
 
     def layer(self, states: str, number: int, *, first_token_only: bool = False) -> str:
         layer = f"encoder.layer.{number}"
         attended = self.attend(states, f"{layer}.attention.self")
         if first_token_only:
             attended, states = map(self.first_tokens, (attended, states))
-        states = self.op("Add", self.linear(attended, f"{layer}.attention.output.dense"), states)
+            self._row_zeros.clear()  # there are fewer rows from here on
+        update = self.linear(self.quantize(attended), f"{layer}.attention.output.dense")
+        states = self.op("Add", update, states)
         states = self.normalize(states, f"{layer}.attention.output.LayerNorm")
-        wide = self.linear(states, f"{layer}.intermediate.dense")
+        wide = self.linear(self.quantize(states), f"{layer}.intermediate.dense")
         # The tanh form is faster, and its error is far below that of rounding to a byte.
         wide = self.op("FastGelu", wide, domain="com.microsoft")
-        states = self.op("Add", self.linear(wide, f"{layer}.output.dense", after_gelu=True), states)
-        return self.normalize(states, f"{layer}.output.LayerNorm")
+        update = self.linear(self.quantize(wide, after_gelu=True), f"{layer}.output.dense")
+        return self.normalize(self.op("Add", update, states), f"{layer}.output.LayerNorm")
 
     def first_tokens(self, rows: str) -> str:
-        by_text = self.by_text(rows, self.config["hidden_size"])
-        return self.op("Gather", by_text, np.int64(0), axis=1)
+        return self.op("Gather", self.by_position(rows, self.config["hidden_size"]), np.int64(0))
 
     def model(self, output: str, shape: Sequence[str | int]) -> ModelProto:
         self.nodes.append(helper.make_node("Identity", [output], ["states"]))
@@ -171,25 +189,26 @@ class _Graph:
 def bert_graph(
     weights: Mapping[str, Array], config: Mapping[str, Any], layers: Sequence[int]
 ) -> ModelProto:
-    """A graph from `pieces` (text, position) to `states` (text, position, layer, width).
+    """A graph from `pieces` (text, position) to `states` (position, text, layer, width).
 
     Layer 0 is the embeddings' output.
     """
     graph, width = _Graph(weights, config), config["hidden_size"]
-    outputs = [graph.embed("pieces")]
+    outputs = [graph.embed()]
     for number in range(max(layers)):
         outputs.append(graph.layer(outputs[-1], number))
-    chosen = [graph.by_text(outputs[layer], 1, width) for layer in layers]
+    chosen = [graph.by_position(outputs[layer], 1, width) for layer in layers]
     states = graph.op("Concat", *chosen, axis=2)
-    return graph.model(states, ["text", "position", len(layers), width])
+    return graph.model(states, ["position", "text", len(layers), width])
 
 
 def classifier_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> ModelProto:
     """RoBERTa with its head. Each text's output is the logits, then the state they come from."""
     graph, depth = _Graph(weights, config), config["num_hidden_layers"]
-    states = graph.embed("pieces")
+    states = graph.embed()
     for number in range(depth):
         states = graph.layer(states, number, first_token_only=number == depth - 1)
-    pooled = graph.op("Tanh", graph.linear(states, "classifier.dense"))
-    output = graph.op("Concat", graph.linear(pooled, "classifier.out_proj"), states, axis=1)
+    pooled = graph.op("Tanh", graph.linear(graph.quantize(states), "classifier.dense"))
+    logits = graph.linear(graph.quantize(pooled), "classifier.out_proj")
+    output = graph.op("Concat", logits, states, axis=1)
     return graph.model(output, ["text", len(config["id2label"]) + config["hidden_size"]])

@@ -8,7 +8,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer.encoder.files import INFERENCE
-from scorer.encoder.session import PIECES_A_CALL, Session
+from scorer.encoder.session import Session, in_calls
 
 LABELS = ("contradiction", "entailment", "neutral")
 _WINDOW = 126
@@ -36,9 +36,7 @@ class Judge:
         batches = [
             part
             for length, rows in sorted(by_length.items(), reverse=True)
-            for part in np.array_split(
-                rows, min(ceil(len(rows) * length / PIECES_A_CALL), len(rows))
-            )
+            for part in in_calls(rows, length)
         ]
         outputs = session.start([batch[:, 3:].copy() for batch in batches])
 

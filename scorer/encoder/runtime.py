@@ -12,10 +12,18 @@ import numpy as np
 
 from indexer.arrays import Array, offsets_of
 from scorer.encoder.files import EncoderSpec
-from scorer.encoder.session import PIECES_A_CALL, Session
+from scorer.encoder.session import Session, in_calls
 
 WINDOW = 254
 """Word pieces encoded together: with the two markers, the peer's own limit of 256."""
+
+LEVELS = 1 << 14
+"""States are rounded to this many steps, so that two bytes hold one exactly."""
+
+Tokens = Sequence[str]
+Places = Sequence[int]
+Awaited = Callable[[], "Encoding"]
+"""Call it to wait for the result."""
 
 
 @dataclass(frozen=True)
@@ -38,40 +46,46 @@ class _Batch(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, spec: EncoderSpec) -> None:
+    def __init__(self, spec: EncoderSpec, session: Session | None = None) -> None:
         self.spec = spec
-        self._session = Session(spec)
-        self._tokenizer, self.width = self._session.tokenizer, self._session.width
-        self._opening, self._closing = self._session.opening, self._session.closing
+        self.session = session or Session(spec)
+        self._tokenizer, self.width = self.session.tokenizer, self.session.width
+        self._opening, self._closing = self.session.opening, self.session.closing
         self._unknown = self._tokenizer.encode("[UNK]").ids[1]
         self._sentence_ends = {self._tokenizer.token_to_id(mark) for mark in ".!?"}
         self._pieces_of = lru_cache(maxsize=1 << 13)(self._split)
 
-    def start(self, texts: Sequence[Sequence[str]], wanted: Array) -> Callable[[], Encoding]:
-        """Start encoding texts, given as their tokens, on every core. Call the result to wait.
+    def start(self, texts: Sequence[Tokens], wanted: Sequence[Places] = ()) -> Awaited:
+        """Start encoding texts on every core. No text's encoding depends on the others.
 
-        `wanted` says whose states to keep, numbering all the texts' tokens end to end.
-        No text's encoding depends on the others.
+        `wanted` has, for each text, the tokens whose states to keep. Without it, none are kept.
         """
         split = [self._pieces_of(token) for token in chain.from_iterable(texts)]
         token_offsets = offsets_of([len(ids) for ids in split])
+        text_offsets = offsets_of([len(text) for text in texts])
         pieces = np.fromiter(chain.from_iterable(split), dtype=np.int64)
-        batches = self._batches(pieces, token_offsets[offsets_of([len(text) for text in texts])])
+        batches = self._batches(pieces, token_offsets[text_offsets])
         inputs = [self._marked(pieces[batch.positions]) for batch in batches]
-        outputs = self._session.start(inputs)
+        outputs = self.session.start(inputs)
 
         def finish() -> Encoding:
+            kept = np.fromiter(chain.from_iterable(wanted), dtype=np.int64)
+            kept += np.repeat(text_offsets[: len(wanted)], np.fromiter(map(len, wanted), int))
+            starts, ends = token_offsets[kept], token_offsets[kept + 1]
+            rows = _rows_with_first(starts, len(pieces))
             states = np.empty((len(pieces), len(self.spec.layers), self.width), dtype=np.float32)
             totals = np.zeros((len(texts), self.width), dtype=np.float32)
             counts = np.zeros((len(texts), 1), dtype=np.float32)
             for batch, output in zip(batches, outputs, strict=True):
-                states[batch.positions] = output[:, 1:-1]
-                np.add.at(totals, batch.texts, output[:, :, -1].sum(axis=1))
-                np.add.at(counts, batch.texts, output.shape[1])
-            states = _sum_pieces(states, token_offsets[wanted], token_offsets[wanted + 1])
-            lengths = np.sqrt(np.einsum("tlw,tlw->tl", states, states))
-            states /= lengths[:, :, None]
-            return Encoding(states, lengths[:, -1], totals / np.maximum(counts, 1))
+                if wanted:
+                    states[rows[batch.positions.T]] = output[1:-1]
+                np.add.at(totals, batch.texts, output[:, :, -1].sum(axis=0))
+                np.add.at(counts, batch.texts, len(output))
+            for token in np.flatnonzero(ends - starts > 1):
+                states[token] = states[rows[starts[token] : ends[token]]].sum(axis=0)
+            states = states[: len(kept)]
+            salience = _to_unit_length(states)[:, -1]
+            return Encoding(states, salience, totals / np.maximum(counts, 1))
 
         return finish
 
@@ -85,7 +99,7 @@ class Encoder:
         return [
             _Batch(texts=part[:, 0], positions=part[:, 1:] + np.arange(length))
             for length, windows in sorted(windows_by_length.items(), reverse=True)
-            for part in np.array_split(windows, ceil(len(windows) * length / PIECES_A_CALL))
+            for part in in_calls(windows, length)
         ]
 
     def _windows(self, pieces: Array, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -109,9 +123,15 @@ class Encoder:
         return marked
 
 
-def _sum_pieces(states: Array, starts: Array, ends: Array) -> Array:
-    # np.add.reduceat does this, but takes several times as long on wide rows.
-    tokens: Array = states[starts]
-    for token in np.flatnonzero(ends - starts > 1):
-        tokens[token] = states[starts[token] : ends[token]].sum(axis=0)
-    return tokens
+def _rows_with_first(first: Array, count: int) -> Array:
+    """A row for each piece. The wanted tokens' first pieces lead, so they need not be copied."""
+    return np.argsort(np.concatenate([first, np.delete(np.arange(count), first)]))
+
+
+def _to_unit_length(states: Array) -> Array:
+    """In place. Returns the lengths that they had."""
+    lengths: Array = np.sqrt(np.einsum("tlw,tlw->tl", states, states))
+    states *= LEVELS / lengths[:, :, None]
+    np.rint(states, out=states)
+    states *= 1 / LEVELS
+    return lengths

@@ -1,15 +1,18 @@
 """A compiled graph with its tokenizer, run a batch to a core."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from math import ceil
+
+import numpy as np
 
 from indexer.arrays import Array
 from indexer.parallel import usable_cores
 from scorer.encoder.files import EncoderSpec, encoder_files
 
-PIECES_A_CALL = 180
+_PIECES_A_CALL = 180
 _MAX_THREADS = 8  # enough to outrun the one thread that computes features
 
 
@@ -38,6 +41,11 @@ class Session:
     def _run(self, pieces: Array) -> Array:
         states: Array = self._session.run(None, {"pieces": pieces})[0]
         return states
+
+
+def in_calls(rows: Sequence[Sequence[int]], length: int) -> list[Array]:
+    """Rows that each stand for `length` pieces, in even parts of a size that runs fastest."""
+    return np.array_split(np.array(rows), min(ceil(len(rows) * length / _PIECES_A_CALL), len(rows)))
 
 
 @cache

@@ -1,0 +1,67 @@
+"""Keeping recent texts' encodings, for work in which a text is in many pairs."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from indexer.arrays import offsets_of
+from scorer.encoder.runtime import LEVELS, Awaited, Encoder, Encoding, Places, Tokens
+
+MOST_BYTES = 1_200_000_000
+"""About half a million words."""
+
+
+class RememberingEncoder(Encoder):
+    """It gives the same encodings to the bit. For one thread."""
+
+    def __init__(self, encoder: Encoder, most_bytes: int = MOST_BYTES) -> None:
+        super().__init__(encoder.spec, encoder.session)
+        self._room = most_bytes
+        self._recent: OrderedDict[object, Encoding] = OrderedDict()
+
+    def start(self, texts: Sequence[Tokens], wanted: Sequence[Places] = ()) -> Awaited:
+        wanted = wanted or [()] * len(texts)
+        keys = [(" ".join(text), *places) for text, places in zip(texts, wanted, strict=True)]
+        known = {key: self._recent[key] for key in keys if key in self._recent}
+        new = [at for at, key in enumerate(keys) if key not in known]
+        await_new = super().start([texts[at] for at in new], [wanted[at] for at in new])
+
+        def finish() -> Encoding:
+            packed = _packed(await_new(), [len(wanted[at]) for at in new])
+            known.update(zip((keys[at] for at in new), packed, strict=True))
+            for key, encoding in known.items():
+                self._keep(key, encoding)
+            return _joined([known[key] for key in keys])
+
+        return finish
+
+    def _keep(self, key: object, encoding: Encoding) -> None:
+        if key not in self._recent:
+            self._recent[key] = encoding
+            self._room -= _size(encoding)
+        self._recent.move_to_end(key)
+        while self._room < 0:
+            self._room += _size(self._recent.popitem(last=False)[1])
+
+
+def _packed(whole: Encoding, lengths: Sequence[int]) -> Iterator[Encoding]:
+    """Each text's own copy, with its states in two bytes."""
+    for text, (start, end) in enumerate(pairwise(offsets_of(lengths).tolist())):
+        states = (whole.states[start:end] * LEVELS).astype(np.int16)
+        yield Encoding(states, whole.salience[start:end].copy(), whole.embeddings[[text]])
+
+
+def _joined(packed: Sequence[Encoding]) -> Encoding:
+    states = np.concatenate([encoding.states for encoding in packed], dtype=np.float32)
+    states *= 1 / LEVELS
+    return Encoding(
+        states,
+        np.concatenate([encoding.salience for encoding in packed]),
+        np.concatenate([encoding.embeddings for encoding in packed]),
+    )
+
+
+def _size(encoding: Encoding) -> int:
+    return encoding.states.nbytes + encoding.embeddings.nbytes
