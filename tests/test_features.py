@@ -13,6 +13,13 @@ def featurizer():
     return Featurizer.load()
 
 
+@pytest.fixture(scope="module")
+def wordnet(tmp_path_factory):
+    system = tmp_path_factory.mktemp("system") / "wordnet.toml"
+    system.write_text('features = ["wordnet"]\n[learner]\nname = "kernel"\n')
+    return Featurizer.load(system)
+
+
 @pytest.fixture
 def features(featurizer):
     return lambda a, b: featurizer.features([(a, b)]).iloc[0]
@@ -57,9 +64,9 @@ def test_negation(features):
         ("hot", "cold", "antonym"),
     ],
 )
-def test_wordnet_relations(features, a, b, feature):
-    assert features(a, b)[f"wordnet.{feature}"] == pytest.approx(1, abs=1e-4)
-    assert features(a, "invoice")[f"wordnet.{feature}"] == 0
+def test_wordnet_relations(wordnet, a, b, feature):
+    values = wordnet.features([(a, b), (a, "invoice")])[f"wordnet.{feature}"]
+    assert values.tolist() == [pytest.approx(1, abs=1e-4), 0]
 
 
 @pytest.mark.parametrize("feature", ["esa.cosine", "distributional.lsa_cosine"])

@@ -6,7 +6,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from scorer.learners.kernel import KernelRegressor
-from scorer.learners.kernel_predictor import Kernel
+from scorer.learners.kernel_predictor import Kernel, Space
 
 
 def wavy(rows, seed=0):
@@ -20,19 +20,32 @@ def test_it_is_a_scikit_learn_estimator():
 
 
 def test_the_kernel():
-    kernel = Kernel(
-        {
-            "mean": np.zeros(3),
-            "deviation": np.ones(3),
-            "is_context": np.array([False, False, True]),
-            "landmarks": np.zeros((1, 3), np.int8),
-            "gamma": np.array([0.4]),
-            "context_gamma": np.array([1.0]),
-            "context_weight": np.array([0.5]),
-        }
-    )
-    expected = math.exp(-0.4 * (1 + 4) / 2) * (1 + 0.5 * math.exp(-1))
-    assert kernel(np.float32([[1, 2, 1]])).item() == pytest.approx(expected)
+    arrays = {
+        "mean": np.zeros(4),
+        "deviation": np.ones(4),
+        "is_context": np.array([False, False, False, True]),
+        "measure_axes": np.array([[0.6], [0.8], [0]]),
+        "context_axes": np.ones((1, 1)),
+        "landmarks": np.int8([[2, 1, 0, 0]]),
+        "steps": np.full(4, 0.5),
+        "gamma": np.array([0.75]),
+        "context_gamma": np.array([1.0]),
+        "context_weight": np.array([0.5]),
+    }
+    # Measures are scaled by sqrt(0.75 / 3). They reach 5 along the axis, and 2 away from it.
+    points = Space(arrays).points(np.array([[3.0, 4, 2, 1]]))
+    assert points.tolist() == [pytest.approx([2.5, 1, 1, 0])]
+    expected = math.exp(-(1.5**2 + 0.5**2)) * (1 + 0.5 * math.exp(-1))
+    assert Kernel(arrays)(points).item() == pytest.approx(expected)
+
+
+def test_a_few_axes_serve_for_many_features_that_move_together():
+    mixing = np.random.default_rng(2).normal(size=(2, 30))
+    features, labels = wavy(600)
+    model = KernelRegressor(noise=0.01, gamma=2, measure_axes=2).fit(features @ mixing, labels)
+    features, labels = wavy(100, seed=1)
+    assert model.export()["landmarks"].shape == (600, 2 + 2)
+    assert np.abs(model.predict(features @ mixing) - labels).mean() < 0.05
 
 
 @pytest.mark.parametrize("settings", [{}, {"exact_rows": 0, "landmarks": 80}])

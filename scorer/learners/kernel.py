@@ -1,5 +1,6 @@
 """The default learner: a Gaussian process, built to hold up on domains that it has not seen."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,14 @@ from sklearn.linear_model import Ridge
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from indexer.arrays import Array
-from scorer.learners.kernel_predictor import LEVELS, Kernel, KernelPredictor, row_blocks
+from scorer.learners.kernel_predictor import (
+    LIMIT,
+    Kernel,
+    KernelPredictor,
+    Space,
+    landmarks_of,
+    row_blocks,
+)
 
 # Prior deviations of the trend's coefficients.
 _UNSHRUNK = 30.0
@@ -33,6 +41,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     context : the prefix of the context columns' names.
     noise : the variance of the labels' error, relative to the kernel's.
     gamma, context_gamma, context_weight : the kernel's settings; see `Kernel`.
+    measure_axes, context_axes : how many principal components of each the kernel sees.
     exact_rows : up to this many rows, the process is exact and every row is a landmark.
     landmarks : how many to sample from a larger table. Time is then linear in the rows.
     """
@@ -47,6 +56,8 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         gamma: float = 0.4,
         context_gamma: float = 1.0,
         context_weight: float = 0.4,
+        measure_axes: int = 64,
+        context_axes: int = 96,
         exact_rows: int = 22_000,
         landmarks: int = 6000,
         random_state: int = 0,
@@ -58,6 +69,8 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.gamma = gamma
         self.context_gamma = context_gamma
         self.context_weight = context_weight
+        self.measure_axes = measure_axes
+        self.context_axes = context_axes
         self.exact_rows = exact_rows
         self.landmarks = landmarks
         self.random_state = random_state
@@ -72,10 +85,13 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         noise = self.noise / _balance(sets)
 
         arrays = self._kernel_arrays(features, is_context)
-        standard = Kernel(arrays).standardize(features)
+        space = Space(arrays)
+        standard = space.standardize(features)
+        points = space.points(standard)
         is_exact = len(labels) <= max(self.exact_rows, self.landmarks)
         chosen = slice(None) if is_exact else self._sample(standard[:, is_measure], labels, noise)
-        arrays["landmarks"] = np.round(standard[chosen] * LEVELS).astype(np.int8)
+        arrays["steps"] = np.maximum(np.abs(points[chosen]).max(axis=0), 1e-9) / 127
+        arrays["landmarks"] = np.round(points[chosen] / arrays["steps"]).astype(np.int8)
 
         priors = np.where(is_anchor, _UNSHRUNK, is_measure.sum() ** -0.5)[is_measure]
         offsets = np.eye(sets.max() + 1)[sets] * _DATA_SET_OFFSET
@@ -83,11 +99,9 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             [np.full(len(sets), _UNSHRUNK), standard[:, is_measure] * priors, offsets]
         )
         if is_exact:
-            weights, coefficients = _exact_posterior(Kernel(arrays), trend, labels, noise)
+            weights, coefficients = _exact_posterior(arrays, trend, labels, noise)
         else:
-            weights, coefficients = _sparse_posterior(
-                Kernel(arrays), standard, trend, labels, noise
-            )
+            weights, coefficients = _sparse_posterior(arrays, points, trend, labels, noise)
 
         share = self.anchor_share if is_anchor.any() else 0
         weights, coefficients = weights * (1 - share), coefficients * (1 - share)
@@ -117,12 +131,16 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         deviation = features.std(axis=0, dtype=np.float64)
         if is_context.any():  # one vector: its dimensions share a scale
             deviation[is_context] = np.sqrt(np.mean(deviation[is_context] ** 2))
+        # A column that never varied says nothing about rows in which it does.
+        deviation[deviation <= 1e-6] = np.inf
+        mean = features.mean(axis=0, dtype=np.float64)
+        standard = np.clip((features - mean) / deviation, -LIMIT, LIMIT)
         return {
-            "mean": features.mean(axis=0, dtype=np.float64),
-            # A column that never varied says nothing about rows in which it does.
-            "deviation": np.where(deviation > 1e-6, deviation, np.inf),
+            "mean": mean,
+            "deviation": deviation,
             "is_context": is_context,
-            "landmarks": np.empty((0, features.shape[1]), dtype=np.int8),
+            "measure_axes": _principal_axes(standard[:, ~is_context], self.measure_axes),
+            "context_axes": _principal_axes(standard[:, is_context], self.context_axes),
             "gamma": np.array([self.gamma]),
             "context_gamma": np.array([self.context_gamma]),
             "context_weight": np.array([self.context_weight]),
@@ -143,37 +161,42 @@ def _balance(sets: Array) -> Array:
     return weights
 
 
-def _root(kernel: Kernel, diagonal: Array | float) -> Array:
+def _principal_axes(centred: Array, count: int) -> Array:
+    """(column, axis), the axis of most variance first."""
+    return np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :count].astype(np.float32)
+
+
+def _root(arrays: Mapping[str, Array], diagonal: Array | float) -> Array:
     """The lower Cholesky factor of the kernel among the landmarks, plus a diagonal."""
-    count = len(kernel.landmarks)
-    among = np.empty((count, count), dtype=np.float32)
-    for rows in row_blocks(count, 1024):
-        among[rows] = kernel(kernel.landmarks[rows] / np.float32(LEVELS))
-    among[np.diag_indices(count)] += diagonal
+    landmarks = landmarks_of(arrays)
+    among = np.empty((len(landmarks),) * 2, dtype=np.float32)
+    for rows, values in Kernel(arrays).blocks(landmarks, 1024):
+        among[rows] = values
+    among[np.diag_indices_from(among)] += diagonal
     root: Array = cholesky(among.T, lower=True, overwrite_a=True, check_finite=False)
     return root
 
 
 def _exact_posterior(
-    kernel: Kernel, trend: Array, labels: Array, noise: Array
+    arrays: Mapping[str, Array], trend: Array, labels: Array, noise: Array
 ) -> tuple[Array, Array]:
     """The landmarks' weights and the trend's coefficients."""
     targets = np.column_stack([trend, labels]).astype(np.float32)
-    solved = cho_solve((_root(kernel, noise), True), targets, check_finite=False).astype(np.float64)
+    solved = cho_solve((_root(arrays, noise), True), targets, check_finite=False).astype(np.float64)
     moments = trend.T @ solved
     coefficients = solve(moments[:, :-1] + np.eye(len(moments)), moments[:, -1])
     return solved[:, -1] - solved[:, :-1] @ coefficients, coefficients
 
 
 def _sparse_posterior(
-    kernel: Kernel, standard: Array, trend: Array, labels: Array, noise: Array
+    arrays: Mapping[str, Array], points: Array, trend: Array, labels: Array, noise: Array
 ) -> tuple[Array, Array]:
     """The same, by Snelson and Ghahramani's approximation (FITC), a block of rows at a time."""
-    root = _root(kernel, _JITTER)
+    kernel, root = Kernel(arrays), _root(arrays, _JITTER)
     size = len(root) + trend.shape[1]
     precision, moments = np.eye(size), np.zeros(size)
     for rows in row_blocks(len(labels), 2048):
-        basis = solve_triangular(root, kernel(standard[rows]).T, lower=True, check_finite=False).T
+        basis = solve_triangular(root, kernel(points[rows]), lower=True, check_finite=False).T
         # What the landmarks cannot express of a row counts as further noise in its label.
         unexplained = np.maximum(kernel.variance - (basis**2).sum(axis=1), 0)
         trust = (noise[rows] + unexplained) ** -0.5

@@ -9,72 +9,111 @@ from indexer.arrays import Array
 LIMIT = 5.0
 """A feature counts as at most this many standard deviations from its mean."""
 
-LEVELS = 127 / LIMIT
-"""Landmarks are stored as bytes, with this many steps to a standard deviation."""
+_IN_CACHE = 1 << 16
+"""Values of the kernel computed at once."""
+_LONGEST_SUM = 512
+"""Landmarks. Over more, single precision would let a score move with the size of its batch."""
 
 
-class Kernel:
-    """k = rbf(measures) * (1 + context_weight * rbf(context)), against fixed landmarks."""
+class Space:
+    """Where the kernel measures distances: far fewer coordinates than there are features.
+
+    The measures and the context each give their leading principal components, and the length of
+    what those leave out, so that a pair of a new kind still lies far from all the others.
+    """
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._mean, self._deviation = arrays["mean"], arrays["deviation"]
-        self.landmarks = arrays["landmarks"]
-        is_context, weight = arrays["is_context"], arrays["context_weight"].item()
-        self.variance: float = 1 + weight
-        self._measures = _Rbf(self.landmarks, ~is_context, arrays["gamma"].item(), 1)
-        self._context = _Rbf(self.landmarks, is_context, arrays["context_gamma"].item(), weight)
+        is_context = arrays["is_context"]
+        self._parts = (
+            (~is_context, arrays["measure_axes"], arrays["gamma"].item()),
+            (is_context, arrays["context_axes"], arrays["context_gamma"].item()),
+        )
 
     def standardize(self, features: Array) -> Array:
         standard: Array = np.clip((features - self._mean) / self._deviation, -LIMIT, LIMIT)
         return standard.astype(np.result_type(features, np.float32))
 
-    def __call__(self, standard: Array, landmarks: slice = slice(None)) -> Array:
-        values = self._context(standard, landmarks)
-        values += 1
-        values *= self._measures(standard, landmarks)
-        return values
+    def points(self, standard: Array) -> Array:
+        """Scaled so that a squared distance is gamma times the mean squared difference."""
+        coordinates = []
+        for columns, axes, gamma in self._parts:
+            scaled = standard[:, columns] * (gamma / max(len(axes), 1)) ** 0.5
+            components = scaled @ axes
+            coordinates += [components, np.linalg.norm(scaled - components @ axes.T, axis=1)]
+        return np.column_stack(coordinates)
+
+
+class Kernel:
+    """k = rbf(measures) * (1 + context_weight * rbf(context)), from points to fixed landmarks."""
+
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._split, weight = arrays["measure_axes"].shape[1] + 1, arrays["context_weight"].item()
+        self.variance: float = 1 + weight
+        measures, context = np.hsplit(landmarks_of(arrays), [self._split])
+        self._measures, self._context = _Rbf(measures, 1), _Rbf(context, weight)
+
+    def blocks(self, points: Array, size: int) -> Iterator[tuple[slice, Array]]:
+        """Runs of landmarks, each with its (landmark, point) table."""
+        measures, context = map(_Rbf.columns, np.hsplit(points, [self._split]))
+        for landmarks in row_blocks(len(self._measures), size):
+            values = self._context(context, landmarks)
+            values += 1
+            values *= self._measures(measures, landmarks)
+            yield landmarks, values
+
+    def __call__(self, points: Array) -> Array:
+        """(landmark, point)."""
+        return next(self.blocks(points, len(self._measures)))[1]
 
 
 class _Rbf:
-    """weight * exp(-gamma * the mean squared difference over some columns).
+    """weight * exp(-the squared distance).
 
-    Two extra columns carry the squared lengths, so that the exponent is one matrix product.
+    Two extra coordinates carry the squared lengths, so that the exponent is one matrix product.
     """
 
-    def __init__(self, landmarks: Array, columns: Array, gamma: float, weight: float) -> None:
-        self._columns = np.flatnonzero(columns)
-        self._scale = np.float32(np.sqrt(gamma / max(len(self._columns), 1)))
-        self._landmarks = np.ones((len(landmarks), len(self._columns) + 2), dtype=np.float32)
-        scaled = self._landmarks[:, :-2]
-        np.multiply(
-            landmarks.take(self._columns, axis=1), self._scale / np.float32(LEVELS), out=scaled
+    def __init__(self, landmarks: Array, weight: float) -> None:
+        offsets = np.log(max(weight, 1e-9)) - np.einsum("ij,ij->i", landmarks, landmarks)
+        self._rows = np.hstack(
+            [landmarks, np.column_stack([offsets, np.ones_like(offsets)])], dtype=np.float32
         )
-        self._landmarks[:, -2] = np.log(max(weight, 1e-9)) - np.einsum("ij,ij->i", scaled, scaled)
 
-    def __call__(self, standard: Array, landmarks: slice) -> Array:
-        scaled = standard[:, self._columns] * self._scale
-        squares = np.einsum("ij,ij->i", scaled, scaled)
-        rows = np.column_stack([2 * scaled, np.ones_like(squares), -squares])
-        exponents: Array = rows @ self._landmarks[landmarks].T
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @staticmethod
+    def columns(points: Array) -> Array:
+        squares = np.einsum("ij,ij->i", points, points)
+        return np.vstack([2 * points.T, np.ones_like(squares), -squares])
+
+    def __call__(self, columns: Array, landmarks: slice) -> Array:
+        exponents: Array = self._rows[landmarks] @ columns
         np.exp(exponents, out=exponents)
         return exponents
 
 
 class KernelPredictor:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
-        self._kernel = Kernel(arrays)
+        self._space, self._kernel = Space(arrays), Kernel(arrays)
         self._weights, self._slopes = arrays["weights"], arrays["slopes"]
         self._intercept = arrays["intercept"].item()
 
     def predict(self, features: Array) -> Array:
-        standard = self._kernel.standardize(features)
+        standard = self._space.standardize(features)
         predictions: Array = standard @ self._slopes + self._intercept
-        for rows in row_blocks(len(features), 512):
-            for landmarks in row_blocks(len(self._weights), 1024):
-                predictions[rows] += (
-                    self._kernel(standard[rows], landmarks) @ self._weights[landmarks]
-                )
+        for rows in row_blocks(len(features), 256):
+            points = self._space.points(standard[rows])
+            size = min(_IN_CACHE // len(points), _LONGEST_SUM)
+            for landmarks, values in self._kernel.blocks(points, size):
+                predictions[rows] += self._weights[landmarks] @ values
         return predictions
+
+
+def landmarks_of(arrays: Mapping[str, Array]) -> Array:
+    """They are stored as bytes, with a step for each coordinate."""
+    points: Array = arrays["landmarks"] * arrays["steps"]
+    return points
 
 
 def row_blocks(count: int, size: int) -> Iterator[slice]:
