@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scorer.conflicts.findings import Findings, compare
 from scorer.conflicts.meanings import look_up
-from scorer.conflicts.reading import Place
+from scorer.conflicts.reading import Place, Text
 from scorer.pairs import Pair, Pairs
 from scorer.spans import Span, tidy, untidy_offsets
 
@@ -25,7 +25,8 @@ class Conflict:
 
 def findings_of(pairs: Pairs) -> list[Findings]:
     meaning_of = pairs.analysis.resources.remembering(look_up)
-    return [compare(a, b, meaning_of) for a, b in pairs.each(pairs.analysis.texts)]
+    texts = [Text(text, meaning_of) for text in pairs.analysis.texts]
+    return [compare(a, b, meaning_of) for a, b in pairs.each(texts)]
 
 
 def located(findings: Findings, pair: Pair) -> tuple[Conflict, ...]:

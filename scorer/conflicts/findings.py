@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from indexer.text.tokens import located_tokens, without_links
 from scorer.conflicts import polarity, roles, substitutions
 from scorer.conflicts.comparison import Comparison
 from scorer.conflicts.meanings import Meaning
-from scorer.conflicts.reading import Mention, Place, read
+from scorer.conflicts.reading import Mention, Place, Text
 from scorer.passages import forms, paired_passages
 
 _ENOUGH_IN_COMMON = 0.5
@@ -30,12 +29,11 @@ class Findings:
     """For each text, its mentions of weight that have no link."""
 
 
-def compare(first: str, second: str, meaning_of: Callable[[str], Meaning]) -> Findings:
+def compare(first: Text, second: Text, meaning_of: Callable[[str], Meaning]) -> Findings:
     findings = Findings()
-    first, second = without_links(first), without_links(second)
-    for ours, theirs in paired_passages(located_tokens(first), located_tokens(second)):
+    for ours, theirs in paired_passages(first.tokens, second.tokens):
         if ours and theirs and forms(ours) != forms(theirs):
-            view = Comparison.of(read(first, ours, meaning_of), read(second, theirs, meaning_of))
+            view = Comparison.of(first.read(ours), second.read(theirs))
             _add(findings, view, meaning_of)
     return findings
 

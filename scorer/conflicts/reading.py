@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from indexer.text.tokens import located_tokens, without_links
 from scorer.conflicts import dates, quantities
 from scorer.conflicts import vocabulary as words
 from scorer.conflicts.meanings import Meaning
@@ -58,8 +59,19 @@ class Reading:
         return any(denial.clause == clause for denial in self.denials)
 
 
-def read(text: str, tokens: Passage, meaning_of: Callable[[str], Meaning]) -> Reading:
-    return _Reader(text, tokens, meaning_of).reading()
+class Text:
+    """Each of its passages is read once, however many texts it is compared with."""
+
+    def __init__(self, text: str, meaning_of: Callable[[str], Meaning]) -> None:
+        self._text, self._meaning_of = without_links(text), meaning_of
+        self.tokens = located_tokens(self._text)
+        self._readings: dict[Place, Reading] = {}
+
+    def read(self, passage: Passage) -> Reading:
+        place = passage[0].start, passage[-1].end
+        if place not in self._readings:
+            self._readings[place] = _Reader(self._text, passage, self._meaning_of).reading()
+        return self._readings[place]
 
 
 class _Reader:

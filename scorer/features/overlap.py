@@ -13,6 +13,8 @@ def jaccard(first: Iterable[Hashable], second: Iterable[Hashable]) -> float:
 
 
 def ngrams(items: Sequence[str], n: int) -> Set[Hashable]:
+    if isinstance(items, str):  # tuples of letters would keep the garbage collector busy
+        return {items[start : start + n] for start in range(len(items) - n + 1)}
     return set(items if n == 1 else zip(*[items[start:] for start in range(n)], strict=False))
 
 

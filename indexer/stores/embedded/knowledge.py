@@ -60,10 +60,12 @@ class EmbeddedKnowledgeBase:
         ends = np.where(rows >= 0, self._postings[rows + 1], starts)
         spans = map(slice, starts.tolist(), ends.tolist())
         clauses = map(_Clause, spans, (ends - starts).tolist(), weights.tolist())
-        return [self._retrieve(list(islice(clauses, len(query)))) for query in queries]
-
-    def _retrieve(self, query: list[_Clause]) -> ConceptVector:
         totals = np.zeros(self.manifest.articles)
+        return [self._retrieve(list(islice(clauses, len(query))), totals) for query in queries]
+
+    def _retrieve(self, query: list[_Clause], totals: Array) -> ConceptVector:
+        """`totals` is zeros, and is left so: clearing all of it would take longer than a query."""
+        is_found = np.zeros(len(totals), dtype=bool)
         for clauses in batches(query, lambda clause: clause.size, _POSTINGS_AT_ONCE):
             postings, sizes, weights = zip(*clauses, strict=True)
             articles = np.concatenate([self._articles[span] for span in postings], dtype=np.intp)
@@ -71,8 +73,10 @@ class EmbeddedKnowledgeBase:
             repeated = np.array(weights, dtype=np.float32).repeat(sizes)
             scores = bm25.term_scores(repeated, counts, self._inverse_norms.take(articles))
             np.add.at(totals, articles, scores.astype(np.float64))
-        articles = np.flatnonzero(totals > 0)
+            is_found[articles] = True
+        (articles,) = is_found.nonzero()
         scores = totals[articles].astype(np.float32)
+        totals[articles] = 0
         best = largest(scores, bm25.TOP_CONCEPTS)
         return ConceptVector.from_scores(articles[best], scores[best])
 
