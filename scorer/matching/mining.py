@@ -1,6 +1,6 @@
 """Scoring candidates in order of promise, until they stop yielding matches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import isfinite
 
@@ -8,20 +8,24 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from indexer.arrays import Array
+from indexer.arrays import Array, unit_rows
 from indexer.errors import InputError
+from indexer.parallel import batches, one_ahead
 from indexer.progress import Progress, counted
 from indexer.text.tokens import is_blank
-from scorer.baseline import embeddings
+from scorer.analysis import Analysis, Resources
 from scorer.engine import Engine
 from scorer.files.lists import TextList
 from scorer.matching.candidates import Candidates, propose
 from scorer.matching.forecast import Forecast
 from scorer.results import Result
 
+_CHARACTERS_AT_ONCE = 20_000
 _FIRST_ROUND = 1000
-_GROWTH = 0.2
-_SPENT = 0.01
+_LEAST_GROWTH, _MOST_GROWTH = 0.1, 2
+_LIKELY_WITHIN = 0.25
+"""A round takes all that are forecast this near the threshold: large rounds share more texts."""
+_SPENT = 0.005
 """The search ends with the first round to bring under this share of the matches."""
 _NEAR_THE_HORIZON = 0.02
 
@@ -51,7 +55,8 @@ def mine(
     if len(texts) < 2 or not all(distinct):
         return Mined(copies, [], 0, warnings)
 
-    vectors = embeddings(engine.retriever, counted(texts, "Encoding", progress, len(texts)))
+    engine = Engine(engine.model, engine.extractor.remembering())
+    vectors = _vectors(engine, counted(texts, "Encoding", progress, len(texts)))
     split = len(distinct[0]) if len(lists) == 2 else None
     is_tiny = (split * (len(texts) - split) if split else len(texts) ** 2 // 2) <= _FIRST_ROUND
     least_cosine = -2 if is_tiny else _least_cosine(threshold)
@@ -73,6 +78,14 @@ def mine(
     return Mined(copies, sorted(links, key=lambda link: link[:2]), scored, warnings)
 
 
+def _vectors(engine: Engine, texts: Iterable[str]) -> Array:
+    """The texts are encoded as scoring encodes them, so that it finds them in memory."""
+    resources = Resources(engine.extractor.resources.knowledge, engine.retriever, (), ())
+    parts = batches(texts, lambda text: len(text) + 10, _CHARACTERS_AT_ONCE)
+    analyses = one_ahead(Analysis(part, resources) for part in parts)
+    return np.concatenate([unit_rows(analysis.embeddings) for analysis in analyses])
+
+
 def _least_cosine(threshold: float) -> float:
     """About 0.2 under the lowest cosine of a match in dense lists of captions and questions."""
     return 0.2 * threshold - 0.25
@@ -90,9 +103,9 @@ def _score(
     engine = engine.for_input([(texts[a], texts[b]) for a, b in pairs[:_FIRST_ROUND]])
     forecast = Forecast(pairs, candidates.clues, vectors)
     links: list[tuple[int, int, Result]] = []
-    waiting, scored = np.arange(len(pairs)), 0
+    waiting, scored, size = np.arange(len(pairs)), 0, _FIRST_ROUND
     while len(waiting):
-        chosen, waiting = np.split(waiting, [max(int(scored * _GROWTH), _FIRST_ROUND)])
+        chosen, waiting = np.split(waiting, [size])
         chosen = chosen[_together(pairs[chosen], len(texts))]
         results = engine.results((texts[a], texts[b]) for a, b in pairs[chosen])
         scores, before = [], len(links)
@@ -104,7 +117,10 @@ def _score(
         if len(links) - before <= _SPENT * len(links):
             break
         forecast.learn(chosen, np.array(scores))
-        waiting = waiting[np.argsort(-forecast.scores()[waiting], kind="stable")]
+        expected = forecast.scores()[waiting]
+        waiting = waiting[np.argsort(-expected, kind="stable")]
+        likely = int(np.count_nonzero(expected >= threshold - _LIKELY_WITHIN))
+        size = max(min(likely, scored * _MOST_GROWTH), int(scored * _LEAST_GROWTH), _FIRST_ROUND)
     return links, scored
 
 
