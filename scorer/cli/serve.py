@@ -1,8 +1,10 @@
 """`samesense serve`."""
 
+import gc
 import os
 import re
 import socket
+import sys
 from typing import Annotated
 
 from typer import Option
@@ -51,4 +53,6 @@ def serve(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown = f"[{host}]" if ":" in host else host
     note(f"Serving at http://{shown}:{listener.getsockname()[1]} until Ctrl-C.")
+    gc.freeze()  # what is loaded stays, so the collector need not look through it again
+    sys.setswitchinterval(0.0005)  # at the usual 5 ms, the encoder idles between its short calls
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -1,9 +1,12 @@
 """Doing requests' work off the event loop. Pairs that wait together are scored together."""
 
 import asyncio
+import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from math import ceil
 from typing import TypeVar
 
 from scorer.pairs import Pair
@@ -13,17 +16,24 @@ from scorer.scoring import Scorer
 Value = TypeVar("Value")
 _Waiting = tuple[Pair, Future[Result]]
 
+_SCORING_THREADS = 2
+"""While one batch is in the encoder, the other has its features computed and its replies sent."""
 _OTHER_THREADS = 3
 _PAIRS_TOGETHER = 64
 _SHORT = 4000
+_RETURN_SECONDS = 0.002
+"""About how long each client that was just answered takes to ask again, when many do."""
 
 
 class Workers:
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
-        self._scoring = ThreadPoolExecutor(1, "scoring")  # more would make the batches smaller
+        self._scoring = ThreadPoolExecutor(_SCORING_THREADS, "scoring")
         self._other = ThreadPoolExecutor(_OTHER_THREADS, "requests")
         self._waiting: deque[_Waiting] = deque()
+        self._gathering = threading.Lock()
+        self._unanswered: set[Future[Result]] = set()
+        self._fair_share, self._due = 0, 0.0
 
     async def call(self, work: Callable[[], Value]) -> Value:
         return await asyncio.wrap_future(self._other.submit(work))
@@ -34,13 +44,24 @@ class Workers:
             return await self.call(lambda: self._scorer.score(*pair))
         promise: Future[Result] = Future()
         promise.set_running_or_notify_cancel()
+        self._unanswered.add(promise)
+        promise.add_done_callback(self._unanswered.discard)
         self._waiting.append((pair, promise))
         self._scoring.submit(self._drain)
         return await asyncio.wrap_future(promise)
 
     def _drain(self) -> None:
-        if count := min(len(self._waiting), _PAIRS_TOGETHER):
-            self._answer([self._waiting.popleft() for _ in range(count)])
+        """Clients come straight back. Without a short wait for them, batches would crumble."""
+        with self._gathering:
+            while 0 < len(self._waiting) < self._fair_share and time.monotonic() < self._due:
+                time.sleep(_RETURN_SECONDS)
+            most = ceil(len(self._unanswered) / _SCORING_THREADS)
+            count = min(len(self._waiting), most, _PAIRS_TOGETHER)
+            taken = [self._waiting.popleft() for _ in range(count)]
+        if taken:
+            self._answer(taken)
+            self._fair_share = (count + len(self._unanswered)) // _SCORING_THREADS
+            self._due = time.monotonic() + count * _RETURN_SECONDS
 
     def _answer(self, taken: list[_Waiting]) -> None:
         try:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
+from itertools import chain
 
 import numpy as np
 
@@ -15,31 +16,37 @@ from tools.benchmark.context import SAMESENSE, Context
 from tools.markdown import markdown
 
 CLIENTS = 32
+_ROUNDS, _EACH = 5, 30
 
 
 def measure(context: Context) -> Iterator[str]:
-    pairs = context.gold.quora[1].pairs[: CLIENTS * 50]
+    """The two take turns, so that a drift in the machine's speed falls on both."""
+    rounds = np.reshape(context.gold.quora[1].pairs[: _ROUNDS * CLIENTS * _EACH], (_ROUNDS, -1, 2))
     context.scorer.score("warming", "up")
-    started = time.perf_counter()
-    expected = [result.score for result in context.scorer.score_pairs(pairs)]
-    batch = len(pairs) / (time.perf_counter() - started)
+    expected: list[float] = []
+    scores: list[float] = []
+    in_batches = in_requests = 0.0
     command = [*SAMESENSE, "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = next(iter(server.stderr or ())).split("//")[1].split()[0]
             _ask(address, [("warming", "up")])
-            started = time.perf_counter()
-            with ThreadPoolExecutor(CLIENTS) as pool:
-                shares = [pairs[start : start + 50] for start in range(0, len(pairs), 50)]
-                scores = np.concatenate(list(pool.map(_ask, [address] * CLIENTS, shares)))
-            served = len(pairs) / (time.perf_counter() - started)
+            for pairs in rounds.tolist():
+                started = time.perf_counter()
+                expected += [result.score for result in context.scorer.score_pairs(pairs)]
+                in_batches += (turned := time.perf_counter()) - started
+                with ThreadPoolExecutor(CLIENTS) as pool:
+                    shares = [pairs[start : start + _EACH] for start in range(0, len(pairs), _EACH)]
+                    scores += chain.from_iterable(pool.map(_ask, [address] * CLIENTS, shares))
+                in_requests += time.perf_counter() - turned
         finally:
             server.terminate()
+    batch, served = len(scores) / in_batches, len(scores) / in_requests
     row = [
         f"{batch:.0f}",
         f"{served:.0f}",
         f"{served / batch:.0%}",
-        f"{np.abs(scores - expected).max():.1e}",
+        f"{np.abs(np.subtract(scores, expected)).max():.1e}",
     ]
     yield markdown(
         ["Batch, pairs a second", "Served", "Ratio", "Largest difference in score"], [row]
