@@ -125,3 +125,9 @@ def test_stacking_distrusts_a_learner_that_only_memorises():
 def test_a_wrong_setting_lists_the_right_ones():
     with pytest.raises(InputError, match=r"no setting 'depth'.*min_split"):
         make_learner("m5", {"depth": 3})
+
+
+@pytest.mark.parametrize("settings", [{"min_split": 0}, {"smoothing": -1}, {"trim": 0.5}])
+def test_m5_refuses_settings_out_of_range(settings):
+    with pytest.raises(InputError, match="out of range"):
+        M5PrimeRegressor(**settings).fit(np.eye(6), np.arange(6))

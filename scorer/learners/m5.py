@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.errors import InputError
 from scorer.learners.base import ExportedRegressor
 from scorer.learners.linear import stepwise_line
 from scorer.learners.predictors import TreePredictor
@@ -54,6 +55,11 @@ class M5PrimeRegressor(ExportedRegressor):
         self.trim = trim
 
     def _fit(self, features: Array, labels: Array, data_sets: Array) -> dict[str, Array]:
+        if not (self.min_split > 0 and self.smoothing >= 0 and 0 <= self.trim < 0.5):
+            raise InputError(
+                "A setting of m5 is out of range. Give min_split above 0, smoothing of 0 or more, "
+                "and trim from 0 to under 0.5."
+            )
         if not self.trim:
             return self._tree(features, labels)
         bounds = np.quantile(features, [self.trim, 1 - self.trim], axis=0)

@@ -10,6 +10,7 @@ from scorer.pairs import Pair
 
 TOP_WORDS = 100
 _KINDRED = 60
+"""Data sets that share this many top words are kin, and pooled training joins them."""
 ENOUGH_PAIRS = 30
 """With fewer, most of an input's top words occur once or twice, and the choice is luck."""
 

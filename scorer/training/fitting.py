@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self, cast
 
 import numpy as np
@@ -111,10 +112,15 @@ def _domain_stages(system: System, examples: Examples) -> Iterator[Stage]:
         (Domain(part.set_names[part.data_sets[0]], top_words(part.pairs)), rows)
         for rows, part in examples.by_data_set()
     ]
-    for domain, rows in domains:
-        if system.training == "pooled":
-            rows = np.concatenate([its_rows for other, its_rows in domains if domain.is_kin(other)])
-        yield replace(_first_stage(system, examples.take(rows)), domain=domain)
+
+    @cache
+    def fitted_to(*members: int) -> Stage:
+        rows = np.concatenate([domains[member][1] for member in members])
+        return _first_stage(system, examples.take(rows))
+
+    for own, (domain, _) in enumerate(domains):
+        kin = (at for at, (other, _) in enumerate(domains) if domain.is_kin(other))
+        yield replace(fitted_to(*kin if system.training == "pooled" else [own]), domain=domain)
 
 
 def _first_stage(system: System, examples: Examples) -> Stage:
