@@ -1,10 +1,10 @@
 """Keeping recent texts' encodings, for work in which a text is in many pairs."""
 
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
+from cachetools import LRUCache
 
 from indexer.arrays import offsets_of
 from scorer.encoder.runtime import LEVELS, Awaited, Encoder, Encoding, Places, Tokens
@@ -18,8 +18,7 @@ class RememberingEncoder(Encoder):
 
     def __init__(self, encoder: Encoder, most_bytes: int = MOST_BYTES) -> None:
         super().__init__(encoder.spec, encoder.session)
-        self._room = most_bytes
-        self._recent: OrderedDict[object, Encoding] = OrderedDict()
+        self._recent: LRUCache[object, Encoding] = LRUCache(most_bytes, _size)
 
     def start(self, texts: Sequence[Tokens], wanted: Sequence[Places] = ()) -> Awaited:
         wanted = wanted or [()] * len(texts)
@@ -32,18 +31,11 @@ class RememberingEncoder(Encoder):
             packed = _packed(await_new(), [len(wanted[at]) for at in new])
             known.update(zip((keys[at] for at in new), packed, strict=True))
             for key, encoding in known.items():
-                self._keep(key, encoding)
+                if _size(encoding) <= self._recent.maxsize:
+                    self._recent[key] = encoding
             return _joined([known[key] for key in keys])
 
         return finish
-
-    def _keep(self, key: object, encoding: Encoding) -> None:
-        if key not in self._recent:
-            self._recent[key] = encoding
-            self._room -= _size(encoding)
-        self._recent.move_to_end(key)
-        while self._room < 0:
-            self._room += _size(self._recent.popitem(last=False)[1])
 
 
 def _packed(whole: Encoding, lengths: Sequence[int]) -> Iterator[Encoding]:

@@ -11,12 +11,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from indexer.arrays import Array
 from scorer.learners.kernel_predictor import (
-    LIMIT,
     Kernel,
     KernelPredictor,
     Space,
     landmarks_of,
     row_blocks,
+    standard_scores,
 )
 
 # Prior deviations of the trend's coefficients.
@@ -134,7 +134,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         # A column that never varied says nothing about rows in which it does.
         deviation[deviation <= 1e-6] = np.inf
         mean = features.mean(axis=0, dtype=np.float64)
-        standard = np.clip((features - mean) / deviation, -LIMIT, LIMIT)
+        standard = standard_scores(features, mean, deviation)
         return {
             "mean": mean,
             "deviation": deviation,

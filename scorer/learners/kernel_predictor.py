@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.arrays import Array
 
-LIMIT = 5.0
+_LIMIT = 5.0
 """A feature counts as at most this many standard deviations from its mean."""
 
 _IN_CACHE = 1 << 16
@@ -31,7 +31,7 @@ class Space:
         )
 
     def standardize(self, features: Array) -> Array:
-        standard: Array = np.clip((features - self._mean) / self._deviation, -LIMIT, LIMIT)
+        standard = standard_scores(features, self._mean, self._deviation)
         return standard.astype(np.result_type(features, np.float32))
 
     def points(self, standard: Array) -> Array:
@@ -108,6 +108,11 @@ class KernelPredictor:
             for landmarks, values in self._kernel.blocks(points, size):
                 predictions[rows] += self._weights[landmarks] @ values
         return predictions
+
+
+def standard_scores(features: Array, mean: Array, deviation: Array) -> Array:
+    standard: Array = np.clip((features - mean) / deviation, -_LIMIT, _LIMIT)
+    return standard
 
 
 def landmarks_of(arrays: Mapping[str, Array]) -> Array:
