@@ -10,6 +10,7 @@ from samples import ARTICLES, SENTENCES, titles_for
 from scorer import Scorer, info
 
 RELEASED = Path(__file__).with_name("formats")
+TRAINED = sorted(m for s in RELEASED.glob("*/scores.jsonl") for m in s.parent.glob("*.model"))
 
 
 @pytest.fixture(params=["1"])
@@ -36,3 +37,13 @@ def test_the_collection_is_whole_and_takes_more(saved):
     faq.add([{"id": "new", "text": "Owls hunt at dusk", "team": "b"}])
     found = faq.search("password", where={"team": "b"})
     assert {hit.id for hit in found} == {"t1", "t3", "t5", "t7", "t9", "new"}
+
+
+@pytest.mark.filterwarnings("ignore::scorer.SmallInputWarning")
+@pytest.mark.parametrize("model", TRAINED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_model_that_a_user_trained_keeps_its_scores(model):
+    lines = model.with_name("scores.jsonl").read_text(encoding="utf-8").splitlines()
+    rows = [json.loads(line) for line in lines]
+    results = Scorer.load(model).score_pairs([(row["text1"], row["text2"]) for row in rows])
+    expected = [row["scores"][model.name] for row in rows]
+    assert [result.score for result in results] == pytest.approx(expected, abs=0.01)
