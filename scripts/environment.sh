@@ -3,28 +3,30 @@
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 venv=$root/.venv
 
+# Packages are installed uncompiled. Python must keep each module's bytecode from its first import.
+unset PYTHONDONTWRITEBYTECODE
+
+# The first Python that every dependency has a release for. Keep it in step with pyproject.toml.
 find_python() {
-    for candidate in "${PYTHON:-}" python3 python python3.14 python3.13 python3.12 python3.11; do
-        if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    supported='import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))'
+    for candidate in "${PYTHON:-}" python3 python python3.13 python3.12 python3.11 python3.14; do
+        if "$candidate" -c "$supported" 2>/dev/null; then
             echo "$candidate"
             return
         fi
     done
-    echo "error: samesense needs Python 3.11 or later. Install it, or set PYTHON to its path." >&2
+    echo "error: samesense needs Python 3.11 to 3.14. Install one, or set PYTHON to its path." >&2
     return 1
 }
 
-# Installs the package with the extra named in $1, if any, unless pyproject.toml is as it was.
+# Installs the package with the extra named in $1, if any, unless nothing has changed since.
 install_package() {
     stamp=$venv/installed-${1:-base}
-    wanted=$(echo "$root" && cat "$root/pyproject.toml")
+    wanted=$(echo "$root" && cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)
     [ "$wanted" = "$(cat "$stamp" 2>/dev/null)" ] && [ -x "$venv/bin/python" ] && return
     echo "Setting up $venv; this happens once." >&2
-    if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
-        python=$(find_python)
-        "$python" -m venv --clear "$venv" >&2
-    fi
-    "$venv/bin/python" -m pip install --quiet --editable "$root${1:+[$1]}" >&2 </dev/null
+    python=$(find_python)
+    "$python" -P "$root/scripts/tools/install.py" "${1:-}" >&2 </dev/null
     echo "$wanted" >"$stamp"
     echo "$wanted" >"$venv/installed-base"
 }
