@@ -9,24 +9,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from indexer.errors import InputError, ModelError, SamesenseError, StoreError, UnavailableError
-from scorer.about import Info, info
 from scorer.conflicts import Conflict
+from scorer.engine.decision import Decision
+from scorer.engine.explanations import Explanation
+from scorer.engine.results import Result
 from scorer.evaluation import Evaluation
-from scorer.explaining import Explanation
+from scorer.evaluation.thresholds import Threshold
 from scorer.featurizing import Featurizer
 from scorer.files.columns import Columns
 from scorer.files.table import TableFile
-from scorer.loading import KnowledgeBaseWarning
+from scorer.learning import Training, train
 from scorer.matching.collection import Collection, Hit
-from scorer.matching.dedupe import Deduplication
-from scorer.matching.pairs import Matches
-from scorer.offline import download
-from scorer.results import Result
+from scorer.matching.deduplication import Deduplication
+from scorer.matching.matches import Matches
 from scorer.scoring import Scorer
 from scorer.server import create_app
 from scorer.systems.domains import SmallInputWarning
-from scorer.thresholds import Threshold
-from scorer.training import Training, train
+from scorer.systems.download import download
+from scorer.systems.info import Info, info
+from scorer.systems.loading import KnowledgeBaseWarning
 from scorer.version import VERSION
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ __all__ = [
     "Collection",
     "Columns",
     "Conflict",
+    "Decision",
     "Deduplication",
     "Evaluation",
     "Explanation",

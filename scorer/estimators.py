@@ -12,17 +12,18 @@ from indexer.errors import InputError
 from indexer.progress import silent
 from indexer.stores import Address
 from scorer.engine import Engine
-from scorer.extraction import Extractor
+from scorer.engine.extraction import Extractor
+from scorer.evaluation.scales import Scale
 from scorer.features import GROUPS, Needs, learnt_group, named_columns
 from scorer.files.columns import USUAL_COLUMNS
 from scorer.files.sources import DataSet, is_frame, pairs_in
-from scorer.loading import choose_system
-from scorer.pairs import Pair
+from scorer.learning import starting_point
+from scorer.limits import MAX_SCORE
 from scorer.systems import System
-from scorer.systems.calibration import MAX_SCORE
-from scorer.targets import Scale, to_targets
+from scorer.systems.loading import choose_system
+from scorer.text import Pair
 from scorer.training.fitting import Examples, fit, unsupervised_model
-from scorer.training.run import starting_point
+from scorer.training.labels import to_targets
 
 
 class PairFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]

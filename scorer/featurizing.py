@@ -9,14 +9,14 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.progress import Progress, silent
 from indexer.stores import Address
-from scorer.extraction import Extractor
+from scorer.engine.extraction import Extractor
 from scorer.features import Needs
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.extending import extend_file
 from scorer.files.sources import Source, pairs_in
-from scorer.loading import choose_system, load_model
-from scorer.pairs import Pair
 from scorer.systems import Stage
+from scorer.systems.loading import choose_system, load_model
+from scorer.text import Pair
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -1,7 +1,9 @@
-"""The most input that samesense takes. All are far above real use."""
+"""The top of the scale, and the most input that samesense takes, which is far above real use."""
 
 from indexer.errors import InputError
 from indexer.text.tokens import folded_tokens
+
+MAX_SCORE = 5.0
 
 MAX_TEXT_TOKENS = 25_000
 """Words and marks of punctuation in one text. Alignment time grows with the square of this."""

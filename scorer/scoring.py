@@ -9,22 +9,25 @@ from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store
 from scorer.engine import Engine
+from scorer.engine.decision import THRESHOLD
+from scorer.engine.explanations import Explanation
+from scorer.engine.extraction import Extractor
+from scorer.engine.results import Result
 from scorer.evaluation import Evaluation, evaluate
-from scorer.explaining import Explanation
-from scorer.extraction import Extractor
+from scorer.evaluation.thresholds import Threshold, choose_threshold, matches_of
 from scorer.files.columns import USUAL_COLUMNS, Columns, free_name
 from scorer.files.extending import extend_file, flat_names, flattened
 from scorer.files.lists import TextList, Texts
 from scorer.files.sources import DataSets, Source, pairs_in, read_data_sets
 from scorer.limits import check_text
-from scorer.loading import load_model, open_store, warn_of_other_knowledge
-from scorer.matching import NEIGHBOURS, THRESHOLD
+from scorer.matching import NEIGHBOURS
 from scorer.matching.collection import Collection, CollectionInfo, described
-from scorer.matching.dedupe import Deduplication, deduplicate
-from scorer.matching.pairs import Matches, find_pairs
-from scorer.pairs import Pair
-from scorer.results import Result
-from scorer.thresholds import Threshold, choose_threshold, matches_of
+from scorer.matching.deduplication import Deduplication
+from scorer.matching.matches import Matches
+from scorer.matching.merging import deduplicate
+from scorer.matching.pairing import find_pairs
+from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
+from scorer.text import Pair
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -1,14 +1,15 @@
 """The package as others get it: its imports, its wheel, and the examples in its docs."""
 
-import ast
 import os
 import re
 import shlex
 import subprocess
 import sys
 import zipfile
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
 import pandas as pd
 import pytest
 
@@ -18,27 +19,12 @@ ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", "docs/usage.md", "docs/reasons.md", "docs/matching.md", "docs/python.md"]
 
 
-def imports_of(package):
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from ((path, name.name) for name in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield path, node.module
-
-
-@pytest.mark.parametrize(
-    ("package", "forbidden"),
-    [
-        ("mappings", ("indexer", "scorer", "tools")),
-        ("indexer", ("scorer", "tools")),
-        ("scorer", ("tools", "torch", "indexer.stores.cluster", "indexer.stores.embedded")),
-    ],
-)
-def test_imports_run_one_way(package, forbidden):
-    imports = list(imports_of(package))
-    assert imports
-    assert [found for found in imports if found[1].startswith(forbidden)] == []
+def test_no_module_is_in_an_import_cycle():
+    """The import linter compares siblings, so it misses a module that imports its own package."""
+    graph = grimp.build_graph("scorer", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert "scorer.engine" in imports["scorer.scoring"]
+    TopologicalSorter(imports).prepare()
 
 
 def test_the_wheel_scores_outside_the_checkout(tmp_path, scorer):

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 from indexer.arrays import Array, unit_rows
 from indexer.stores import STARTER, KnowledgeBase, store_at
-from scorer.words import word_vectors
+from scorer.analysis.words import word_vectors
 
 WEIGHTS = Path(__file__).with_name("bilstm.safetensors")
 WIDTH = 128

@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.arrays import Array, Ragged
 from scorer.aligners.greedy import best_matches
-from scorer.pairs import Pairs
+from scorer.analysis import Pairs
 
 MATCH_CUT = 0.6
 

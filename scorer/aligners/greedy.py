@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.pairs import Pairs
+from scorer.analysis import Pairs
 
 _CELLS_AT_ONCE = 1 << 21
 """Long texts are compared a band of rows at a time, so memory follows their length."""

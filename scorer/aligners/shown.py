@@ -14,8 +14,8 @@ from indexer.text.tokens import Token
 from scorer.aligners.crf import Crf, Evidence
 from scorer.aligners.relations import Entry, look_up, meet, relate, shifted
 from scorer.analysis import Resources
-from scorer.encoder import MINILM
-from scorer.passages import Passage, forms, paired_passages
+from scorer.encoders import MINILM
+from scorer.text.passages import Passage, forms, paired_passages
 
 WEIGHTS = {
     True: Path(__file__).with_name("shown.safetensors"),

@@ -8,13 +8,13 @@ from indexer.stores.items import check_name
 from scorer.cli import options
 from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
+from scorer.cli.summaries import collections_report
 from scorer.files.columns import Columns
 from scorer.files.lists import TextList
 from scorer.files.table import TableFile
-from scorer.loading import open_store
 from scorer.matching.collection import described, remove_ids
-from scorer.reports.text import collections_report
 from scorer.scoring import Scorer
+from scorer.systems.loading import open_store
 
 
 def add(

@@ -8,11 +8,12 @@ from typer import Option
 from scorer.cli import options
 from scorer.cli.output import note, print_json, warn, write_page
 from scorer.cli.progress import progress_bars
+from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
 from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting
-from scorer.matching import NEIGHBOURS, THRESHOLD
-from scorer.matching.dedupe import record_beside
+from scorer.matching import NEIGHBOURS
+from scorer.matching.deduplication import record_beside
 from scorer.scoring import Scorer
 
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
-from scorer import offline
 from scorer.cli import options
 from scorer.cli.output import print_json
 from scorer.cli.progress import progress_bars
+from scorer.systems.download import download as download_encoders
 
 
 def download(
@@ -22,7 +22,7 @@ def download(
 ) -> None:
     """Fetch the encoders, so that nothing needs the network again."""
     with progress_bars() as progress:
-        cache = offline.download(model, progress=progress)
+        cache = download_encoders(model, progress=progress)
     if as_json:
         print_json({"cache": cache})
     else:

@@ -6,10 +6,10 @@ from typing import Annotated
 from scorer.cli import options
 from scorer.cli.output import print_json, write_page
 from scorer.cli.progress import progress_bars
+from scorer.cli.summaries import evaluation_report
 from scorer.files.columns import Columns
 from scorer.files.table import TableFile
 from scorer.files.writing import refuse_overwriting
-from scorer.reports.text import evaluation_report
 from scorer.scoring import Scorer
 
 

@@ -11,7 +11,7 @@ from indexer.spaces import BUILDERS
 from scorer.cli import options
 from scorer.cli.output import print_json
 from scorer.cli.progress import progress_bars
-from scorer.reports.text import index_report
+from scorer.cli.summaries import index_report
 
 
 def index(

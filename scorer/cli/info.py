@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
-from scorer import about
 from scorer.cli import options
 from scorer.cli.output import print_json
-from scorer.reports.text import info_report
+from scorer.cli.summaries import info_report
+from scorer.systems.info import info as describe
 
 
 def info(
@@ -20,7 +20,7 @@ def info(
     debug: options.Debug = False,
 ) -> None:
     """Show the model, the store, versions and limits."""
-    found = about.info(model, store, verify=verify)
+    found = describe(model, store, verify=verify)
     if as_json:
         print_json(found)
     else:

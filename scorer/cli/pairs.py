@@ -8,10 +8,11 @@ from typer import Argument, Option
 from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
+from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
 from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting
-from scorer.matching import NEIGHBOURS, THRESHOLD
+from scorer.matching import NEIGHBOURS
 from scorer.scoring import Scorer
 
 

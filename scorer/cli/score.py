@@ -10,14 +10,15 @@ from indexer.errors import InputError
 from scorer.cli import options
 from scorer.cli.output import note, print_json, warn, write_page
 from scorer.cli.progress import progress_bars, rows_go_to_terminal
+from scorer.engine.explanations import explanations_page
 from scorer.files.columns import Columns
 from scorer.files.sources import pairs_in
 from scorer.files.table import TableFile
 from scorer.files.writing import refuse_overwriting
 from scorer.limits import MAX_PAGE_PAIRS
-from scorer.pairs import Pair
 from scorer.scoring import Scorer
-from scorer.spans import printable
+from scorer.text import Pair
+from scorer.text.spans import printable
 
 
 def score(
@@ -56,8 +57,6 @@ def score(
         scorer, shown = Scorer.load(model, store), [(texts[0], texts[1])]
         _print_pair(scorer, shown[0], explain, as_json)
     if html:
-        from scorer.reports.pages import explanations_page
-
         write_page(html, explanations_page(list(scorer.explain_pairs(shown))))
 
 
@@ -68,7 +67,7 @@ def _print_pair(scorer: Scorer, pair: Pair, explain: bool, as_json: bool) -> Non
     if as_json:
         print_json(result)
     elif explanation is not None:
-        from scorer.reports.terminal import print_explanation
+        from scorer.cli.terminal import print_explanation
 
         print_explanation(explanation)
     else:  # standard output is the number alone, for scripts

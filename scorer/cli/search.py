@@ -12,6 +12,7 @@ from indexer.text.tokens import is_blank
 from scorer.cli import options
 from scorer.cli.output import warn
 from scorer.cli.progress import progress_bars, rows_go_to_terminal
+from scorer.cli.summaries import hits_report
 from scorer.files.columns import Columns
 from scorer.files.lists import Id, TextList
 from scorer.files.table import TableFile
@@ -19,7 +20,6 @@ from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import TOP
 from scorer.matching.collection import Hit
 from scorer.matching.records import write_records
-from scorer.reports.text import hits_report
 from scorer.scoring import Scorer
 
 
@@ -70,7 +70,17 @@ def search(
     asked = [pair for pair in zip(queries.ids, queries.texts, strict=True) if not is_blank(pair[1])]
     with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
         answers = (
-            _Answer(**vars(hit), query_id=key, query=words, rank=rank)
+            _Answer(
+                hit.id,
+                hit.text,
+                hit.score,
+                hit.conflicts,
+                hit.warnings,
+                hit.columns,
+                key,
+                words,
+                rank,
+            )
             for key, words in counted(asked, "Searching", progress, len(asked))
             for rank, hit in enumerate(collection.search(words, top, where=wanted), 1)
         )

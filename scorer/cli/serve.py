@@ -13,7 +13,8 @@ from indexer.errors import InputError, UnavailableError
 from scorer.cli import options
 from scorer.cli.output import note
 from scorer.scoring import Scorer
-from scorer.server import create_app, is_loopback, require_extra
+from scorer.server import create_app, require_extra
+from scorer.server.loopback import is_loopback
 
 _TOKEN = re.compile(r"[!-~]{8,}")
 

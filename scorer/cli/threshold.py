@@ -8,9 +8,9 @@ from typer import Argument, Option
 from scorer.cli import options
 from scorer.cli.output import print_json
 from scorer.cli.progress import progress_bars
+from scorer.cli.summaries import threshold_report
 from scorer.files.columns import Columns
 from scorer.files.table import TableFile
-from scorer.reports.text import threshold_report
 from scorer.scoring import Scorer
 
 

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from typer import Option
 
-from scorer import training
+from scorer import learning
 from scorer.cli import options
 from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
+from scorer.cli.summaries import training_report
 from scorer.files.columns import Columns
 from scorer.files.table import TableFile
-from scorer.reports.text import training_report
 
 
 def train(
@@ -38,7 +38,7 @@ def train(
 ) -> None:
     """Learn from your labelled pairs: grades on any scale, or yes and no."""
     with progress_bars() as progress:
-        result = training.train(
+        result = learning.train(
             [TableFile(file, encoding, sheet) for file in files or ()],
             output,
             model=model,

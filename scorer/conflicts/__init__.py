@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from scorer.analysis import Pairs
 from scorer.conflicts.findings import Findings, compare
 from scorer.conflicts.meanings import look_up
 from scorer.conflicts.reading import Place, Text
-from scorer.pairs import Pair, Pairs
-from scorer.spans import Span, tidy, untidy_offsets
+from scorer.text import Pair
+from scorer.text.spans import Span, tidy, untidy_offsets
 
 KINDS = ("negation", "antonym", "number", "date", "entity", "roles")
 

@@ -7,7 +7,7 @@ from scorer.conflicts import polarity, roles, substitutions
 from scorer.conflicts.comparison import Comparison
 from scorer.conflicts.meanings import Meaning
 from scorer.conflicts.reading import Mention, Place, Text
-from scorer.passages import forms, paired_passages
+from scorer.text.passages import forms, paired_passages
 
 _ENOUGH_IN_COMMON = 0.5
 """Texts about different things differ in everything, which is no conflict."""

@@ -8,7 +8,7 @@ from indexer.text.tokens import located_tokens, without_links
 from scorer.conflicts import dates, quantities
 from scorer.conflicts import vocabulary as words
 from scorer.conflicts.meanings import Meaning
-from scorer.passages import Passage
+from scorer.text.passages import Passage
 
 Place = tuple[int, int]
 

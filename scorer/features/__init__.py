@@ -12,7 +12,8 @@ from typing import Protocol, cast
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.pairs import Pair, Pairs
+from scorer.analysis import Pairs
+from scorer.text import Pair
 
 Features = dict[str, Array]
 """Name -> a value for each pair, or a value for each (pair, side)."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer.aligners.contextual import SoftAlignment, below, soft_alignment
+from scorer.analysis import Pairs, cosine
 from scorer.features import Features
-from scorer.pairs import Pairs, cosine
 
 _STRICT_CUT, _LOOSE_CUT = 0.8, 0.4
 _CROSSING_SAMPLE = 200

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 
 from indexer.lexicon import Lexicon
 from indexer.text.annotation import Annotation
+from scorer.analysis import Pairs
 from scorer.features import Features, gathered
 from scorer.features.overlap import jaccard
-from scorer.pairs import Pairs
 
 _WORDNET_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 

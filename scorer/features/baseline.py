@@ -6,9 +6,9 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from scorer.aligners.relations import meet
+from scorer.analysis import Pairs
 from scorer.features import Features, gathered
 from scorer.features.overlap import dice, jaccard, ngrams, ratio
-from scorer.pairs import Pairs
 
 SHORTEST_TILE = 2
 

@@ -1,10 +1,10 @@
 """NUIG's BiLSTM soft alignment: the cosine of every two words' states."""
 
 from scorer.aligners import bilstm
+from scorer.analysis import Pairs
+from scorer.analysis.words import for_each_word
 from scorer.features import Features
 from scorer.features.sparsity import table_features
-from scorer.pairs import Pairs
-from scorer.words import for_each_word
 
 
 def compute(pairs: Pairs) -> Features:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from scorer.analysis import Pairs, cosine
 from scorer.features import Features
-from scorer.pairs import Pairs, cosine
 
 
 def compute(pairs: Pairs) -> Features:

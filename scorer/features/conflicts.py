@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from scorer.analysis import Pairs
 from scorer.conflicts import KINDS, findings_of
 from scorer.conflicts.findings import Findings
 from scorer.features import Features, gathered
-from scorer.pairs import Pairs
 
 _SENTENCE, _PAGE = 60, 600
 """Words. Between these, one conflict goes from deciding the score to being a detail."""

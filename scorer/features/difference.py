@@ -6,8 +6,8 @@ that a changed colour costs less than a changed actor.
 
 from indexer.arrays import unit_rows
 from scorer.aligners.contextual import soft_alignment
+from scorer.analysis import Pairs
 from scorer.features import Features
-from scorer.pairs import Pairs
 
 _TOPIC_SHARE = 0.3
 """The last layer carries the topic, which helps in a known domain and misleads in a new one."""

@@ -4,9 +4,9 @@ import numpy as np
 
 from indexer.arrays import Array, unit_rows
 from scorer.aligners.greedy import best_matches
+from scorer.analysis import Pairs, cosine
 from scorer.features import Features
 from scorer.features.lexical import shared_terms
-from scorer.pairs import Pairs, cosine
 
 _DIMENSIONS = 256
 """As many as the starter keeps. LSA orders them by weight, so a full store's first ones match."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from indexer.arrays import find_sorted
 from indexer.stores import ConceptVector
+from scorer.analysis import Pairs
 from scorer.features import Features
-from scorer.pairs import Pairs
 
 
 def compute(pairs: Pairs) -> Features:

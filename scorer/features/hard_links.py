@@ -7,9 +7,9 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.text.annotation import Annotation
 from scorer.aligners.relations import Relations, look_up, relate
+from scorer.analysis import Pairs
 from scorer.features import Features
 from scorer.features.sparsity import table_features
-from scorer.pairs import Pairs
 
 Aligner = Callable[[Annotation, Annotation, Relations], Array]
 

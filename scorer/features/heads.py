@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from scorer.analysis import Pairs
 from scorer.features import Features
-from scorer.pairs import Pairs
 
 
 def compute(pairs: Pairs) -> Features:

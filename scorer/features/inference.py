@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scorer.encoder.inference import LABELS
+from scorer.analysis import Pairs, cosine
+from scorer.encoders.inference import LABELS
 from scorer.features import Features
-from scorer.pairs import Pairs, cosine
 
 
 def compute(pairs: Pairs) -> Features:

@@ -1,9 +1,9 @@
 """NUIG's features of the links that the Jacana-style aligner makes."""
 
 from scorer.aligners.jacana import align
+from scorer.analysis import Pairs
 from scorer.features import Features
 from scorer.features.hard_links import link_features
-from scorer.pairs import Pairs
 
 
 def compute(pairs: Pairs) -> Features:

@@ -7,7 +7,7 @@ import numpy as np
 from indexer.arrays import Array, Ragged, largest
 from indexer.text.tokens import folded_words
 from scorer.features import Features
-from scorer.pairs import Pair
+from scorer.text import Pair
 
 KEYPAIRS = 20
 

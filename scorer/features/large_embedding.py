@@ -1,7 +1,7 @@
 """The two texts as single vectors from a larger encoder."""
 
+from scorer.analysis import Pairs, cosine
 from scorer.features import Features
-from scorer.pairs import Pairs, cosine
 
 
 def compute(pairs: Pairs) -> Features:

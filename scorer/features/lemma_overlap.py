@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from indexer.arrays import Array
+from scorer.analysis import Pairs
+from scorer.analysis.words import for_each_word, idf
 from scorer.features import Features
-from scorer.pairs import Pairs
-from scorer.words import for_each_word, idf
 
 
 def compute(pairs: Pairs) -> Features:

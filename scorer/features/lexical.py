@@ -8,9 +8,9 @@ from rapidfuzz.process import extractOne
 
 from indexer.arrays import Array
 from indexer.text.tokens import term_of
+from scorer.analysis import Pairs
 from scorer.features import Features
 from scorer.features.overlap import dice, ngrams
-from scorer.pairs import Pairs
 
 _PRONOUNS = frozenset("i me my we us our you your he him his she her they them their".split())
 _QUESTION_WORDS = frozenset("who what when where why how which".split())

@@ -5,9 +5,9 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.stores import KnowledgeBase
 from indexer.text.tokens import term_of
+from scorer.analysis import Pairs
 from scorer.features import Features
 from scorer.features.lexical import shared_terms
-from scorer.pairs import Pairs
 
 # What counts as a perfect match, so that every similarity runs from 0 to 1.
 _FULL_INFORMATION = 12.0

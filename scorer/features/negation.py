@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from scorer.analysis import Pairs
 from scorer.features import Features
 from scorer.features.overlap import dice
-from scorer.pairs import Pairs
 
 _NEGATIONS = frozenset(
     """

@@ -5,8 +5,8 @@ from bisect import bisect
 import numpy as np
 
 from indexer.text.numbers import read_numbers
+from scorer.analysis import Pairs
 from scorer.features import Features
-from scorer.pairs import Pairs
 
 _MANY = 8  # beyond a sentence's worth, more numbers say nothing new
 

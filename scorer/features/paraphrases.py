@@ -3,8 +3,8 @@
 import numpy as np
 
 from scorer.aligners.relations import look_up
+from scorer.analysis import Pairs
 from scorer.features import Features
-from scorer.pairs import Pairs
 
 
 def compute(pairs: Pairs) -> Features:

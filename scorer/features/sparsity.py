@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 
 from indexer.arrays import Array
+from scorer.analysis import Pairs
+from scorer.analysis.words import for_each_word, frequencies, idf
 from scorer.features import Features, gathered
-from scorer.pairs import Pairs
-from scorer.words import for_each_word, frequencies, idf
 
 WEIGHTINGS = ("df", "idf")
 

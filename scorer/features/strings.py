@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
+from scorer.analysis import Pairs
 from scorer.features import Features, gathered
 from scorer.features.overlap import dice, jaccard, ngrams
-from scorer.pairs import Pairs
 
 
 def compute(pairs: Pairs) -> Features:

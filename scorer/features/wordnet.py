@@ -9,8 +9,8 @@ import numpy as np
 from indexer.stores import KnowledgeBase
 from indexer.text.tokens import term_of
 from scorer.aligners.contextual import soft_alignment
+from scorer.analysis import Pairs
 from scorer.features import Features
-from scorer.pairs import Pairs
 
 _SENSES_A_LEMMA = 4  # rarer senses link nearly everything to everything
 

@@ -1,8 +1,8 @@
 """NUIG's WordSim soft alignment: the cosine of every two words, in each space."""
 
+from scorer.analysis import Pairs
 from scorer.features import Features
 from scorer.features.sparsity import table_features
-from scorer.pairs import Pairs
 
 
 def compute(pairs: Pairs) -> Features:

@@ -11,7 +11,7 @@ from scorer.files.columns import Columns, PairShape, free_name
 from scorer.files.reading import open_table
 from scorer.files.sources import read_pairs
 from scorer.files.writing import Destination
-from scorer.pairs import Pair
+from scorer.text import Pair
 
 Record = Mapping[str, Any]
 

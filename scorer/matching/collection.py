@@ -6,7 +6,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from indexer.arrays import Array
@@ -16,9 +16,10 @@ from indexer.progress import Progress, counted, silent
 from indexer.stores import Store
 from indexer.stores.items import MAX_ID_BYTES, Encoded, Entry, Filter, Item, Items
 from indexer.text.tokens import is_blank, terms_of
-from scorer.baseline import embeddings
 from scorer.conflicts import Conflict
+from scorer.encoders import embeddings
 from scorer.engine import Engine
+from scorer.engine.decision import THRESHOLD, Decision, decide
 from scorer.files.cells import as_text, plain
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.lists import Id, TextList, Texts
@@ -46,6 +47,12 @@ class Hit:
     """The first span of each is in the query."""
     warnings: tuple[str, ...]
     columns: dict[str, Any]
+    decision: Decision = field(init=False)
+    """Whether the text matches the query at the usual threshold of 4, and if not, why."""
+
+    def __post_init__(self) -> None:
+        decision = decide(self.score, self.conflicts, self.warnings, THRESHOLD)
+        object.__setattr__(self, "decision", decision)
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from indexer.progress import Progress, counted
 from indexer.text.tokens import is_blank
 from scorer.analysis import Analysis, Resources
 from scorer.engine import Engine
+from scorer.engine.results import Result
 from scorer.files.lists import TextList
 from scorer.matching.candidates import Candidates, propose
 from scorer.matching.forecast import Forecast
-from scorer.results import Result
 
 _CHARACTERS_AT_ONCE = 20_000
 _FIRST_ROUND = 1000

@@ -1,5 +1,6 @@
 """Where the marks of each chart go. The templates turn them into SVG."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -7,10 +8,8 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.text.tokens import located_tokens
-from scorer.explaining import Explanation
-from scorer.metrics import precision_recall
-from scorer.reports.marking import roles
-from scorer.systems.calibration import MAX_SCORE
+from scorer.limits import MAX_SCORE
+from scorer.reports.marking import MarkedText
 
 _LETTER, _PADDING, _GAP = 8.4, 10, 5
 _MOST_POINTS = 3000
@@ -37,10 +36,11 @@ class Step(NamedTuple):
     end: float
 
 
-def alignment(explanation: Explanation) -> Alignment:
+def alignment(texts: Sequence[MarkedText], linked: Iterable[tuple[int, int, float]]) -> Alignment:
+    """`linked` has where each link's word starts in the two texts, and their similarity."""
     boxes: list[dict[int, Box]] = [{}, {}]
-    for side, text in enumerate((explanation.text1, explanation.text2)):
-        marks, left = roles(explanation, side), 0.0
+    for side, marked in enumerate(texts):
+        text, marks, left = marked.text, marked.roles(), 0.0
         for _, start, end in located_tokens(text):
             columns = sum(1 + (east_asian_width(letter) == "W") for letter in text[start:end])
             box = Box(text[start:end], marks[start], left, columns * _LETTER + _PADDING)
@@ -49,18 +49,15 @@ def alignment(explanation: Explanation) -> Alignment:
     def middle(box: Box) -> float:
         return box.left + box.width / 2
 
-    links = [
-        (middle(boxes[0][link.span1.start]), middle(boxes[1][link.span2.start]), link.similarity)
-        for link in explanation.alignment
-    ]
+    links = [(middle(boxes[0][a]), middle(boxes[1][b]), similarity) for a, b, similarity in linked]
     rows = [list(row.values()) for row in boxes]
     return Alignment(rows, links, max([1, *(box.left + box.width for row in rows for box in row)]))
 
 
-def waterfall(explanation: Explanation) -> tuple[list[Step], float, float]:
+def waterfall(base: float, points: Mapping[str, float]) -> tuple[list[Step], float, float]:
     """The steps from the base to the score, and the least and most of the axis."""
-    levels = np.cumsum([explanation.base, *explanation.contributions.values()]).tolist()
-    steps = list(map(Step, explanation.contributions, levels, levels[1:]))
+    levels = np.cumsum([base, *points.values()]).tolist()
+    steps = list(map(Step, points, levels, levels[1:]))
     return steps, min(0, *levels), max(MAX_SCORE, *levels)
 
 
@@ -80,7 +77,6 @@ def calibration(scores: Array, grades: Array) -> list[tuple[float, float]]:
     return [(scores[rows].mean() / MAX_SCORE, grades[rows].mean() / MAX_SCORE) for rows in bins]
 
 
-def precision_curve(scores: Array, grades: Array) -> list[tuple[float, float]]:
-    _, precision, recall = precision_recall(scores, grades)
+def precision_curve(precision: Array, recall: Array) -> list[tuple[float, float]]:
     kept = np.unique(np.linspace(0, len(recall) - 1, 400).astype(int))
     return list(zip(recall[kept], precision[kept], strict=True))

@@ -1,9 +1,11 @@
-"""An explanation's texts, cut into pieces by the part that each plays."""
+"""A text cut into pieces by the part that each plays in a score."""
 
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from scorer.explaining import Explanation
+from scorer.limits import MAX_SCORE
+from scorer.text.spans import Span
 
 
 class Piece(NamedTuple):
@@ -12,28 +14,29 @@ class Piece(NamedTuple):
     """`conflict`, `leftover`, `linked` or `plain`."""
 
 
-def roles(explanation: Explanation, side: int) -> list[str]:
-    """For each character of the first or the second text."""
-    marks = ["plain"] * len((explanation.text1, explanation.text2)[side])
-    for role, spans in {
-        "linked": [(link.span1, link.span2)[side] for link in explanation.alignment],
-        "leftover": (explanation.leftover1, explanation.leftover2)[side],
-        "conflict": [(found.span1, found.span2)[side] for found in explanation.conflicts],
-    }.items():
-        for span in spans:
-            marks[span.start : span.end] = [role] * (span.end - span.start)
-    return marks
+class MarkedText(NamedTuple):
+    text: str
+    spans: Mapping[str, Sequence[Span]]
+    """The spans that play each role. Where two overlap, the later role shows."""
+
+    def roles(self) -> list[str]:
+        """The role of each character."""
+        marks = ["plain"] * len(self.text)
+        for role, spans in self.spans.items():
+            for span in spans:
+                marks[span.start : span.end] = [role] * (span.end - span.start)
+        return marks
+
+    def pieces(self) -> list[Piece]:
+        runs = groupby(zip(self.roles(), self.text, strict=True), key=lambda marked: marked[0])
+        return [Piece("".join(character for _, character in run), role) for role, run in runs]
 
 
-def pieces(explanation: Explanation, side: int) -> list[Piece]:
-    text = (explanation.text1, explanation.text2)[side]
-    runs = groupby(zip(roles(explanation, side), text, strict=True), key=lambda marked: marked[0])
-    return [Piece("".join(character for _, character in run), role) for role, run in runs]
-
-
-def verdict(score: float) -> str:
-    """The STS scale's grades, in brief."""
-    if score == 5:
-        return "identical"
-    grades = ("unrelated", "same topic", "some details shared", "partly the same", "same meaning")
-    return grades[min(int(score + 0.5), 3) if score < 4 else 4]
+def verdict(score: float, decision: str) -> str:
+    """A result in a few words. Only a match is ever said to mean the same."""
+    if decision == "match":
+        return "identical" if score == MAX_SCORE else "same meaning"
+    if decision == "unreadable":
+        return "cannot be judged"
+    grades = ("unrelated", "same topic", "some details shared", "partly the same")
+    return grades[min(int(score + 0.5), 3)] + ", in conflict" * (decision == "conflict")

@@ -1,24 +1,10 @@
 """Reports as HTML that needs no other file. The templates escape every value."""
 
-from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scorer.explaining import Explanation
 from scorer.reports import drawings, marking
-
-if TYPE_CHECKING:
-    from scorer.evaluation import Evaluation
-
-
-def explanations_page(explanations: Sequence[Explanation]) -> str:
-    return render("explanations.html", explanations=explanations)
-
-
-def evaluation_page(evaluation: "Evaluation") -> str:
-    return render("evaluation.html", evaluation=evaluation)
 
 
 def fragment(macro: str, result: object) -> str:

@@ -1,6 +1,5 @@
 """The web page and the HTTP API. They need the `serve` extra."""
 
-import ipaddress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -26,10 +25,3 @@ def require_extra() -> None:
             'Serving needs the serve extra. In a clone of samesense, run: pip install ".[serve]"; '
             "or anywhere: pip install fastapi uvicorn"
         )
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False

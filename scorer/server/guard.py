@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from scorer.limits import MAX_REQUEST_BYTES
-from scorer.server import is_loopback
+from scorer.server.loopback import is_loopback
 
 _OPEN = ("/", "/health", "/openapi.json")
 _MOST_AT_ONCE = 128

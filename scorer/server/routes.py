@@ -11,13 +11,13 @@ from starlette.exceptions import HTTPException
 
 from indexer.errors import InputError, SamesenseError
 from indexer.stores.items import NoCollectionError
-from scorer.explaining import Explanation
+from scorer.engine.explanations import Explanation
+from scorer.engine.results import Result
 from scorer.files.cells import as_json
 from scorer.limits import MAX_REQUEST_PAIRS, MAX_SEARCH_RESULTS
 from scorer.matching import TOP
 from scorer.matching.collection import Collection, CollectionInfo, Hit
 from scorer.reports.pages import render
-from scorer.results import Result
 from scorer.scoring import Scorer
 from scorer.server.guard import Guard, error
 from scorer.server.workers import Workers

@@ -9,9 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from math import ceil
 from typing import TypeVar
 
-from scorer.pairs import Pair
-from scorer.results import Result
+from scorer.engine.results import Result
 from scorer.scoring import Scorer
+from scorer.text import Pair
 
 Value = TypeVar("Value")
 _Waiting = tuple[Pair, Future[Result]]

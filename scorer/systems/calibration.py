@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from indexer.arrays import Array
+from scorer.limits import MAX_SCORE
 
 COVERAGE = 0.9
-MAX_SCORE = 5.0
 _ENOUGH_FOR_FEATURES = 1500
 _WIDENING = 0.35
 """How much wider an interval gets for each unit of strangeness beyond that of the known pairs."""

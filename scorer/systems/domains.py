@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from indexer.text.tokens import folded_words
-from scorer.pairs import Pair
+from scorer.text import Pair
 
 TOP_WORDS = 100
 _KINDRED = 60

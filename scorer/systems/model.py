@@ -17,13 +17,14 @@ from indexer.disk import replacing
 from indexer.errors import ModelError
 from indexer.stores import Address
 from indexer.text.tokens import folded_tokens
-from scorer.blas import one_blas_thread
+from scorer.encoders.threads import one_blas_thread
 from scorer.features import GROUPS, learnt_group, named_columns
 from scorer.learners import LEARNERS, Predictor, make_predictor, under
-from scorer.pairs import Pair
-from scorer.systems.calibration import MAX_SCORE, Calibration
+from scorer.limits import MAX_SCORE
+from scorer.systems.calibration import Calibration
 from scorer.systems.domains import Domain, nearest, top_words
 from scorer.systems.system import BUILT_IN, System
+from scorer.text import Pair
 
 FORMAT_VERSION = 1
 CONFLICT_KNEE = 3.0

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from indexer.errors import InputError
 from indexer.stores import Address
-from scorer.encoder import MINILM, EncoderSpec
+from scorer.encoders import MINILM, EncoderSpec
 from scorer.features import GROUPS, Needs
 from scorer.features.sparsity import WEIGHTINGS
 from scorer.learners import LEARNERS

@@ -1,5 +1,1 @@
-"""Learning a model from labelled pairs."""
-
-from scorer.training.run import Training, train
-
-__all__ = ["Training", "train"]
+"""The steps of learning a model from labelled pairs. `scorer.learning` puts them together."""

@@ -9,14 +9,14 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.progress import Progress, counted
-from scorer.extraction import Extractor
+from scorer.engine.extraction import Extractor
 from scorer.features import GROUPS, Needs, learnt_group, named_columns
 from scorer.files.sources import DataSet
 from scorer.learners import make_learner, nested
-from scorer.pairs import Pair
 from scorer.systems import LearnerSpec, Model, Stage, System
 from scorer.systems.domains import Domain, top_words
 from scorer.systems.model import EARLIER_SCORE
+from scorer.text import Pair
 
 # It leans on the earlier score far more than a first stage leans on cosine.
 _CORRECTION = LearnerSpec(

@@ -7,11 +7,11 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.progress import Progress, counted
 from indexer.text.tokens import folded_tokens
-from scorer.baseline import baseline_name, plain_cosines
-from scorer.encoder import Encoder
-from scorer.metrics import auc, bootstrap_interval, pearson
+from scorer.encoders import Encoder
+from scorer.evaluation.baseline import baseline_name, plain_cosines
+from scorer.evaluation.metrics import auc, bootstrap_interval, pearson
+from scorer.limits import MAX_SCORE
 from scorer.systems import Model, System
-from scorer.systems.calibration import MAX_SCORE
 from scorer.training.fitting import Examples, fit
 
 FOLDS = 5

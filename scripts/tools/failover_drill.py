@@ -12,7 +12,7 @@ import typer
 
 from indexer import build_index
 from scorer import KnowledgeBaseWarning, Scorer
-from scorer.pairs import Pair
+from scorer.text import Pair
 from tools.gold import ARTICLES, Gold
 from tools.search_server import Node, request, running
 

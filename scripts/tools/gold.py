@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from indexer.arrays import Array
 from scorer.files.columns import USUAL_COLUMNS
 from scorer.files.sources import DataSet, read_data_sets
-from scorer.pairs import Pair
+from scorer.text import Pair
 
 DATA = Path(os.environ.get("SAMESENSE_DATA") or Path(__file__).parents[3] / "shared" / "data")
 """Holds `gold/` and `wikipedia/`. docs/data.md gives the layout."""

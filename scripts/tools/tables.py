@@ -16,11 +16,11 @@ from indexer.disk import cache_folder, replacing
 from indexer.parallel import batches
 from indexer.progress import Progress, counted, silent
 from indexer.stores import STARTER, store_at
-from scorer.extraction import Extractor
+from scorer.engine.extraction import Extractor
 from scorer.features import GROUPS, Needs
 from scorer.files.sources import DataSet
-from scorer.pairs import Pair
 from scorer.systems import System
+from scorer.text import Pair
 from scorer.training.fitting import Examples
 
 FRESH = Option(help="Forget cached features and scores, as after a change of code.")

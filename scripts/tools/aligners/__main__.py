@@ -10,7 +10,7 @@ from indexer.stores import STARTER, store_at
 from indexer.text.tokens import folded_words
 from scorer.aligners import bilstm, jacana, shown
 from scorer.analysis import Resources
-from scorer.encoder import MINILM, Encoder
+from scorer.encoders import MINILM, open_encoder
 from tools.aligners.crf import fit_crf
 from tools.aligners.language_model import LanguageModel
 from tools.aligners.links import prepared, shorter_first
@@ -45,7 +45,7 @@ def train_bilstm(gold: Gold) -> None:
 
 def train_shown(gold: Gold) -> None:
     knowledge = store_at(STARTER).knowledge_base()
-    for encoder in (Encoder(MINILM), None):
+    for encoder in (open_encoder(MINILM), None):
         resources = Resources(knowledge, encoder, (), ())
         crf = fit_crf([example(pair, resources) for pair in gold.alignments("msr-rte.dev")])
         save_file(asdict(crf), shown.WEIGHTS[shown.has_states(resources)])

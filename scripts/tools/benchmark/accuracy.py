@@ -8,9 +8,9 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.stores import STARTER
-from scorer.extraction import Extractor
+from scorer.engine.extraction import Extractor
+from scorer.evaluation.metrics import auc, pearson, spearman
 from scorer.files.sources import DataSet
-from scorer.metrics import auc, pearson, spearman
 from scorer.systems import Model
 from scorer.training.fitting import Examples
 from tools.aligners.links import agreement

@@ -13,10 +13,10 @@ from indexer.arrays import Array
 from indexer.disk import cache_folder
 from indexer.stores import STARTER
 from scorer import Scorer
-from scorer.encoder import MINILM
+from scorer.encoders import MINILM
 from scorer.files.sources import DataSet
-from scorer.pairs import Pair
 from scorer.systems import System
+from scorer.text import Pair
 from scorer.training.fitting import Examples
 from tools.benchmark.processes import Cost, cost_of
 from tools.gold import Gold

@@ -10,9 +10,9 @@ from indexer.starter import STARTER_FOLDER
 from indexer.stores import STARTER, KnowledgeBase, store_at
 from indexer.text.tokens import terms_of
 from scorer import KnowledgeBaseWarning, Scorer
+from scorer.analysis import cosine
+from scorer.evaluation.metrics import spearman
 from scorer.features.esa import concept_cosine
-from scorer.metrics import spearman
-from scorer.pairs import cosine
 from tools.benchmark.context import Context
 from tools.gold import ARTICLES, DATA
 from tools.markdown import markdown

@@ -12,9 +12,9 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer import Scorer
-from scorer.encoder import MINILM
-from scorer.matching import THRESHOLD
-from scorer.metrics import average_precision
+from scorer.encoders import MINILM
+from scorer.engine.decision import THRESHOLD
+from scorer.evaluation.metrics import average_precision
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.processes import cost_of
 from tools.markdown import markdown

@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from scorer.pairs import Pair
+from scorer.text import Pair
 from tools.benchmark.context import SAMESENSE, Context
 from tools.markdown import markdown
 

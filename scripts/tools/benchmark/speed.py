@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import median
 
-from scorer.pairs import Pair
+from scorer.text import Pair
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.processes import cost_of
 from tools.gold import pair_key

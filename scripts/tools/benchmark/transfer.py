@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.metrics import auc, pearson
+from scorer.evaluation.metrics import auc, pearson
 from scorer.systems import LearnerSpec, Model, System
 from scorer.training.fitting import Examples, fit
 from tools.benchmark.accuracy import coverage

@@ -11,8 +11,8 @@ from sklearn.model_selection import StratifiedKFold
 
 from indexer.arrays import Array
 from indexer.disk import replacing
+from scorer.evaluation.metrics import pearson
 from scorer.files.sources import DataSet
-from scorer.metrics import pearson
 from scorer.systems import System
 from scorer.training.fitting import Examples, fit
 from tools.gold import Gold

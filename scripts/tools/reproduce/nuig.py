@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from scorer.evaluation.metrics import pearson
 from scorer.features.sparsity import WEIGHTINGS
 from scorer.files.sources import DataSet
 from scorer.learners.m5 import M5PrimeRegressor
-from scorer.metrics import pearson
 from scorer.systems import System
 from scorer.systems.domains import Domain, nearest, top_words
 from scorer.training.fitting import Examples

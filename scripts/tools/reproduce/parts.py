@@ -9,7 +9,7 @@ import numpy as np
 
 from indexer.text.tokens import term_of
 from scorer.aligners import jacana, sultan
-from scorer.metrics import spearman
+from scorer.evaluation.metrics import spearman
 from tools.aligners.links import agreement, prepared
 from tools.benchmark.processes import cost_of
 from tools.markdown import markdown

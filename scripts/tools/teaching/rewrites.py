@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from indexer.lexicon import Lexicon
 from indexer.text.stop_words import STOP_WORDS
 from scorer.conflicts.vocabulary import POLES
-from scorer.pairs import Pair
+from scorer.text import Pair
 
 Edit = Callable[[str], str | None]
 

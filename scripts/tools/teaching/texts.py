@@ -9,9 +9,8 @@ from itertools import islice
 
 import numpy as np
 
-from scorer.baseline import embeddings
-from scorer.encoder import MINILM, Encoder
-from scorer.pairs import Pair
+from scorer.encoders import MINILM, embeddings, open_encoder
+from scorer.text import Pair
 from tools.gold import ARTICLES, Gold, pair_key, text_key
 
 _WIKIPEDIA_SENTENCES = 2500
@@ -40,7 +39,7 @@ def wikipedia_sentences(articles_a_file: int | None, each: int) -> list[str]:
 
 def neighbours(texts: Sequence[str], gold: Gold, count: int, chance: random.Random) -> list[Pair]:
     """Pairs without a label, spread evenly from loosely related to nearly alike."""
-    vectors = embeddings(Encoder(MINILM), texts)
+    vectors = embeddings(open_encoder(MINILM), texts)
     labelled = {pair_key(pair) for data in gold.training for pair in data.pairs}
     bands: list[list[Pair]] = [[] for _ in _COSINES]
     for start in range(0, len(texts), 1024):

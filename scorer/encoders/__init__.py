@@ -1,0 +1,24 @@
+"""Encoders, which give a vector for each text and a state for each of its tokens."""
+
+from scorer.encoders.files import MINILM, MPNET, EncoderSpec
+from scorer.encoders.inference import Judge
+from scorer.encoders.memory import RememberingEncoder
+from scorer.encoders.protocol import Encoder, Encoding, embeddings
+from scorer.encoders.transformer import TransformerEncoder
+
+__all__ = [
+    "MINILM",
+    "MPNET",
+    "Encoder",
+    "EncoderSpec",
+    "Encoding",
+    "Judge",
+    "RememberingEncoder",
+    "embeddings",
+    "open_encoder",
+]
+
+
+def open_encoder(spec: EncoderSpec) -> Encoder:
+    """The only place that knows which kind of encoder a spec names."""
+    return TransformerEncoder(spec)

@@ -1,0 +1,114 @@
+"""Streaming pairs through analysis and feature groups, in bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from copy import copy
+from functools import cached_property
+from itertools import chain
+from typing import Self
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.parallel import one_ahead
+from indexer.stores import Address, KnowledgeBase
+from indexer.stores.protocols import missing_spaces
+from indexer.text.annotation import require_model
+from indexer.text.tokens import is_blank
+from scorer.analysis import Pairs, Resources
+from scorer.encoders import MPNET, Judge, RememberingEncoder, open_encoder
+from scorer.encoders.threads import one_blas_thread
+from scorer.features import Needs, compute_features
+from scorer.limits import check_short_text
+from scorer.systems import System
+from scorer.systems.loading import open_store
+from scorer.text import Pair
+
+_BATCH_CHARACTERS = 20_000
+_REPEAT_SAVING = 10
+_PAIR_OVERHEAD = 40  # bounds a batch of very short texts
+
+
+class Batch:
+    """Pairs whose analysis has started."""
+
+    def __init__(self, pairs: list[Pair], extractor: "Extractor") -> None:
+        self.pairs = pairs
+        self.rows = [row for row, pair in enumerate(pairs) if not any(map(is_blank, pair))]
+        """The pairs with no blank text, which are the ones in `usable`."""
+        usable = [pairs[row] for row in self.rows]
+        self.usable = Pairs(usable, extractor.resources) if usable else None
+        self._extractor = extractor
+
+    @cached_property
+    def table(self) -> Array:
+        """(pair, feature). A pair with a blank text has zeros."""
+        extractor = self._extractor
+        table = np.zeros((len(self.pairs), len(extractor.names)), dtype=np.float32)
+        if self.usable is not None:
+            with one_blas_thread():
+                table[self.rows] = compute_features(extractor.system.features, self.usable)[1]
+        return table
+
+
+class Extractor:
+    def __init__(self, system: System, knowledge: KnowledgeBase, store: str = "The store") -> None:
+        if not knowledge.manifest.spaces.keys() >= set(system.needed_spaces):
+            raise missing_spaces(store, knowledge.manifest, system.needed_spaces)
+        if Needs.PARSER in system.needs:
+            require_model()
+        self.system = system
+        encoder = open_encoder(system.encoder) if system.encoder else None
+        judge = Judge() if Needs.JUDGE in system.needs else None
+        large = open_encoder(MPNET) if Needs.LARGE_ENCODER in system.needs else None
+        self.resources = Resources(
+            knowledge, encoder, system.spaces, system.weightings, judge, large
+        )
+
+    @classmethod
+    def open(cls, system: System, store: Address | None) -> Self:
+        opened = open_store(store)
+        return cls(system, opened.knowledge_base(), opened.name)
+
+    def remembering(self) -> Self:
+        """A copy that keeps encodings from batch to batch, for as long as it lives."""
+        extractor = copy(self)
+        own = extractor.resources = copy(self.resources)
+        own.encoder, own.large_encoder = (
+            encoder and RememberingEncoder(encoder) for encoder in (own.encoder, own.large_encoder)
+        )
+        return extractor
+
+    @cached_property
+    def names(self) -> list[str]:
+        return compute_features(self.system.features, Pairs([("a", "b")], self.resources))[0]
+
+    def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
+        # Looking one batch ahead keeps the encoder busy while this thread computes features.
+        return one_ahead(map(self._start, pair_batches(pairs)))
+
+    def table(self, pairs: Iterable[Pair]) -> Array:
+        """The whole table at once."""
+        empty = np.empty((0, len(self.names)), dtype=np.float32)
+        return np.concatenate([empty, *(batch.table for batch in self.batches(pairs))])
+
+    def _start(self, pairs: list[Pair]) -> Batch:
+        if Needs.SHORT_TEXTS in self.system.needs:
+            for text in chain.from_iterable(pairs):
+                check_short_text(text, self.system.name)
+        return Batch(pairs, self)
+
+
+def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    """A text that comes again in a batch is analysed once, and so counts once towards its size."""
+    batch: list[Pair] = []
+    texts: set[str] = set()
+    size = 0
+    for pair in pairs:
+        batch.append(pair)
+        size += sum(len(text) // (_REPEAT_SAVING if text in texts else 1) for text in pair)
+        texts.update(pair)
+        if size + _PAIR_OVERHEAD * len(batch) >= _BATCH_CHARACTERS:
+            yield batch
+            batch, texts, size = [], set(), 0
+    if batch:
+        yield batch

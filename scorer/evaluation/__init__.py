@@ -1,0 +1,143 @@
+"""Measuring a model against labelled pairs, beside plain embedding cosine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.errors import InputError
+from indexer.progress import Progress, counted
+from scorer.engine import Engine
+from scorer.engine.explanations import Explanation
+from scorer.evaluation import metrics
+from scorer.evaluation.baseline import baseline_name, plain_cosines
+from scorer.evaluation.metrics import Metric, bootstrap_interval, pearson, spearman
+from scorer.evaluation.scales import guess_scale
+from scorer.files.sources import DataSet
+from scorer.limits import MAX_SCORE
+
+_WORST = 8
+
+
+@dataclass(frozen=True)
+class Details:
+    """Pair by pair, for a report."""
+
+    scores: Array
+    cosines: Array
+    grades: Array
+    """The labels, put on the 0-5 scale as `train` would."""
+    worst: tuple[tuple[int, float, Explanation], ...]
+    """The largest errors: each one's row number, label and explanation."""
+
+    def precision_and_recall(self, values: Array) -> tuple[Array, Array]:
+        """At every cut through `values`, which are the scores or the cosines."""
+        return metrics.precision_recall(values, self.grades)[1:]
+
+
+@dataclass(frozen=True)
+class SetEvaluation:
+    name: str
+    pairs: int
+    pearson: float
+    pearson_interval: tuple[float, float]
+    """95%, by bootstrap."""
+    spearman: float
+    spearman_interval: tuple[float, float]
+    cosine_pearson: float
+    cosine_spearman: float
+    coverage: float | None
+    """For graded labels, the share that lie within their scores' intervals."""
+    auc: float | None
+    """This and the next three are for yes/no labels."""
+    average_precision: float | None
+    cosine_auc: float | None
+    cosine_average_precision: float | None
+    details: Details = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    sets: tuple[SetEvaluation, ...]
+    weighted_pearson: float
+    """The mean over sets, weighted by their sizes, as SemEval reports it."""
+    weighted_spearman: float
+    cosine_weighted_pearson: float
+    cosine_weighted_spearman: float
+    baseline: str
+    """What the cosine is of: `cosine` for embeddings, or `word cosine` with no encoder."""
+    signature: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """The figures, without the details."""
+        names = [key.name for key in fields(SetEvaluation) if key.repr]
+        return vars(self) | {"sets": [{n: getattr(s, n) for n in names} for s in self.sets]}
+
+    def to_html(self) -> str:
+        """A page that needs no other file."""
+        from scorer.reports.pages import render
+
+        return render("evaluation.html", evaluation=self)
+
+
+def evaluate(engine: Engine, data_sets: Sequence[DataSet], progress: Progress) -> Evaluation:
+    for data in data_sets:
+        if len(data.labels) < 3 or np.ptp(data.labels) == 0:
+            raise InputError(
+                f"{data.name} has too few pairs, or one label for all, so no correlation can be "
+                "measured. Give at least 3 pairs, with labels that differ."
+            )
+    sets = tuple(_evaluate_set(engine.for_input(data.pairs), data, progress) for data in data_sets)
+
+    def weighted(figures: list[float]) -> float:
+        return float(np.average(figures, weights=[s.pairs for s in sets]))
+
+    return Evaluation(
+        sets,
+        weighted_pearson=weighted([s.pearson for s in sets]),
+        weighted_spearman=weighted([s.spearman for s in sets]),
+        cosine_weighted_pearson=weighted([s.cosine_pearson for s in sets]),
+        cosine_weighted_spearman=weighted([s.cosine_spearman for s in sets]),
+        baseline=baseline_name(engine.extractor.resources.encoder),
+        signature=engine.signature,
+    )
+
+
+def _evaluate_set(engine: Engine, data: DataSet, progress: Progress) -> SetEvaluation:
+    pairs, labels = (
+        counted(data.pairs, f"Scoring {data.name}", progress, len(data.pairs)),
+        data.labels,
+    )
+    scores, lows, highs = np.array([(r.score, *r.interval) for r in engine.results(pairs)]).T
+    cosines = plain_cosines(engine.extractor.resources.encoder, data.pairs)
+    grades = np.interp(labels, guess_scale(labels), [0, MAX_SCORE])
+    worst = np.argsort(-np.abs(scores - grades), kind="stable")[:_WORST].tolist()
+    explained = zip(worst, engine.explanations(data.pairs[row] for row in worst), strict=True)
+    errors = tuple((data.row_numbers[at], float(labels[at]), why) for at, why in explained)
+    is_yes_no = len(np.unique(labels)) == 2
+
+    def if_yes_no(metric: Metric, values: Array) -> float | None:
+        return metric(values, labels) if is_yes_no else None
+
+    return SetEvaluation(
+        name=data.name,
+        pairs=len(scores),
+        pearson=pearson(scores, labels),
+        pearson_interval=_interval(pearson, scores, labels),
+        spearman=spearman(scores, labels),
+        spearman_interval=_interval(spearman, scores, labels),
+        cosine_pearson=pearson(cosines, labels),
+        cosine_spearman=spearman(cosines, labels),
+        coverage=None if is_yes_no else float(np.mean((lows <= grades) & (grades <= highs))),
+        auc=if_yes_no(metrics.auc, scores),
+        average_precision=if_yes_no(metrics.average_precision, scores),
+        cosine_auc=if_yes_no(metrics.auc, cosines),
+        cosine_average_precision=if_yes_no(metrics.average_precision, cosines),
+        details=Details(scores, cosines, grades, errors),
+    )
+
+
+def _interval(metric: Metric, scores: Array, labels: Array) -> tuple[float, float]:
+    return bootstrap_interval(lambda rows: metric(scores[rows], labels[rows]), len(scores))
