@@ -20,6 +20,7 @@ from scorer.systems import Model, System
 from scorer.systems.calibration import Calibration
 from scorer.systems.loading import choose_system, load_model, open_store
 from scorer.systems.model import SHIPPED
+from scorer.systems.system import BUILT_IN
 from scorer.training.fitting import Examples, fit, unsupervised_model
 from scorer.training.labels import TrainingSet, to_targets
 from scorer.training.validation import HeldOut, compare, unseen_scores
@@ -101,7 +102,9 @@ def starting_point(
     if from_scratch or (model is None and system is not None and declared.name not in SHIPPED):
         return declared
     loaded = load_model(model or (declared.name if system else None))
-    return loaded if loaded.system == declared else declared
+    # A built-in system may have changed since the model was saved. The model keeps its own.
+    is_same_system = str(system) in BUILT_IN or loaded.system == declared
+    return loaded if is_same_system or system is None else declared
 
 
 def _warnings(held_out: HeldOut) -> tuple[str, ...]:

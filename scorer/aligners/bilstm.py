@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from indexer.arrays import Array, unit_rows
 from indexer.stores import STARTER, KnowledgeBase, store_at
+from scorer.aligners.editions import NEWEST, load_edition
 from scorer.analysis.words import word_vectors
 
-WEIGHTS = Path(__file__).with_name("bilstm.safetensors")
 WIDTH = 128
 
 
@@ -49,16 +47,17 @@ def read(weights: Mapping[str, Array], direction: str, inputs: Array) -> Trace:
     return Trace(states[1:], cells[1:], gates)
 
 
-def states(inputs: Array) -> Array:
+def states(inputs: Array, edition: str = NEWEST["bilstm"]) -> Array:
     """A unit vector for each word of one text: its forward and backward states, joined."""
-    forward = read(_shipped(), "forward", inputs).states
-    backward = read(_shipped(), "backward", inputs[::-1]).states[::-1]
+    forward = read(_shipped(edition), "forward", inputs).states
+    backward = read(_shipped(edition), "backward", inputs[::-1]).states[::-1]
     return unit_rows(np.hstack([forward, backward]))
 
 
 @cache
-def _shipped() -> dict[str, Array]:
-    return {name: array.astype(np.float32) for name, array in load_file(WEIGHTS).items()}
+def _shipped(edition: str) -> dict[str, Array]:
+    weights = load_edition("bilstm", edition)
+    return {name: array.astype(np.float32) for name, array in weights.items()}
 
 
 @cache

@@ -1,27 +1,23 @@
 """A token aligner after Jacana (Yao et al. 2013): a CRF over spelling, WordNet and tags."""
 
-from functools import cache
-from pathlib import Path
-
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.text.annotation import Annotation
 from scorer.aligners.crf import Crf, Evidence
+from scorer.aligners.editions import NEWEST, load_edition
 from scorer.aligners.relations import Relations, meet, shifted
-
-WEIGHTS = Path(__file__).with_name("jacana.safetensors")
 
 _CLASSES = ("NOUN", "PROPN", "VERB", "AUX", "ADJ", "NUM", "DET", "ADP", "PRON", "PUNCT")
 
 
 def align(
-    first: Annotation, second: Annotation, relations: Relations, crf: Crf | None = None
+    first: Annotation, second: Annotation, relations: Relations, edition: str = NEWEST["jacana"]
 ) -> Array:
     """Which tokens are linked. The shorter text's tokens are the ones that get labels."""
     if len(first.tokens) > len(second.tokens):
-        return align(second, first, Relations(*(table.T for table in relations)), crf).T
-    return (crf or _shipped()).links(evidence(first, second, relations))
+        return align(second, first, Relations(*(table.T for table in relations)), edition).T
+    return Crf(**load_edition("jacana", edition)).links(evidence(first, second, relations))
 
 
 def evidence(first: Annotation, second: Annotation, relations: Relations) -> Evidence:
@@ -61,8 +57,3 @@ def evidence(first: Annotation, second: Annotation, relations: Relations) -> Evi
     features += [near.any(axis=0) & ~alike, ~content & ~other]
     unlinked = np.column_stack([classes, is_content[0], alike.any(axis=1)])
     return Evidence(np.stack(features, axis=2, dtype=np.float32), unlinked.astype(np.float32))
-
-
-@cache
-def _shipped() -> Crf:
-    return Crf.load(WEIGHTS)

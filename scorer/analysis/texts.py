@@ -3,7 +3,7 @@
 An encoder starts at once, in the background. Every other part is worked out on first use.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -33,11 +33,14 @@ class Resources:
         weightings: Sequence[str],
         judge: Judge | None = None,
         large_encoder: Encoder | None = None,
+        editions: Mapping[str, str] | None = None,
     ) -> None:
         self.knowledge = knowledge
         self.encoder = encoder
         self.judge = judge
         self.large_encoder = large_encoder
+        self.editions = editions or {}
+        """Which edition of each shipped resource the features are to read."""
         self.spaces = spaces
         self.weightings = weightings
         self._memories: dict[object, Callable[[str], Any]] = {}

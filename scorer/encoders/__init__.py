@@ -1,12 +1,13 @@
 """Encoders, which give a vector for each text and a state for each of its tokens."""
 
-from scorer.encoders.files import MINILM, MPNET, EncoderSpec
+from scorer.encoders.files import INFERENCE, MINILM, MPNET, EncoderSpec
 from scorer.encoders.inference import Judge
 from scorer.encoders.memory import RememberingEncoder
 from scorer.encoders.protocol import Encoder, Encoding, embeddings
 from scorer.encoders.transformer import TransformerEncoder
 
 __all__ = [
+    "INFERENCE",
     "MINILM",
     "MPNET",
     "Encoder",

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.encoders.files import INFERENCE
+from scorer.encoders.files import INFERENCE, EncoderSpec
 from scorer.encoders.session import Session, in_calls
 
 LABELS = ("contradiction", "entailment", "neutral")
@@ -16,8 +16,8 @@ _WINDOW = 126
 
 
 class Judge:
-    def __init__(self) -> None:
-        self._session = Session(INFERENCE)
+    def __init__(self, spec: EncoderSpec = INFERENCE) -> None:
+        self._session = Session(spec)
 
     def start(self, pairs: Sequence[tuple[str, str]]) -> Callable[[], Array]:
         """Start reading each pair both ways, on every core. Call the result to wait.

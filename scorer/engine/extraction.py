@@ -15,7 +15,7 @@ from indexer.stores.protocols import missing_spaces
 from indexer.text.annotation import require_model
 from indexer.text.tokens import is_blank
 from scorer.analysis import Pairs, Resources
-from scorer.encoders import MPNET, Judge, RememberingEncoder, open_encoder
+from scorer.encoders import Judge, RememberingEncoder, open_encoder
 from scorer.encoders.threads import one_blas_thread
 from scorer.features import Needs, compute_features
 from scorer.limits import check_short_text
@@ -58,10 +58,10 @@ class Extractor:
             require_model()
         self.system = system
         encoder = open_encoder(system.encoder) if system.encoder else None
-        judge = Judge() if Needs.JUDGE in system.needs else None
-        large = open_encoder(MPNET) if Needs.LARGE_ENCODER in system.needs else None
+        judge = Judge(system.judge) if system.judge else None
+        large = open_encoder(system.large_encoder) if system.large_encoder else None
         self.resources = Resources(
-            knowledge, encoder, system.spaces, system.weightings, judge, large
+            knowledge, encoder, system.spaces, system.weightings, judge, large, system.resources
         )
 
     @classmethod

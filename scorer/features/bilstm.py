@@ -10,5 +10,6 @@ from scorer.features.sparsity import table_features
 def compute(pairs: Pairs) -> Features:
     words = pairs.analysis.words
     inputs = for_each_word(words, bilstm.inputs_for)
-    states = [bilstm.states(inputs[text]) for text in range(len(words))]
+    edition = pairs.analysis.resources.editions["bilstm"]
+    states = [bilstm.states(inputs[text], edition) for text in range(len(words))]
     return table_features(pairs, (first @ second.T for first, second in pairs.each(states)), words)

@@ -1,5 +1,7 @@
 """NUIG's features of the links that the Jacana-style aligner makes."""
 
+from functools import partial
+
 from scorer.aligners.jacana import align
 from scorer.analysis import Pairs
 from scorer.features import Features
@@ -7,4 +9,5 @@ from scorer.features.hard_links import link_features
 
 
 def compute(pairs: Pairs) -> Features:
-    return link_features(pairs, align)
+    edition = pairs.analysis.resources.editions["jacana"]
+    return link_features(pairs, partial(align, edition=edition))

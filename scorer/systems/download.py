@@ -5,19 +5,18 @@ from pathlib import Path
 from indexer.disk import cache_folder
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address
-from scorer.encoders.files import INFERENCE, MINILM, MPNET, encoder_files
-from scorer.features import Needs
+from scorer.encoders.files import MINILM, encoder_files
+from scorer.systems import System
 from scorer.systems.loading import load_model
+from scorer.systems.model import SHIPPED
 
 
 def download(model: Address | None = None, *, progress: Progress = silent) -> Path:
     """Fetch the encoders of one model, or else of all the shipped ones, and return the cache."""
-    specs = [MINILM, INFERENCE, MPNET]
-    if model is not None:
-        system = load_model(model).system
-        specs = [system.encoder or MINILM]
-        specs += [INFERENCE] * (Needs.JUDGE in system.needs)
-        specs += [MPNET] * (Needs.LARGE_ENCODER in system.needs)
+    systems = map(System.named, SHIPPED) if model is None else [load_model(model).system]
+    # A system with no encoder of its own still needs MiniLM to find candidates.
+    needed = (spec for system in systems for spec in (system.encoder or MINILM, *system.encoders))
+    specs = list(dict.fromkeys(needed))
     for spec in counted(specs, "Fetching encoders", progress, len(specs)):
         encoder_files(spec)
     return cache_folder()

@@ -54,7 +54,14 @@ def encoder_name(model: Model) -> str:
 
 
 def signature(model: Model, knowledge: KnowledgeBase) -> str:
-    return (
-        f"samesense:{VERSION}|model:{model.system.name}@{model.fingerprint}"
-        f"|encoder:{encoder_name(model)}|knowledge:{knowledge.manifest.fingerprint}"
-    )
+    system = model.system
+    parts = {
+        "samesense": VERSION,
+        "model": f"{system.name}@{model.fingerprint}",
+        "encoder": encoder_name(model),
+        "knowledge": knowledge.manifest.fingerprint,
+        "large_encoder": system.large_encoder and system.large_encoder.name,
+        "judge": system.judge and system.judge.name,
+        **dict(sorted(system.resources.items())),
+    }
+    return "|".join(f"{part}:{name}" for part, name in parts.items() if name)

@@ -23,10 +23,11 @@ from scorer.learners import LEARNERS, Predictor, make_predictor, under
 from scorer.limits import MAX_SCORE
 from scorer.systems.calibration import Calibration
 from scorer.systems.domains import Domain, nearest, top_words
+from scorer.systems.migrations import migrated
 from scorer.systems.system import BUILT_IN, System
 from scorer.text import Pair
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFLICT_KNEE = 3.0
 """On the STS scale, the grade of texts that roughly agree but differ in something important."""
 EARLIER_SCORE = "earlier_score"
@@ -161,7 +162,7 @@ class Model:
             needs = {*header["system"]["features"], *(s["learner"] for s in header["stages"])}
             if unknown := needs - {*GROUPS, *LEARNERS}:
                 raise _too_new(path, f"'{min(unknown)}'")
-            return cls._from_parts(header, arrays)
+            return cls._from_parts(migrated(header), arrays)
         except (SafetensorError, ValueError, KeyError, TypeError) as error:
             raise ModelError(
                 f"{path} is damaged, or is not a samesense model. Restore it from a copy, "

@@ -9,14 +9,22 @@ from pathlib import Path
 from typing import Any, Self
 
 from indexer.errors import InputError
-from indexer.stores import Address
-from scorer.encoders import MINILM, EncoderSpec
+from indexer.stores import STARTER, Address, store_at
+from scorer.aligners.editions import NEWEST
+from scorer.encoders import INFERENCE, MINILM, MPNET, EncoderSpec
 from scorer.features import GROUPS, Needs
 from scorer.features.sparsity import WEIGHTINGS
 from scorer.learners import LEARNERS
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 _TRAININGS = ("macro", "micro", "pooled")
+_ENCODERS = {
+    "encoder": (Needs.ENCODER, MINILM),
+    "large_encoder": (Needs.LARGE_ENCODER, MPNET),
+    "judge": (Needs.JUDGE, INFERENCE),
+}
+"""For each key that names a pretrained model: when it is needed, and the one to use by default."""
+_PARSER = "en_core_web_sm 3.8"
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,15 @@ class System:
     weightings: tuple[str, ...]
     training: str
     conflict_penalty: float
+    large_encoder: EncoderSpec | None
+    judge: EncoderSpec | None
+    resources: dict[str, str]
+    """The edition of each shipped resource that its features read."""
+
+    @property
+    def encoders(self) -> list[EncoderSpec]:
+        """Every pretrained model that its features read."""
+        return [spec for spec in (self.encoder, self.large_encoder, self.judge) if spec]
 
     @property
     def needs(self) -> Needs:
@@ -79,18 +96,43 @@ class System:
         spaces = _names(declared.get("spaces", ["lsa"]))
         if not features or not spaces or not isinstance(learner.settings, dict):
             raise TypeError("features or spaces is empty, or settings is not a table")
-        encoder = MINILM if Needs.ENCODER in _needs(features) else None
-        if encoder and (own := declared.get("encoder")):
-            encoder = EncoderSpec(own["repository"], own["revision"], tuple(own["layers"]))
-            if len(encoder.layers) < 2:
-                raise TypeError("the encoder needs at least two layers")
+        encoders = {
+            key: _encoder(declared.get(key)) or usual if need in _needs(features) else None
+            for key, (need, usual) in _ENCODERS.items()
+        }
+        if encoders["encoder"] and len(encoders["encoder"].layers) < 2:
+            raise TypeError("the encoder needs at least two layers")
         weightings = _check("weighting", _names(declared.get("weightings", ["df"])), WEIGHTINGS)
         (training,) = _check("training", [declared.get("training", "macro")], _TRAININGS)
         penalty = float(declared.get("conflict_penalty", 0))
         if not 0 <= penalty <= 1 or (penalty and "conflicts" not in features):
             raise InputError("conflict_penalty is from 0 to 1, and needs the group 'conflicts'.")
-        name = declared["name"]
-        return cls(name, features, learner, encoder, spaces, weightings, training, penalty)
+        return cls(
+            name=declared["name"],
+            features=features,
+            learner=learner,
+            spaces=spaces,
+            weightings=weightings,
+            training=training,
+            conflict_penalty=penalty,
+            resources=_newest_resources(features) | dict(declared.get("resources", {})),
+            **encoders,
+        )
+
+
+def _encoder(declared: Mapping[str, Any] | None) -> EncoderSpec | None:
+    if not declared:
+        return None
+    return EncoderSpec(declared["repository"], declared["revision"], tuple(declared["layers"]))
+
+
+def _newest_resources(groups: Collection[str]) -> dict[str, str]:
+    resources = {aligner: edition for aligner, edition in NEWEST.items() if aligner in groups}
+    if "bilstm" in groups:
+        resources["starter"] = store_at(STARTER).knowledge_base().manifest.fingerprint
+    if Needs.PARSER in _needs(groups):
+        resources["parser"] = _PARSER
+    return resources
 
 
 def _needs(groups: Collection[str]) -> Needs:

@@ -55,6 +55,10 @@ class Tables:
         part = replace(system, features=groups)
         if Needs.LARGE_ENCODER in part.needs and Needs.ENCODER not in part.needs:
             part = replace(part, encoder=None)
+        if Needs.JUDGE not in part.needs:
+            part = replace(part, judge=None)
+        if Needs.LARGE_ENCODER not in part.needs:
+            part = replace(part, large_encoder=None)
         extractor = Extractor(part, self.knowledge)
         names = np.array(extractor.names)
         todo = counted(pairs, f"Features of {system.name}", self._progress, len(pairs))

@@ -6,9 +6,11 @@ import numpy as np
 import typer
 from safetensors.numpy import save_file
 
+from indexer.arrays import Array
 from indexer.stores import STARTER, store_at
 from indexer.text.tokens import folded_words
-from scorer.aligners import bilstm, jacana, shown
+from scorer.aligners import jacana, shown
+from scorer.aligners.editions import add_edition
 from scorer.analysis import Resources
 from scorer.encoders import MINILM, open_encoder
 from tools.aligners.crf import fit_crf
@@ -26,7 +28,7 @@ def train_jacana(gold: Gold) -> None:
     pairs = list(map(shorter_first, gold.alignments("msr-rte.dev")))
     evidence = (jacana.evidence(*texts) for texts in prepared(pairs))
     crf = fit_crf(list(zip(evidence, (pair.sure for pair in pairs), strict=True)))
-    save_file(asdict(crf), jacana.WEIGHTS)
+    _ship("jacana", asdict(crf))
 
 
 def train_bilstm(gold: Gold) -> None:
@@ -39,8 +41,12 @@ def train_bilstm(gold: Gold) -> None:
     for epoch in model.epochs(_EPOCHS):
         print(f"After pass {epoch}: {model.perplexity(unseen):.0f}", flush=True)
     kept = {name: w.astype(np.float16) for name, w in model.weights.items() if "output" not in name}
-    starter = store_at(STARTER).knowledge_base().manifest.fingerprint
-    save_file(kept, bilstm.WEIGHTS, {"knowledge_base": starter})
+    _ship("bilstm", kept)
+
+
+def _ship(aligner: str, weights: dict[str, Array]) -> None:
+    edition = add_edition(aligner, weights)
+    print(f"Now set NEWEST[{aligner!r}] to {edition!r} in scorer/aligners/editions.py.")
 
 
 def train_shown(gold: Gold) -> None:

@@ -2,7 +2,6 @@ import itertools
 
 import numpy as np
 import pytest
-from safetensors import safe_open
 from scipy.optimize import approx_fprime
 
 from scorer.aligners import bilstm, jacana, sultan
@@ -91,8 +90,3 @@ def test_a_words_state_depends_on_both_sides():
 
     for other in ("they bank here", "the bank lends"):
         assert 0.2 < middle("the bank here") @ middle(other) < 0.99
-
-
-def test_the_bilstm_was_trained_on_this_starter(starter):
-    with safe_open(bilstm.WEIGHTS, "numpy") as file:
-        assert file.metadata()["knowledge_base"] == starter.manifest.fingerprint

@@ -85,7 +85,7 @@ def test_remembered_encodings_are_the_same_to_the_bit(encoder, most_bytes, forgo
 
 def test_the_layers_above_train_score_and_mine_with_it(encoder, tmp_path):
     system = tmp_path / "mine.toml"
-    system.write_text('features = ["embedding", "alignment"]\nlearner = { name = "linear" }')
+    system.write_text('features = ["embedding", "alignment"]\nlearner = { name = "kernel" }')
     pairs = [(a, b) for a, other in pairwise(SENTENCES) for b in (a, other)]
     rows = [(a, f"{b} {end}", 5 * (a == b)) for a, b in pairs for end in ("again", "too")]
     with patch("scorer.engine.extraction.open_encoder", return_value=encoder):
