@@ -16,7 +16,6 @@ from indexer.arrays import Array
 from indexer.disk import replacing
 from indexer.errors import ModelError
 from indexer.stores import Address
-from indexer.text.tokens import folded_tokens
 from scorer.encoders.threads import one_blas_thread
 from scorer.features import GROUPS, learnt_group, named_columns
 from scorer.learners import LEARNERS, Predictor, make_predictor, under
@@ -26,6 +25,7 @@ from scorer.systems.domains import Domain, nearest, top_words
 from scorer.systems.migrations import migrated
 from scorer.systems.system import BUILT_IN, System
 from scorer.text import Pair
+from scorer.text.identity import identity
 
 FORMAT_VERSION = 2
 CONFLICT_KNEE = 3.0
@@ -88,7 +88,7 @@ class Model:
         with one_blas_thread():
             scores = np.minimum(self.predict(pairs, names, table), _BEST_IF_DIFFERENT)
         for row, pair in enumerate(pairs):
-            first, second = map(folded_tokens, pair)
+            first, second = map(identity, pair)
             if not first or not second:
                 scores[row] = 0
             elif first == second:
