@@ -4,11 +4,16 @@ import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from indexer.corpus.page import DISAMBIGUATION, OTHER_NAMESPACE, REDIRECT, Page, without_heading
+from indexer.corpus.page import (
+    DISAMBIGUATION,
+    OTHER_NAMESPACE,
+    REDIRECT,
+    Page,
+    marks_disambiguation,
+    without_heading,
+)
 from indexer.corpus.streams import numbered_lines
 from indexer.errors import InputError
-
-_DISAMBIGUATION_TEMPLATES = {"Template:Disambiguation", "Template:Dmbox"}
 
 
 def read(stream: BinaryIO, name: str) -> Iterator[Page]:
@@ -44,6 +49,6 @@ def _cirrus_page(record: dict[str, Any]) -> Page:
         left_out = OTHER_NAMESPACE
     elif record.get("page_type") == "redirect":
         left_out = REDIRECT
-    elif _DISAMBIGUATION_TEMPLATES.intersection(record.get("template") or ()):
+    elif any(marks_disambiguation(str(name)) for name in record.get("template") or ()):
         left_out = DISAMBIGUATION
     return Page(str(record.get("title") or ""), str(record.get("text") or ""), left_out=left_out)

@@ -17,6 +17,20 @@ _NAMESPACE = re.compile(
 _REDIRECT = re.compile(r"\s*#REDIRECT", re.IGNORECASE)
 _LISTS_MEANINGS = re.compile(r"[^\n]{0,200} (?:may|can) (?:also )?refer to:?[ \t]*(?:\n|$)")
 
+# Templates are listed by topic, since others that end in "disambiguation", such as "Italic
+# disambiguation", are for ordinary articles.
+_DISAMBIGUATION_TOPICS = """
+    airport, biology, call sign, caselaw, chinese title, genus, hospital, human name,
+    letter-number combination, mathematical, math, military unit, music, number, opus number,
+    phonetics, place name, road, school, species latin name, species latin name abbreviation,
+    station, synagogue, taxonomic authority, taxonomy, template, portal, wikipedia
+"""
+_TOPIC = "|".join(re.escape(topic.strip()) for topic in _DISAMBIGUATION_TOPICS.split(","))
+_DISAMBIGUATION_TEMPLATE = re.compile(
+    rf"(?:(?:{_TOPIC}) )?disambig(?:uation)?(?: page|[ -]cleanup)?|disamb|dab|dmbox"
+    r"|(?:hn|geo|number|school|hospital|road|mil-unit-)dis(?:-cleanup)?|mathdab"
+)
+
 
 class Page(NamedTuple):
     title: str
@@ -37,6 +51,12 @@ def reason_to_leave_out(page: Page) -> str | None:
     if page.title.endswith("(disambiguation)") or _LISTS_MEANINGS.match(page.text):
         return DISAMBIGUATION
     return None
+
+
+def marks_disambiguation(template: str) -> bool:
+    """Whether a page that uses the template of this name only lists meanings."""
+    name = " ".join(template.replace("_", " ").lower().split())
+    return bool(_DISAMBIGUATION_TEMPLATE.fullmatch(name.removeprefix("template:").lstrip()))
 
 
 def without_heading(title: str, text: str) -> str:

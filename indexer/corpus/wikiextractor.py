@@ -9,7 +9,8 @@ from indexer.corpus.page import Page, without_heading
 from indexer.corpus.streams import numbered_lines
 from indexer.errors import InputError
 
-_OPENING = re.compile(r'<doc id=.*? title="(.*)">\s*$')
+# A title may hold quote marks, and cirrus-extract.py writes further attributes after it.
+_OPENING = re.compile(r'<doc id=.*? title="(.*?)"(?: [\w:-]+="[^"]*")* ?>\s*$')
 
 
 def read(stream: BinaryIO, name: str) -> Iterator[Page]:

@@ -7,7 +7,7 @@ import mwparserfromhell
 from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
-from indexer.corpus.page import DISAMBIGUATION, Page
+from indexer.corpus.page import DISAMBIGUATION, Page, marks_disambiguation
 
 _NOT_PROSE = frozenset(
     """
@@ -15,21 +15,23 @@ _NOT_PROSE = frozenset(
     """.split()
 )
 _HIDDEN_LINK = re.compile(r"\s*(?:File|Image|Category)\s*:", re.IGNORECASE)
-_DISAMBIGUATION = re.compile(
-    r"(?:.* )?disambig(?:uation)?|disamb|dab|hndis|geodis|numberdis", re.IGNORECASE
-)
 _EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
 
 
 def to_plain_text(page: Page) -> Page:
     # Unbalanced quote marks are common, and make the parser give up on whole sections.
     code = mwparserfromhell.parse(page.text, skip_style_tags=True)
-    templates = (str(t.name).strip() for t in code.ifilter_templates(recursive=False))
-    if any(map(_DISAMBIGUATION.fullmatch, templates)):
+    if _is_disambiguation(code):
         return Page(page.title, "", left_out=DISAMBIGUATION)
     if page.text.lstrip()[:9].upper() == "#REDIRECT":  # parsing would take the # for a list
         return page._replace(is_wikitext=False)
     return Page(page.title, _EMPHASIS_OR_SWITCH.sub("", "".join(_prose(code))).strip())
+
+
+def _is_disambiguation(code: Wikicode) -> bool:
+    names = (template.name.strip_code() for template in code.ifilter_templates(recursive=False))
+    has_switch = any("__DISAMBIG__" in text for text in code.ifilter_text(recursive=False))
+    return has_switch or any(map(marks_disambiguation, names))
 
 
 def _prose(code: Wikicode | None) -> Iterator[str]:

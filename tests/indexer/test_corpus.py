@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import io
 import json
 
 import pyarrow as pa
@@ -7,6 +8,7 @@ import pytest
 from pyarrow import parquet
 
 from indexer import InputError, build_index
+from indexer.corpus import wikiextractor
 from indexer.corpus.page import Page
 from indexer.corpus.wikitext import to_plain_text
 from indexer.stores import store_at
@@ -76,6 +78,10 @@ CORPORA = {
     ),
     "cirrus": ({"content.json.gz": cirrus()}, {"disambiguation": 1, "other namespace": 1}),
     "doc": ({"wiki_00": DOCS.encode()}, EXTRACTOR_LEFT_OUT),
+    "cirrus-extract": (
+        {"wiki_00": DOCS.replace('">', '" language="en" revision="7">').encode()},
+        EXTRACTOR_LEFT_OUT,
+    ),
     "extractor json": (
         {
             "wiki_00": json_lines(
@@ -133,6 +139,35 @@ def test_a_cut_or_foreign_file_is_named(name, content, tmp_path):
     with pytest.raises(InputError, match=name):
         build_index(tmp_path / name, tmp_path / "store")
     assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize("title", ['"Heroes"', 'The "A" > B', "Plain", 'x="y"'])
+@pytest.mark.parametrize("attributes", ["", ' language="en" revision="7"'])
+def test_a_doc_title_is_read_whole_and_alone(title, attributes):
+    content = f'<doc id="1" url="u" title="{title}"{attributes}>\n{title}\n\nText.\n</doc>\n'
+    assert list(wikiextractor.read(io.BytesIO(content.encode()), "f")) == [Page(title, "Text.")]
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_article"),
+    [
+        ("{{Disambiguation <!-- c -->}}", False),
+        ("{{<!-- c -->\n disambig\n|geo}}", False),
+        ("{{Template:Human_name  disambiguation|Smith}}", False),
+        ("{{Letter-Number Combination Disambiguation}}", False),
+        ("{{Disambiguation cleanup}}", False),
+        ("{{hndis}}", False),
+        ("__DISAMBIG__", False),
+        ("{{Italic disambiguation}}", True),
+        ("{{Italic dab}}", True),
+        ("{{Disambiguation needed|date=May}}", True),
+        ("{{Other uses|Mercury (disambiguation)}}", True),
+        ("<!-- {{Disambiguation}} --><nowiki>{{dab}} __DISAMBIG__</nowiki>", True),
+    ],
+)
+def test_only_a_page_that_lists_meanings_is_a_disambiguation(markup, is_article):
+    page = to_plain_text(Page("Mercury", f"{markup}Mercury is a film.", True))
+    assert page.left_out == (None if is_article else "disambiguation")
 
 
 def test_only_prose_is_kept_of_markup():
