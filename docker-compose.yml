@@ -6,7 +6,7 @@
 
 name: samesense
 
-x-image: &image docker.elastic.co/elasticsearch/elasticsearch:9.5.6
+x-image: &image docker.elastic.co/elasticsearch/elasticsearch:9.5.4
 
 x-environment: &environment
   ELASTIC_PASSWORD: ${SAMESENSE_PASSWORD:?Set SAMESENSE_PASSWORD to a password of 6 or more characters}

@@ -1,10 +1,12 @@
-"""The definitions of the indices that a store keeps on a cluster."""
+"""The definitions of the indices that a store keeps on a cluster, and of two roles."""
 
 import json
 from importlib.resources import files
 from typing import Any
 
-__all__ = ["index_definition"]
+__all__ = ["for_serverless", "index_definition"]
+
+_LAYOUT_SETTINGS = ("number_of_shards", "number_of_replicas", "auto_expand_replicas")
 
 
 def index_definition(name: str, *, shards: int = 1, replicas: int | None = None) -> dict[str, Any]:
@@ -18,3 +20,10 @@ def index_definition(name: str, *, shards: int = 1, replicas: int | None = None)
     )
     body["settings"] |= {"number_of_shards": shards, **copies}
     return body
+
+
+def for_serverless(body: dict[str, Any]) -> dict[str, Any]:
+    """A definition without what Elastic's Serverless refuses: a layout, and a partial `_source`."""
+    settings = {name: v for name, v in body["settings"].items() if name not in _LAYOUT_SETTINGS}
+    mappings = {name: value for name, value in body["mappings"].items() if name != "_source"}
+    return body | {"settings": settings, "mappings": mappings}

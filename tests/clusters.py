@@ -1,30 +1,20 @@
-"""Test doubles around a real search server."""
+"""Helpers around a real search server, and a relay in front of it that causes faults."""
 
 import http.client
 import json
-import re
 import ssl
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import urlsplit
-
-import elastic_transport
 
 from indexer.stores import store_at
 
-_VENDOR_TYPE = re.compile(r"vnd\.elasticsearch\+([\w-]+); *compatible-with=\d+")
+ENGINES = ["elasticsearch", "opensearch"]
 
 
-class OpenSearchAsElasticsearch(elastic_transport.Urllib3HttpNode):
-    """Lets the Elasticsearch client be tested on OpenSearch, which it otherwise refuses."""
-
-    def perform_request(self, method, target, body=None, headers=None, **options):
-        plain = {name: _VENDOR_TYPE.sub(r"\1", value) for name, value in (headers or {}).items()}
-        reply = super().perform_request(method, target, body=body, headers=plain, **options)
-        reply.meta.headers["x-elastic-product"] = "Elasticsearch"
-        return reply
+def prefix_of(store):
+    return store.rpartition("/")[2]
 
 
 def call(store, endpoint, **arguments):
@@ -32,7 +22,7 @@ def call(store, endpoint, **arguments):
 
 
 def indices_of(store):
-    return sorted(call(store, "indices.get_mapping", index=f"{store.rpartition('/')[2]}*"))
+    return sorted(call(store, "indices.get_mapping", index=f"{prefix_of(store)}*"))
 
 
 @dataclass
@@ -47,13 +37,24 @@ class Relay:
         """`fault(forward)` returns (status, body); `forward()` gives the real reply's body."""
         self.faults += [(path_part, fault)] * times
 
+    def address_of(self, store):
+        return f"{'opensearch+' * store.startswith('opensearch+')}{self.url}/{prefix_of(store)}"
+
     def count(self, path_part):
         return sum(path_part in path for path, _ in self.requests)
 
 
 @contextmanager
-def relay_to(server_url, certificate=None):
+def relay_to(server, certificate=None, path=""):
+    """With a `certificate`, it speaks HTTPS. With a `path`, it serves the cluster only there."""
     relay, lock = Relay(), threading.Lock()
+    is_elasticsearch = server.store_scheme == "https"
+
+    def connect():
+        if not is_elasticsearch:
+            return http.client.HTTPConnection("127.0.0.1", server.nodes[0].port)
+        trust = ssl.create_default_context(cafile=server.credentials["SAMESENSE_CA_CERT"])
+        return http.client.HTTPSConnection("127.0.0.1", server.nodes[0].port, context=trust)
 
     class Handler(BaseHTTPRequestHandler):
         def handle_any(self):
@@ -61,23 +62,28 @@ def relay_to(server_url, certificate=None):
             real_status = []
 
             def forward():
-                upstream = http.client.HTTPConnection(urlsplit(server_url).netloc)
-                upstream.request(self.command, self.path, body, dict(self.headers))
-                reply = upstream.getresponse()
-                real_status.append(reply.status)
-                return json.load(reply)
+                assert self.path.startswith(f"{path}/")
+                with closing(connect()) as upstream:
+                    target = self.path.removeprefix(path)
+                    upstream.request(self.command, target, body, dict(self.headers))
+                    reply = upstream.getresponse()
+                    real_status.append(reply.status)
+                    return json.load(reply)
 
             with lock:
                 relay.requests.append((self.path, self.headers))
                 due = next((f for f in relay.faults if f[0] in self.path), None)
                 if due:
                     relay.faults.remove(due)
+            forward.body = body
             status, reply = due[1](forward) if due else (None, forward())
             if reply is not None:  # else hang up
                 content = json.dumps(reply).encode()
                 self.send_response(status or real_status[0])
                 self.send_header("content-type", "application/json")
                 self.send_header("content-length", str(len(content)))
+                if is_elasticsearch:
+                    self.send_header("x-elastic-product", "Elasticsearch")
                 self.end_headers()
                 self.wfile.write(content)
 
@@ -86,12 +92,20 @@ def relay_to(server_url, certificate=None):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as front:
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             certificate.configure_cert(context)
-            server.socket = context.wrap_socket(server.socket, server_side=True)
-        relay.url = f"{'https' if certificate else 'http'}://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield relay
+            front.socket = context.wrap_socket(front.socket, server_side=True)
+        relay.url = f"{'https' if certificate else 'http'}://127.0.0.1:{front.server_port}{path}"
+        with serving(front):
+            yield relay
+
+
+@contextmanager
+def serving(server):
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield
+    finally:
         server.shutdown()

@@ -3,14 +3,14 @@ import os
 import secrets
 import subprocess
 import sys
-from functools import partial
+from contextlib import ExitStack
+from functools import cache
 
-import elasticsearch
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
-from clusters import OpenSearchAsElasticsearch, call, indices_of
+from clusters import call, indices_of
 from indexer import build_index
 from indexer.stores import store_at
 from samples import ARTICLES
@@ -123,32 +123,33 @@ def run(tmp_path, scorer):
 
 
 @pytest.fixture(scope="session")
-def server():
-    """The address of a real search server: the user's own test server, or one started here."""
-    if address := os.environ.get("SAMESENSE_TEST_SERVER"):
-        yield address.rstrip("/")
-        return
-    with search_server.running() as (node,):
-        yield f"opensearch+{node.url}"
+def started():
+    """Gives the real server of an engine. It starts on first use, and stops after all the tests."""
+    engines = {"elasticsearch": search_server.Elasticsearch, "opensearch": search_server.OpenSearch}
+    with ExitStack() as stack:
+
+        @cache
+        def server(engine):
+            if "SAMESENSE_TEST_SERVER" in os.environ:
+                pytest.skip("this is only done to a server that the tests started")
+            return stack.enter_context(search_server.running(engines[engine]()))
+
+        yield server
 
 
 @pytest.fixture(scope="session")
-def new_cluster_store(server):
-    """Gives the address of a new, empty store for either client, and clears up after all."""
-    url, is_opensearch = server.removeprefix("opensearch+"), server.startswith("opensearch+")
-    prefixes = []
+def new_cluster_store(started):
+    """Gives the address of a new, empty store, on the user's own test server if there is one."""
+    own = os.environ.get("SAMESENSE_TEST_SERVER", "").rstrip("/")
+    stores = []
 
-    def address(client):
-        if client == "opensearch" and not is_opensearch:
-            pytest.skip("the test server is Elasticsearch")
-        prefixes.append(f"samesense-test-{secrets.token_hex(4)}")
-        return f"{'opensearch+' * (client == 'opensearch')}{url}/{prefixes[-1]}"
+    def address(engine):
+        if own and own.startswith("opensearch+") != (engine == "opensearch"):
+            pytest.skip(f"the test server is not {engine}")
+        stores.append(f"{own or started(engine).address}/samesense-test-{secrets.token_hex(4)}")
+        return stores[-1]
 
-    with pytest.MonkeyPatch.context() as patch:
-        if is_opensearch:
-            adapted = partial(elasticsearch.Elasticsearch, node_class=OpenSearchAsElasticsearch)
-            patch.setattr(elasticsearch, "Elasticsearch", adapted)
-        yield address
-    for store in (f"{server}/{prefix}" for prefix in prefixes):
+    yield address
+    for store in stores if own else ():
         for index in indices_of(store):
             call(store, "indices.delete", index=index)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from indexer.errors import InputError
+from indexer.stores.cloud import address_of_cloud_id
 from indexer.stores.embedded import EmbeddedStore, starter
 from indexer.stores.protocols import (
     STARTER,
@@ -37,6 +38,8 @@ def store_at(address: Address, layout: Layout | None = None) -> Store:
     """The store at an address. Nothing is read yet."""
     if address == STARTER:
         return starter()
+    if isinstance(address, str):
+        address = address_of_cloud_id(address) or address
     if isinstance(address, str) and "://" in address:
         from indexer.stores.cluster import ClusterStore
 

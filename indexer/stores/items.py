@@ -52,8 +52,17 @@ class Items(Protocol):
 
     def get(self, ids: Sequence[str]) -> list[Item | None]: ...
 
+    def check_writable(self) -> None:
+        """Raise now if `put` would be refused for want of permission."""
+
     def put(self, entries: Sequence[Entry]) -> None:
         """Add or replace by id. On return they are durable, and every search sees them."""
+
+    def put_new(self, entries: Sequence[Entry]) -> list[Item | None]:
+        """Like `put`, but nothing is replaced, not even what another writer is adding just now.
+
+        For each entry, this returns the item that already had its id, or None if it was free.
+        """
 
     def remove(self, ids: Sequence[str]) -> None: ...
 
@@ -80,3 +89,7 @@ class NoCollectionError(StoreError):
             f"{store} has no collection called '{name}'. See its collections with samesense "
             f"collection list, or make it with: samesense collection add {name} FILE"
         )
+        self._arguments = store, name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments, vars(self)

@@ -115,7 +115,8 @@ class Store(Protocol):
     def establish(self) -> None:
         """If there is no store here, make one whose knowledge base is the starter."""
 
-    def collections(self) -> list[str]: ...
+    def collections(self) -> list[str]:
+        """The names, including those of collections that cannot be read."""
 
     def collection(self, name: str, create: Encoded | None = None) -> Items:
         """With `create`, it is made if it does not exist."""

@@ -80,7 +80,10 @@ def hits_report(hits: Sequence[Hit]) -> str:
 
 
 def collections_report(found: Sequence[CollectionInfo]) -> str:
-    rows = [[c.name, f"{c.texts:,}", c.encoder.partition("@")[0]] for c in found]
+    rows = [
+        [c.name, "unreadable" if c.error else f"{c.texts:,}", c.encoder.partition("@")[0]]
+        for c in found
+    ]
     return _table([["collection", "texts", "encoder"], *rows]) if rows else "No collections."
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-import faiss
 import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.arrays import Array, offsets_of
+from indexer.forks import load_faiss
 from indexer.stores import bm25
 from indexer.text.tokens import folded_words, term_of, without_links
 from scorer.learners.kernel_predictor import row_blocks
@@ -81,7 +81,7 @@ def _nearest(
     vectors: Array, asking: Array, asked: Array, count: int
 ) -> Iterator[tuple[Array, Array, Array]]:
     """Blocks of texts, with the cosines and the numbers of their nearest."""
-    width = vectors.shape[1]
+    faiss, width = load_faiss(), vectors.shape[1]
     index: Any = faiss.IndexFlatIP(width)
     if len(asking) * len(asked) > _EXACT_UP_TO**2 and len(asked) > _EXACT_UP_TO // 5:
         cells = int(2 * len(asked) ** 0.5)

@@ -10,11 +10,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from indexer.arrays import Array
-from indexer.errors import InputError, StoreError
+from indexer.errors import InputError, StoreError, UnavailableError
 from indexer.parallel import batches
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Store
-from indexer.stores.items import MAX_ID_BYTES, Encoded, Entry, Filter, Item, Items
+from indexer.stores.items import (
+    MAX_ID_BYTES,
+    Encoded,
+    Entry,
+    Filter,
+    Item,
+    Items,
+    NoCollectionError,
+)
 from indexer.text.tokens import is_blank, terms_of
 from scorer.conflicts import Conflict
 from scorer.encoders import embeddings
@@ -60,11 +68,22 @@ class CollectionInfo:
     name: str
     texts: int
     encoder: str
+    error: str | None = None
+    """Why the collection cannot be read, if it cannot. It then shows no texts and no encoder."""
 
 
 def described(store: Store) -> list[CollectionInfo]:
-    opened = {name: store.collection(name) for name in store.collections()}
-    return [CollectionInfo(name, its.count(), its.encoded.encoder) for name, its in opened.items()]
+    found = []
+    for name in store.collections():
+        try:
+            items = store.collection(name)
+            found.append(CollectionInfo(name, items.count(), items.encoded.encoder))
+        except NoCollectionError:
+            continue  # it was dropped just now
+        except (StoreError, UnavailableError) as error:
+            warnings.warn(f"The collection '{name}' cannot be read: {error}", stacklevel=3)
+            found.append(CollectionInfo(name, 0, "", str(error)))
+    return found
 
 
 def remove_ids(items: Items, ids: Iterable[Id]) -> int:
@@ -97,17 +116,20 @@ class Collection:
         items = list(_items_of(read))
         if blank := read.blank_rows():
             warnings.warn(f"{blank}: a blank text is not added.", stacklevel=2)
+        self._items.check_writable()
         if read.id_column is None:
-            self._refuse_replacing(items, read.table.name)
+            _refuse_replacing(self.name, read, items, self._items.get([str(i.id) for i in items]))
         for batch in batches(counted(items, "Adding", progress, len(items)), _one, _ROWS_A_WRITE):
             vectors = embeddings(self._engine.retriever, [item.text for item in batch])
             self._check_encoder()
-            self._items.put(
-                [
-                    Entry(item, terms_of(item.text), _tags(item.columns), vector)
-                    for item, vector in zip(batch, vectors, strict=True)
-                ]
-            )
+            entries = [
+                Entry(item, terms_of(item.text), _tags(item.columns), vector)
+                for item, vector in zip(batch, vectors, strict=True)
+            ]
+            if read.id_column is None:
+                self._put_numbered(read, entries)
+            else:
+                self._items.put(entries)
         return len(items)
 
     def remove(self, ids: Iterable[Id]) -> int:
@@ -156,13 +178,15 @@ class Collection:
                 "the collection and add its texts again."
             )
 
-    def _refuse_replacing(self, items: Sequence[Item], source: str) -> None:
-        for new, old in zip(items, self._items.get([str(item.id) for item in items]), strict=True):
-            if old and old.text != new.text:
-                raise InputError(
-                    f"{source}: with no ids, rows are known by their numbers, and '{self.name}' "
-                    f"already has another text as {new.id}. Add an id column, or give --id."
-                )
+    def _put_numbered(self, read: TextList, entries: Sequence[Entry]) -> None:
+        """Write rows that have no ids, whose numbers another writer may be taking just now."""
+        # The first goes alone, so that of two lists that race, the loser writes nothing.
+        for group in filter(None, (entries[:1], entries[1:])):
+            holders = self._items.put_new(group)
+            _refuse_replacing(self.name, read, [entry.item for entry in group], holders)
+            held = zip(group, holders, strict=True)
+            if changed := [entry for entry, holder in held if holder and holder != entry.item]:
+                self._items.put(changed)
 
     def _refuse_unknown_columns(self, vector: Array, where: Where) -> None:
         for column in where:
@@ -171,6 +195,18 @@ class Collection:
                     f"No text of '{self.name}' has a column called {column[:40]!r}. Check its "
                     "spelling and case."
                 )
+
+
+def _refuse_replacing(
+    collection: str, read: TextList, items: Sequence[Item], holders: Sequence[Item | None]
+) -> None:
+    for item, holder in zip(items, holders, strict=True):
+        if holder and holder.text != item.text:
+            raise InputError(
+                f"{read.table.name}: with no ids, rows are known by their numbers, and "
+                f"'{collection}' already has another text as {item.id}. Add an id column, or "
+                "give --id."
+            )
 
 
 def _items_of(read: TextList) -> Iterator[Item]:

@@ -1,11 +1,14 @@
+import fcntl
 import gzip
 import json
 import math
+import os
 import shutil
 import signal
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ import pytest
 from indexer import InputError, StoreError, UnavailableError, build_index
 from indexer.starter import STARTER_FOLDER, prune
 from indexer.stores import store_at
+from indexer.stores.workspace import locked_workspace
 from samples import random_texts, titles_for, write_corpus
 
 
@@ -208,3 +212,27 @@ def test_a_newer_store_is_neither_read_nor_replaced(store, corpus):
         store_at(store).knowledge_base()
     with pytest.raises(StoreError, match="Upgrade"):
         build_index(corpus, store)
+
+
+@pytest.mark.parametrize("is_windows", [False, True])
+def test_a_workspace_is_removed_in_the_order_that_the_system_allows(
+    is_windows, tmp_path, monkeypatch
+):
+    """Windows cannot delete a held lock's file, and POSIX must not delete any other."""
+    lock, was_held = tmp_path / "job" / "lock", []
+
+    def unlink(path, *arguments, real=os.unlink, **options):
+        if Path(path).name == lock.name:
+            with lock.open() as file:
+                try:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    was_held.append(False)
+                except BlockingIOError:
+                    was_held.append(True)
+        real(path, *arguments, **options)
+
+    monkeypatch.setattr("indexer.stores.workspace._IS_WINDOWS", is_windows)
+    with locked_workspace(lock.parent, "store") as work:
+        (work / "chunk").touch()
+        monkeypatch.setattr(os, "unlink", unlink)
+    assert (was_held, lock.parent.exists()) == ([not is_windows], False)

@@ -1,30 +1,43 @@
 """The two official clients, made to look alike: plain dicts out, and `Fault` on failure."""
 
 import logging
+import re
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, Protocol
 
 from indexer.errors import InputError
 from indexer.stores.cluster.faults import TIMED_OUT, UNREACHABLE, UNTRUSTED, Fault
+from indexer.stores.cluster.network import trusting, tunnel_to, uses_proxy
 from indexer.stores.cluster.settings import ClusterAddress, Settings
 
 
 class Client(Protocol):
     def __call__(self, endpoint: str, **arguments: Any) -> Any:
-        """One attempt at a method that both clients have, such as `indices.create`."""
+        """One attempt at a method of the official client, such as `indices.create`."""
 
 
 def make_client(address: ClusterAddress, settings: Settings) -> Client:
     options: dict[str, Any] = {"max_retries": 0}  # theirs do not pause; `Connection` retries
     if settings.authorization:
         options["headers"] = {"authorization": settings.authorization}
-    if settings.ca_certificate and address.scheme == "https":
-        options["ca_certs"] = settings.ca_certificate
+    if address.scheme == "https":
+        options["ssl_context"] = trusting(settings.ca_certificate)
     make = _opensearch if address.is_opensearch else _elasticsearch
-    return make(address.urls, settings.timeout, options)
+    client, nodes = make(address.urls, settings.timeout, options)
+    for url, node in nodes if address.scheme == "https" else ():
+        if uses_proxy(host := url.split("/")[2]):
+            node.pool = tunnel_to(host, options["ssl_context"], settings.timeout)
+    return client
 
 
-def _elasticsearch(urls: list[str], timeout: float, options: dict[str, Any]) -> Client:
+_Nodes = Iterable[tuple[str, Any]]
+"""Each host's URL, and the client's object that holds its pool of connections."""
+
+
+def _elasticsearch(
+    urls: list[str], timeout: float, options: dict[str, Any]
+) -> tuple[Client, _Nodes]:
     import elasticsearch
 
     client = elasticsearch.Elasticsearch(urls, request_timeout=timeout, **options)
@@ -43,10 +56,10 @@ def _elasticsearch(urls: list[str], timeout: float, options: dict[str, Any]) -> 
         except elasticsearch.TransportError:
             raise Fault(UNREACHABLE) from None
 
-    return call
+    return call, ((node.base_url, node) for node in client.transport.node_pool.all())
 
 
-def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> Client:
+def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> tuple[Client, _Nodes]:
     try:
         import opensearchpy
     except ImportError:
@@ -72,9 +85,12 @@ def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> Cli
         except opensearchpy.TransportError as error:
             raise Fault(int(error.status_code), error.info or error.error) from None
 
-    return call
+    return call, ((node.host, node) for node in client.transport.connection_pool.connections)
 
 
 def _tls_fault(error: Exception) -> Fault:
     """A handshake that was cut off is a lost connection; any other failure will only repeat."""
-    return Fault(UNREACHABLE if "EOF" in repr(error) else UNTRUSTED)
+    if "EOF" in repr(error):
+        return Fault(UNREACHABLE)
+    reason = re.search(r"\[SSL[^]]*\] (.*?) \(_ssl\.c", repr(error))
+    return Fault(UNTRUSTED, reason[1].replace("\\", "") if reason else "no reason was given")

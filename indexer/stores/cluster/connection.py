@@ -1,5 +1,6 @@
 """Requests that either succeed in full or raise a clear error. All are safe to repeat."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -8,16 +9,28 @@ from typing import Any, TypeVar
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.errors import InputError, UnavailableError
 from indexer.parallel import batches
-from indexer.stores.cluster.clients import make_client
-from indexer.stores.cluster.faults import UNREACHABLE, Fault, require_whole
+from indexer.stores.cluster.clients import Client, make_client
+from indexer.stores.cluster.faults import (
+    ROLES_REMEDY,
+    UNREACHABLE,
+    Fault,
+    LostIndexError,
+    require_whole,
+)
+from indexer.stores.cluster.network import uses_proxy
 from indexer.stores.cluster.settings import ClusterAddress, Settings
+from indexer.stores.protocols import Layout
+from mappings import for_serverless
 
 Value = TypeVar("Value")
 Document = tuple[str, dict[str, Any]]
 """An id and its source."""
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+_CANNOT_BE_ASKED = (400, 403, 404, 405, 410)
+"""Answers about privileges from a cluster with security off, or from a proxy in front of one."""
 _IDS_A_REQUEST = 1000
 _SEARCHES_A_REQUEST = 50
 # Without `status`, a filter drops the replies that have no hits, and the rest move up.
@@ -29,11 +42,18 @@ _SEARCH_FILTER = ",".join(
 class Connection:
     def __init__(self, address: ClusterAddress) -> None:
         self.name = str(address)
-        settings = Settings.from_environment()
-        self._client = make_client(address, settings)
-        self._retry_seconds = settings.retry_seconds
-        self._hosts = len(address.hosts)
+        self._address, self._settings = address, Settings.from_environment()
+        self._made = os.getpid(), make_client(address, self._settings)
+        self._is_proxied = address.scheme == "https" and any(map(uses_proxy, address.hosts))
         self._has_answered = False
+        self._granted: set[tuple[str, str]] = set()
+
+    @property
+    def _client(self) -> Client:
+        """A forked child makes its own: on the parent's sockets, it would get others' replies."""
+        if self._made[0] != os.getpid():
+            self._made = os.getpid(), make_client(self._address, self._settings)
+        return self._made[1]
 
     def call(self, endpoint: str, *, unless: str | tuple[str, ...] = (), **arguments: Any) -> Any:
         """The reply; or None if it is an error that mentions any of `unless`."""
@@ -48,6 +68,59 @@ class Connection:
                 raise
 
         return self._retrying(attempt)
+
+    def require(self, privileges: Sequence[str], indices: Sequence[str]) -> None:
+        """Ask Elasticsearch whether we have these privileges, and name those that we lack."""
+        wanted = {(index, privilege) for index in indices for privilege in privileges}
+        if self._address.is_opensearch or wanted <= self._granted:
+            return
+
+        def attempt() -> dict[str, dict[str, bool]]:
+            question = {"index": [{"names": list(indices), "privileges": list(privileges)}]}
+            try:
+                return dict(self._client("security.has_privileges", body=question)["index"])
+            except Fault as fault:
+                if fault.status in _CANNOT_BE_ASKED:
+                    return {}
+                raise
+
+        answers = self._retrying(attempt)
+        if denied := [index for index, held in answers.items() if not all(held.values())]:
+            lacking = [name for name in privileges if not all(answers[i][name] for i in denied)]
+            raise UnavailableError(
+                f"{self.name} needs the privilege{'s' * (len(lacking) > 1)} {', '.join(lacking)} "
+                f"on {', '.join(sorted(denied))}. {ROLES_REMEDY}"
+            )
+        self._granted |= wanted
+
+    def describe(self, name: str) -> dict[str, Any]:
+        """The mapping of each index that a name, alias or pattern stands for."""
+        # Asked so that absence is a 200: the client checks the server's product only on those.
+        found = self.call("indices.get_mapping", index=name, ignore_unavailable=True)
+        if not found:  # which is also the answer about an index that we may not see
+            self.require(["view_index_metadata"], [name])
+        return dict(found)
+
+    def create_index(
+        self, index: str, body: dict[str, Any], layout: Layout, unless: tuple[str, ...] = ()
+    ) -> bool:
+        """Return whether it was made. It is no error if it exists, or if `unless` is mentioned."""
+        unless = (*unless, "resource_already_exists")
+        try:
+            return bool(self.call("indices.create", index=index, body=body, unless=unless))
+        except UnavailableError as error:
+            if not (isinstance(error.__cause__, Fault) and error.__cause__.is_serverless):
+                raise
+        if layout != Layout():
+            raise InputError(
+                f"{self.name} is a Serverless project, which chooses its own shards and replicas. "
+                "Leave them out."
+            )
+        body = for_serverless(body)
+        return bool(self.call("indices.create", index=index, body=body, unless=unless))
+
+    def delete_index(self, index: str) -> None:
+        self.call("indices.delete", index=index, unless="index_not_found")
 
     def refresh(self, index: str) -> None:
         """Make all that was written searchable, on every copy that is serving."""
@@ -104,24 +177,42 @@ class Connection:
 
         return self._retrying(attempt)
 
-    def bulk(self, action: str, index: str, documents: Sequence[Document]) -> None:
-        """`create` those that are not there yet, `index` them all, or `delete` them."""
-        pending = list(documents)
+    def bulk(self, action: str, index: str, documents: Sequence[Document]) -> set[str]:
+        """`create` those that are not there yet, `index` them all, or `delete` them.
+
+        Returns the ids that `create` found taken, which after a lost reply include its own.
+        """
+        pending, taken = list(documents), set[str]()
 
         def attempt() -> None:
             parts = (({action: {"_id": key}}, source) for key, source in pending)
-            lines = [line for part in parts for line in part if line]
-            kept = "items.*.status,items.*.error"
-            items = self._client("bulk", index=index, body=lines, filter_path=kept)["items"]
+            items = self._client(
+                "bulk",
+                index=write_alias(index),
+                body=[line for part in parts for line in part if line],
+                require_alias=True,
+                filter_path="items.*.status,items.*.error",
+            )["items"]
             _require_count(items, pending)
-            results = zip(pending, (item[action] for item in items), strict=True)
-            failed = [(document, r) for document, r in results if not _is_done(action, r)]
-            pending[:] = [document for document, _ in failed]
-            faults = [Fault(result["status"], result.get("error")) for _, result in failed]
+            failed, faults = [], []
+            for document, item in zip(pending, items, strict=True):
+                result = item[action]
+                if (action, result["status"]) == ("create", 409):
+                    taken.add(document[0])
+                elif "error" in result:
+                    failed.append(document)
+                    faults.append(Fault(result["status"], result["error"]))
+            pending[:] = failed
             if faults:
                 raise min(faults, key=lambda fault: fault.waiting_helps)
 
-        self._retrying(attempt)
+        try:
+            self._retrying(attempt)
+        except LostIndexError:
+            # The first release made no such alias. If the index itself is gone, this fails too.
+            self.call("indices.put_alias", index=index, name=write_alias(index))
+            self._retrying(attempt)
+        return taken
 
     def _in_groups(
         self, attempt: Callable[[list[Any]], list[Value]], items: Iterable[Any], size: int
@@ -136,12 +227,12 @@ class Connection:
                 value = attempt()
             except Fault as fault:
                 failures += 1
-                deadline = deadline or time.monotonic() + self._retry_seconds
+                deadline = deadline or time.monotonic() + self._settings.retry_seconds
                 # A server that has never answered is more likely misnamed than restarting.
                 is_absent = fault.status == UNREACHABLE and not self._has_answered
                 is_late = is_absent or time.monotonic() > deadline
-                if not fault.waiting_helps or (is_late and failures > self._hosts):
-                    raise fault.explain(self.name) from fault
+                if not fault.waiting_helps or (is_late and failures > len(self._address.hosts)):
+                    raise fault.explain(self.name, is_proxied=self._is_proxied) from fault
                 time.sleep(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)
             else:
@@ -149,8 +240,9 @@ class Connection:
                 return value
 
 
-def _is_done(action: str, result: dict[str, Any]) -> bool:
-    return "error" not in result or (action, result["status"]) == ("create", 409)
+def write_alias(index: str) -> str:
+    """Writes require this alias, since a write to a deleted index would make it anew, unmapped."""
+    return f"{index}.writes"
 
 
 def _require_count(replies: Sequence[Any], requests: Sequence[Any]) -> None:

@@ -2,7 +2,8 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -10,9 +11,10 @@ from indexer.arrays import Array
 from indexer.errors import StoreError
 from indexer.parallel import batches
 from indexer.stores.cluster.builds import mark_of
-from indexer.stores.cluster.connection import Connection
+from indexer.stores.cluster.connection import Connection, Document, write_alias
+from indexer.stores.cluster.faults import LostIndexError
 from indexer.stores.items import Encoded, Entry, Filter, Item, NoCollectionError
-from indexer.stores.protocols import FORMAT_VERSION, check_format_version
+from indexer.stores.protocols import FORMAT_VERSION, Layout, check_format_version
 from mappings import index_definition
 
 _BULK_CHARACTERS = 2_000_000
@@ -40,91 +42,121 @@ class ClusterItems:
     def __init__(self, connection: Connection, prefix: str, name: str) -> None:
         self._connection, self._prefix, self._name = connection, prefix, name
         self._index = collection_index(prefix, name)
+        self._written_names = self._index, write_alias(self._index)
 
     def create(self, encoded: Encoded) -> None:
         """Unless it exists."""
+        if self._connection.describe(self._index):
+            return
+        self._connection.require(["read", "write", "manage"], self._written_names)
         body = index_definition("collection")
+        body["aliases"] = {write_alias(self._index): {}}
         fields = body["mappings"]["properties"]
         mark = {"version": FORMAT_VERSION, "prefix": self._prefix, "collection": self._name}
         for vector in (fields["vector"] | {"dims": encoded.width}, _AS_BYTES):
             fields["vector"] = vector
             own = mark | asdict(encoded) | {"vectors": vector["type"]}
             body["mappings"]["_meta"] = {"samesense": own}
-            expected = "resource_already_exists", "No handler for type [dense_vector]"
-            if self._connection.call(
-                "indices.create", index=self._index, body=body, unless=expected
-            ):
+            no_vector_type = ("No handler for type [dense_vector]",)
+            if self._connection.create_index(self._index, body, Layout(), no_vector_type):
                 return
 
     @property
     def encoded(self) -> Encoded:
-        mark = self._mark()
-        return Encoded(mark["encoder"], mark["width"])
+        with self._marked() as mark:
+            return Encoded(mark["encoder"], mark["width"])
 
     def count(self) -> int:
-        self._mark()
-        return self._connection.count(self._index)
+        with self._marked():
+            return self._connection.count(self._index)
 
     def get(self, ids: Sequence[str]) -> list[Item | None]:
-        self._mark()
-        return [_item(found) if found else None for found in self._connection.get(self._index, ids)]
+        with self._marked():
+            sources = self._connection.get(self._index, ids)
+        return [_item(source) if source else None for source in sources]
+
+    def check_writable(self) -> None:
+        self._connection.require(["write", "maintenance"], self._written_names)
 
     def put(self, entries: Sequence[Entry]) -> None:
-        is_dense = self._mark()["vectors"] == "dense_vector"
+        with self._writing() as mark:
+            self._send("index", entries, mark)
 
-        def source(entry: Entry) -> dict[str, Any]:
-            vector = entry.vector.astype("<f4")
-            return {
-                "item": json.dumps(asdict(entry.item)),
-                "terms": " ".join(entry.terms),
-                "tags": list(entry.tags),
-                "vector": vector.tolist() if is_dense else b64encode(vector.tobytes()).decode(),
-            }
-
-        documents = ((str(entry.item.id), source(entry)) for entry in entries)
-        for group in batches(documents, lambda document: len(str(document)), _BULK_CHARACTERS):
-            self._connection.bulk("index", self._index, group)
-        self._connection.refresh(self._index)
+    def put_new(self, entries: Sequence[Entry]) -> list[Item | None]:
+        holders: dict[str, Item] = {}
+        pending = list(entries)
+        with self._writing() as mark:
+            while pending:  # again for an id whose holder was removed before we could read it
+                taken = list(self._send("create", pending, mark))
+                sources = zip(taken, self._connection.get(self._index, taken), strict=True)
+                holders |= {key: _item(source) for key, source in sources if source}
+                unsettled = set(taken) - holders.keys()
+                pending = [entry for entry in pending if str(entry.item.id) in unsettled]
+        return [holders.get(str(entry.item.id)) for entry in entries]
 
     def remove(self, ids: Sequence[str]) -> None:
-        self._mark()
-        for group in batches(ids, len, _BULK_CHARACTERS // 100):
-            self._connection.bulk("delete", self._index, [(key, {}) for key in group])
-        self._connection.refresh(self._index)
+        with self._writing():
+            for group in batches(ids, len, _BULK_CHARACTERS // 100):
+                self._connection.bulk("delete", self._index, [(key, {}) for key in group])
 
     def nearest(self, vector: Array, count: int, where: Filter) -> list[Item]:
-        if self._mark()["vectors"] == "dense_vector":
-            return self._search(knn_search(vector, count, where), count)
-        script = {"source": _SCAN, "params": {"query": vector.tolist()}}
-        scan = {"query": {"bool": {"filter": _clauses(where)}}, "script": script}
-        return self._search({"query": {"script_score": scan}}, count)
+        with self._marked() as mark:
+            if mark["vectors"] == "dense_vector":
+                return self._search(knn_search(vector, count, where), count)
+            script = {"source": _SCAN, "params": {"query": vector.tolist()}}
+            scan = {"query": {"bool": {"filter": _clauses(where)}}, "script": script}
+            return self._search({"query": {"script_score": scan}}, count)
 
     def matching(self, terms: Sequence[str], count: int, where: Filter) -> list[Item]:
         query = {"must": {"match": {"terms": " ".join(terms)}}, "filter": _clauses(where)}
-        return self._search({"query": {"bool": query}}, count) if terms else []
+        with self._reporting_a_drop():
+            return self._search({"query": {"bool": query}}, count) if terms else []
 
     def drop(self) -> None:
-        self._mark()
-        self._connection.call("indices.delete", index=self._index, unless="index_not_found")
+        with self._marked():
+            self._connection.delete_index(self._index)
+
+    def _send(self, action: str, entries: Sequence[Entry], mark: dict[str, Any]) -> set[str]:
+        is_dense = mark["vectors"] == "dense_vector"
+        documents = ((str(entry.item.id), _source(entry, is_dense)) for entry in entries)
+        groups = batches(documents, _size, _BULK_CHARACTERS)
+        return {
+            key for group in groups for key in self._connection.bulk(action, self._index, group)
+        }
 
     def _search(self, body: dict[str, Any], count: int) -> list[Item]:
         wanted = {"size": count, "_source": ["item"], "track_total_hits": False}
         return list(map(_item, self._connection.sources(self._index, body | wanted)))
 
-    def _mark(self) -> dict[str, Any]:
-        """Asked before each use: a write to a dropped index would make it again, unmapped."""
-        connection, index = self._connection, self._index
-        found = connection.call("indices.get_mapping", index=index, ignore_unavailable=True)
-        if not found:
-            raise NoCollectionError(connection.name, self._name)
-        mark = mark_of(found.get(index, {}))
-        if (mark.get("prefix"), mark.get("collection")) != (self._prefix, self._name):
-            raise StoreError(
-                f"The cluster has an index called {index} that samesense did not make. Choose "
-                "another name for the collection."
-            )
-        check_format_version(index, mark["version"])
-        return mark
+    @contextmanager
+    def _writing(self) -> Iterator[dict[str, Any]]:
+        with self._marked() as mark:
+            self.check_writable()
+            yield mark
+            self._connection.refresh(self._index)
+
+    @contextmanager
+    def _marked(self) -> Iterator[dict[str, Any]]:
+        """The index's mark. It is read for each use, since another may have replaced the index."""
+        index = self._index
+        with self._reporting_a_drop():
+            if not (found := self._connection.describe(index)):
+                raise NoCollectionError(self._connection.name, self._name)
+            mark = mark_of(found.get(index, {}))
+            if (mark.get("prefix"), mark.get("collection")) != (self._prefix, self._name):
+                raise StoreError(
+                    f"The cluster has an index called {index} that samesense did not make. "
+                    "Choose another name for the collection."
+                )
+            check_format_version(index, mark["version"])
+            yield mark
+
+    @contextmanager
+    def _reporting_a_drop(self) -> Iterator[None]:
+        try:
+            yield
+        except LostIndexError as error:
+            raise NoCollectionError(self._connection.name, self._name) from error
 
 
 def knn_search(vector: Array, count: int, where: Filter) -> dict[str, Any]:
@@ -135,6 +167,23 @@ def knn_search(vector: Array, count: int, where: Filter) -> dict[str, Any]:
 
 def _clauses(where: Filter) -> list[dict[str, Any]]:
     return [{"terms": {"tags": list(tags)}} for tags in where]
+
+
+def _source(entry: Entry, is_dense: bool) -> dict[str, Any]:
+    vector = entry.vector.astype("<f4")
+    return {
+        "item": json.dumps(asdict(entry.item)),
+        "terms": " ".join(entry.terms),
+        "tags": list(entry.tags),
+        "vector": vector.tolist() if is_dense else b64encode(vector.tobytes()).decode(),
+    }
+
+
+def _size(document: Document) -> int:
+    source = document[1]
+    characters_a_number = 20 if isinstance(source["vector"], list) else 1
+    texts = [source["item"], source["terms"], *source["tags"]]
+    return sum(map(len, texts)) + characters_a_number * len(source["vector"])
 
 
 def _item(source: dict[str, Any]) -> Item:

@@ -30,9 +30,8 @@ class ClusterKnowledgeBase:
         return Lexicon.from_bytes(*self._records.get(["lexicon"]))
 
     def concepts(self, texts: Sequence[Sequence[str]]) -> list[ConceptVector]:
-        header = {"index": self._build.articles}
-        if self._build.shards > 1:  # else each shard would weigh terms by its own statistics
-            header["search_type"] = "dfs_query_then_fetch"
+        # Else each shard would weigh terms by its own statistics. With one, the server skips it.
+        header = {"index": self._build.articles, "search_type": "dfs_query_then_fetch"}
         bodies = [_search_body(bm25.query_of(terms, self)) for terms in texts]
         by_article = (
             hits[np.argsort(hits[:, 1])] for hits in self._connection.search(header, bodies)

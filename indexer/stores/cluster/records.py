@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from cachetools import LRUCache
 
+from indexer.forks import without_forking
 from indexer.stores.arrays import ArrayFolder
 from indexer.stores.cluster.connection import Connection, Document
 from indexer.stores.protocols import Manifest
@@ -57,14 +58,14 @@ class RecordReader:
 
     def get(self, keys: Sequence[str]) -> list[bytes]:
         """Each key's bytes; empty where there is no record."""
-        with self._lock:
+        with without_forking(), self._lock:
             known = {key: self._cache[key] for key in keys if key in self._cache}
         missing = [key for key in dict.fromkeys(keys) if key not in known]
         sources = self._connection.get(self._index, missing)
         fetched = {
             key: b64decode(s["data"]) if s else b"" for key, s in zip(missing, sources, strict=True)
         }
-        with self._lock:
+        with without_forking(), self._lock:
             self._cache.update(fetched)
         known |= fetched
         return [known[key] for key in keys]

@@ -11,7 +11,8 @@ from typing import Self
 from indexer.errors import InputError
 
 _ADDRESS = re.compile(
-    r"(?P<opensearch>opensearch\+)?(?P<scheme>https?)://(?P<hosts>[^/]+)/?(?P<prefix>.*?)/?"
+    r"(?P<opensearch>opensearch\+)?(?P<scheme>https?)://(?P<hosts>[^/]+)"
+    r"(?:(?P<path>(?:/[\w.~-]+)*)/(?P<prefix>[^/]+))?/?"
 )
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::(?P<port>\d{1,5}))?")
 _PREFIX = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")
@@ -23,6 +24,8 @@ class ClusterAddress:
     is_opensearch: bool
     scheme: str
     hosts: tuple[str, ...]
+    path: str
+    """Where a reverse proxy serves the cluster, such as `/search`. Usually it is empty."""
     prefix: str
     """Begins the name of every index of the store."""
 
@@ -40,24 +43,24 @@ class ClusterAddress:
         if not found or not all(host and int(host["port"] or 0) < 1 << 16 for host in hosts):
             raise InputError(
                 "The store's address is not understood. Give a folder, or "
-                "[opensearch+]http(s)://host:port[,host:port][/prefix]."
+                "[opensearch+]http(s)://host:port[,host:port][[/path]/prefix]."
             )
         if not _PREFIX.fullmatch(prefix := found["prefix"] or "samesense"):
             raise InputError(
-                "The prefix after the store's port cannot begin an index's name. Use lower-case "
-                "letters, digits, - and _."
+                "The prefix, which is the last part of the store's address, cannot begin an "
+                "index's name. Use lower-case letters, digits, - and _."
             )
         port = _DEFAULT_PORTS[found["scheme"]]
         named = tuple(host[0] if host["port"] else f"{host[0]}:{port}" for host in hosts if host)
-        return cls(bool(found["opensearch"]), found["scheme"], named, prefix)
+        return cls(bool(found["opensearch"]), found["scheme"], named, found["path"] or "", prefix)
 
     @property
     def urls(self) -> list[str]:
-        return [f"{self.scheme}://{host}" for host in self.hosts]
+        return [f"{self.scheme}://{host}{self.path}" for host in self.hosts]
 
     def __str__(self) -> str:
         client = "opensearch+" if self.is_opensearch else ""
-        return f"{client}{self.scheme}://{','.join(self.hosts)}/{self.prefix}"
+        return f"{client}{self.scheme}://{','.join(self.hosts)}{self.path}/{self.prefix}"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from indexer.stores.cluster.connection import Connection
 from indexer.stores.cluster.items import ClusterItems, collection_index
 from indexer.stores.cluster.knowledge import ClusterKnowledgeBase
 from indexer.stores.cluster.settings import ClusterAddress
-from indexer.stores.cluster.upload import Upload
+from indexer.stores.cluster.upload import Upload, rehearse
 from indexer.stores.embedded import starter
 from indexer.stores.items import Encoded, check_name
 from indexer.stores.protocols import (
@@ -53,15 +53,19 @@ class ClusterStore:
 
     @contextmanager
     def workspace(self) -> Iterator[Path]:
-        self._live_build()  # a wrong address or password should not cost hours of reading first
+        # A wrong address, password or role should not cost hours of reading first.
+        builds = f"{self._address.prefix}-kb-*"
+        self.connection.require(["read", "write", "manage"], [builds])
+        self.connection.require(["manage"], [self._alias, self._marker])
+        self._live_build()
         folder = cache_folder() / "indexing" / hashlib.sha256(self.name.encode()).hexdigest()[:12]
         with locked_workspace(folder, self.name) as workspace:
+            rehearse(self.connection, self._address.prefix, self._layout)
             yield workspace
 
     def publish(self, build: Build, progress: Progress) -> None:
         upload = Upload(self.connection, self._address.prefix, build, self._layout)
         upload.run(progress)
-        upload.check()
         progress("Going live", 0, 1)
         previous = self._live_build()
         if previous != upload.build:
@@ -71,18 +75,17 @@ class ClusterStore:
             self._delete_all_but([upload.build, previous] if previous else [upload.build])
 
     def establish(self) -> None:
-        if self._live_build() is None:
+        if self._live_build() is None and not self._marker_says():
             body = index_definition("records")
             mark = {"version": FORMAT_VERSION, "knowledge_base": STARTER}
             body["mappings"]["_meta"] = {"samesense": mark}
-            self.connection.call(
-                "indices.create", index=self._marker, body=body, unless="resource_already_exists"
-            )
+            self.connection.require(["manage"], [self._marker])
+            self.connection.create_index(self._marker, body, Layout())
 
     def collections(self) -> list[str]:
         self._require_store()
         prefix = self._address.prefix
-        found = self.connection.call("indices.get_mapping", index=collection_index(prefix, "*"))
+        found = self.connection.describe(collection_index(prefix, "*"))
         names = {index: str(mark_of(found[index]).get("collection")) for index in found}
         return sorted(n for index, n in names.items() if index == collection_index(prefix, n))
 
@@ -105,11 +108,7 @@ class ClusterStore:
         check_format_version(self.name, mark["version"])
 
     def _live_build(self) -> ClusterBuild | None:
-        # Asked so that absence is a 200: the client checks the server's product only on those.
-        found = self.connection.call(
-            "indices.get_mapping", index=self._alias, ignore_unavailable=True
-        )
-        if not found:
+        if not (found := self.connection.describe(self._alias)):
             return None
         (index, description), *others = found.items()
         is_own = not others and is_own_index(self._address.prefix, index, description)
@@ -127,16 +126,13 @@ class ClusterStore:
     def _delete_marker(self) -> None:
         """A store with a knowledge base of its own must never fall back to the starter."""
         if self._marker_says():
-            self.connection.call("indices.delete", index=self._marker, unless="index_not_found")
+            self.connection.delete_index(self._marker)
 
     def _marker_says(self) -> dict[str, Any]:
-        marker = self._marker
-        found = self.connection.call("indices.get_mapping", index=marker, ignore_unavailable=True)
-        return mark_of(found.get(marker, {}))
+        return mark_of(self.connection.describe(self._marker).get(self._marker, {}))
 
     def _delete_all_but(self, kept: list[ClusterBuild]) -> None:
         prefix, ids = self._address.prefix, {build.id for build in kept}
-        found = self.connection.call("indices.get_mapping", index=f"{prefix}-kb-*")
-        for index, description in found.items():
+        for index, description in self.connection.describe(f"{prefix}-kb-*").items():
             if is_own_index(prefix, index, description) and mark_of(description)["id"] not in ids:
-                self.connection.call("indices.delete", index=index, unless="index_not_found")
+                self.connection.delete_index(index)

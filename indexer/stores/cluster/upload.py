@@ -14,10 +14,11 @@ from indexer.parallel import batches, ordered_map
 from indexer.progress import Progress
 from indexer.stores.arrays import ArrayFolder
 from indexer.stores.cluster.builds import ClusterBuild, is_own_index, new_build_id
-from indexer.stores.cluster.connection import Connection, Document
+from indexer.stores.cluster.connection import Connection, Document, write_alias
+from indexer.stores.cluster.faults import LostIndexError
 from indexer.stores.cluster.knowledge import ClusterKnowledgeBase
 from indexer.stores.cluster.records import count_records, write_records
-from indexer.stores.protocols import Build, Layout
+from indexer.stores.protocols import Build, Layout, Manifest
 from mappings import index_definition
 
 BULK_CHARACTERS = 2_000_000
@@ -44,35 +45,28 @@ class Upload:
 
     def run(self, progress: Progress) -> None:
         build = self.build
+        articles = _articles(self._local.chunks)
+        records = write_records(self._arrays, build.manifest)
         self._save_notes()
-        self._fill(
-            "articles",
-            build.articles,
-            _articles(self._local.chunks),
-            build.manifest.articles,
-            progress,
-        )
-        self._fill(
-            "records",
-            build.records,
-            write_records(self._arrays, build.manifest),
-            build.record_count,
-            progress,
-        )
-
-    def check(self) -> None:
-        """A bulk request makes a deleted index again, but without our mapping."""
         try:
-            for index in (self.build.articles, self.build.records):
-                if not self._is_ours(index):
-                    raise StoreError(f"{index} was deleted during the upload. Run the job again.")
+            self._fill("articles", build.articles, articles, build.manifest.articles, progress)
+            self._fill("records", build.records, records, build.record_count, progress)
+            self._check()
+        except LostIndexError as error:
+            raise StoreError(
+                f"An index of {self._connection.name} was deleted during the upload. Run the job "
+                "again."
+            ) from error
+
+    def _check(self) -> None:
+        try:
             ClusterKnowledgeBase(self._connection, self.build).verify()
         except StoreError:
             self._notes_file.unlink()  # so that the next job uploads to new indices
             raise
 
     def _is_ours(self, index: str) -> bool:
-        found = self._connection.call("indices.get_mapping", index=index, ignore_unavailable=True)
+        found = self._connection.describe(index)
         return index in found and is_own_index(self.build.prefix, index, found[index])
 
     def _fill(
@@ -81,11 +75,7 @@ class Upload:
         sent = self._notes["sent"]
         if not self._is_ours(index):
             sent[kind] = 0
-            body = index_definition(kind, shards=self.build.shards, replicas=self._layout.replicas)
-            body["mappings"]["_meta"] = self.build.mark()
-            self._connection.call(
-                "indices.create", index=index, body=body, unless="resource_already_exists"
-            )
+            _create_index(self._connection, self.build, kind, self._layout)
 
         def send(group: list[Document]) -> int:
             # Never a replacement: Lucene would go on counting the old copy in its statistics.
@@ -104,6 +94,22 @@ class Upload:
     def _save_notes(self) -> None:
         with replacing(self._notes_file) as scratch:
             scratch.write_text(json.dumps(self._notes), encoding="utf-8")
+
+
+def rehearse(connection: Connection, prefix: str, layout: Layout) -> None:
+    """Make and delete one index, so that a cluster that will refuse the upload says so now."""
+    trial = ClusterBuild(prefix, "0" * 8, Manifest("", 0, 0, 0, {}), layout.shards or 1, 0)
+    _create_index(connection, trial, "articles", layout)
+    for index, description in connection.describe(trial.articles).items():
+        if is_own_index(prefix, index, description):
+            connection.delete_index(index)
+
+
+def _create_index(connection: Connection, build: ClusterBuild, kind: str, layout: Layout) -> None:
+    body = index_definition(kind, shards=build.shards, replicas=layout.replicas)
+    body["mappings"]["_meta"] = build.mark()
+    index = getattr(build, kind)
+    connection.create_index(index, body | {"aliases": {write_alias(index): {}}}, layout)
 
 
 def _articles(chunks: Sequence[Path]) -> Iterator[Document]:

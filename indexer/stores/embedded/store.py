@@ -1,11 +1,12 @@
 """The folder of an embedded store: its manifest, and the swap from one build to the next."""
 
 import json
+import os
 import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from indexer.errors import InputError, StoreError
 from indexer.progress import Progress
 from indexer.starter import STARTER_FOLDER
 from indexer.stores.arrays import ArrayFolder
+from indexer.stores.embedded.database import read_only_error
 from indexer.stores.embedded.items import EmbeddedItems
 from indexer.stores.embedded.knowledge import EmbeddedKnowledgeBase
 from indexer.stores.items import NAME, Encoded, check_name
@@ -68,6 +70,7 @@ class EmbeddedStore:
     @contextmanager
     def workspace(self) -> Iterator[Path]:
         self._refuse_foreign_folder()
+        self._refuse_read_only()
         is_new = not self._folder.exists()
         try:
             with locked_workspace(self._folder / _WORKSPACE, self.name) as workspace:
@@ -83,27 +86,35 @@ class EmbeddedStore:
             flush_to_disk(path)
             files[path.name] = {"bytes": path.stat().st_size, "crc32": checksum(path)}
             progress("Saving", done, len(paths))
-        live = build.arrays.rename(self._folder / f"samesense-kb-{secrets.token_hex(4)}")
-        self._write_manifest(
-            {"knowledge_base": asdict(build.manifest), "folder": live.name, "files": files}
-        )
+        with self._changing_manifest():
+            live = build.arrays.rename(self._folder / f"samesense-kb-{secrets.token_hex(4)}")
+            self._write_manifest(
+                {"knowledge_base": asdict(build.manifest), "folder": live.name, "files": files}
+            )
         for folder in self._build_folders():
             if folder != live:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def establish(self) -> None:
         self._refuse_foreign_folder()
-        if not self._manifest_file.exists():
-            if self._build_folders():
-                raise self._damaged(f"{self._manifest_file} is missing")
-            self._folder.mkdir(parents=True, exist_ok=True)
-            self._write_manifest({"knowledge_base": STARTER})
+        if self._manifest_file.exists():
+            return
+        self._refuse_read_only()
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with self._changing_manifest():
+            if not self._manifest_file.exists():
+                if self._build_folders():
+                    raise self._damaged(f"{self._manifest_file} is missing")
+                self._write_manifest({"knowledge_base": STARTER})
 
     def collections(self) -> list[str]:
         self._refuse_starter()
         self._read_manifest()
-        names = sorted(path.stem for path in (self._folder / _COLLECTIONS).glob("*.sqlite"))
-        return [name for name in names if NAME.fullmatch(name) and self.collection(name).exists()]
+        folder = self._folder / _COLLECTIONS
+        # Not `glob`, which finds nothing in a folder that it may not read, and does not say so.
+        paths = folder.iterdir() if folder.exists() else ()
+        names = sorted(p.stem for p in paths if p.suffix == ".sqlite" and NAME.fullmatch(p.stem))
+        return [name for name in names if self.collection(name).exists()]
 
     def collection(self, name: str, create: Encoded | None = None) -> EmbeddedItems:
         self._refuse_starter()
@@ -120,6 +131,21 @@ class EmbeddedStore:
                 "Collections need a store of your own. Name a folder or a cluster with --store, "
                 "or in SAMESENSE_STORE."
             )
+
+    def _refuse_read_only(self) -> None:
+        existing = next(path for path in (self._folder, *self._folder.parents) if path.exists())
+        if not os.access(existing, os.W_OK):
+            raise read_only_error(existing)
+
+    @contextmanager
+    def _changing_manifest(self) -> Iterator[None]:
+        """Else a first `add` could put the starter's manifest over one just published."""
+        from filelock import FileLock
+
+        with FileLock(lock := self._folder / ".manifest.lock"):
+            yield
+        with suppress(OSError):  # now that there is a manifest, nothing more can race
+            lock.unlink()
 
     def _write_manifest(self, contents: dict[str, object]) -> None:
         document = {"format": _FORMAT, "version": FORMAT_VERSION, **contents}

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from indexer.parallel import usable_cores
-from tools.benchmark import accuracy, cluster, indexing, matching, serving, speed, transfer
+from tools.benchmark import accuracy, cluster, indexing, knn, matching, serving, speed, transfer
 from tools.benchmark.context import Context
 from tools.gold import DATA
 from tools.tables import FRESH, forget_tables
@@ -32,6 +32,7 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "serve": serving.measure,
     "index": indexing.measure,
     "cluster": cluster.measure,
+    "knn": knn.measure,
 }
 
 

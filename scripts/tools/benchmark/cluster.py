@@ -9,20 +9,21 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from opensearchpy import OpenSearch, helpers
+from elasticsearch import Elasticsearch as Client
+from elasticsearch import helpers
 
 from indexer.corpus.page import Page
 from indexer.corpus.sources import Position, find_files, read_pages
 from indexer.progress import silent
 from indexer.stores import bm25, store_at
 from indexer.text.tokens import terms_of
-from scorer import Featurizer, KnowledgeBaseWarning, Scorer
+from scorer import Featurizer, KnowledgeBaseWarning, Scorer, train
 from tools.benchmark.context import Context, index_cost
 from tools.benchmark.indexing import megabytes
 from tools.benchmark.processes import Cost
-from tools.gold import ARTICLES
+from tools.gold import ARTICLES, DATA
 from tools.markdown import markdown
-from tools.search_server import request, running
+from tools.search_server import Cluster, Elasticsearch, running
 
 _QUERIES, _ROUNDS = 40, 3
 
@@ -33,16 +34,17 @@ def measure(context: Context) -> Iterator[str]:
         json.dumps({"title": p.title, "text": p.text}) + "\n" for p in islice(_pages(), 0, None, 10)
     )
     tenth.write_text("".join(lines), encoding="utf-8")
-    with running(heap="2g") as (node,):
+    with running(Elasticsearch(), heap="2g", is_timed=True) as cluster:
         rows = []
         for size, source in (("tenth", tenth), ("whole", ARTICLES)):
             folder, cost = context.indexed(source)
             rows.append(_row(f"{size}, embedded", cost, megabytes(folder)))
-            cost = index_cost(source, address := f"opensearch+{node.url}/{size}")
-            rows.append(_row(f"{size}, cluster", cost, _server_megabytes(node.url, size)))
+            cost = index_cost(source, address := f"{cluster.address}/{size}")
+            rows.append(_row(f"{size}, cluster", cost, server_megabytes(cluster, f"{size}-*")))
         yield markdown(["Corpus and store", "Time", "Peak memory of the job", "Stored"], rows)
         yield _parity(context, folder, address)
-        yield _retrieval(context, node.url, address)
+        yield _evaluation_and_training(context, folder, address)
+        yield _retrieval(context, cluster, address)
 
 
 def _row(name: str, cost: Cost, stored: float) -> list[str]:
@@ -53,9 +55,9 @@ def _pages() -> Iterator[Page]:
     return (page for page, _ in read_pages(find_files([ARTICLES])[0], Position(), silent))
 
 
-def _server_megabytes(url: str, prefix: str) -> float:
-    request("POST", f"{url}/{prefix}-*/_flush")
-    stats = request("GET", f"{url}/{prefix}-*/_stats/store")
+def server_megabytes(cluster: Cluster, indices: str) -> float:
+    cluster.request("POST", f"/{indices}/_flush")
+    stats = cluster.request("GET", f"/{indices}/_stats/store")
     return float(stats["_all"]["primaries"]["store"]["size_in_bytes"]) / 1e6
 
 
@@ -74,8 +76,29 @@ def _parity(context: Context, folder: Path, address: str) -> str:
     )
 
 
-def _retrieval(context: Context, url: str, address: str) -> str:
-    client = OpenSearch(url, timeout=300)
+def _evaluation_and_training(context: Context, folder: Path, address: str) -> str:
+    """Each store trains a model of its own, which then scores from that store."""
+    data = DATA / "gold" / "sts" / "2012"
+    pairs = context.gold.read("stsb/dev.tsv").pairs[::3]
+    pearsons, scores = [], []
+    with warnings.catch_warnings(action="ignore", category=KnowledgeBaseWarning):
+        for store in (folder, address):
+            evaluation = Scorer.load("default", store).evaluate(data / "MSRvid.test.tsv")
+            pearsons.append(evaluation.weighted_pearson)
+            train(data / "MSRvid.train.tsv", model := context.scratch / "trained", store=store)
+            scores.append(list(map(float, Scorer.load(model, store).score_pairs(pairs))))
+    return (
+        f"`evaluate` gives Pearsons that differ by {abs(pearsons[0] - pearsons[1]):.1e}. Models "
+        f"trained from each store differ by at most "
+        f"{np.abs(np.subtract(scores[0], scores[1])).max():.1e} in their scores."
+    )
+
+
+def _retrieval(context: Context, cluster: Cluster, address: str) -> str:
+    user, password, authority = cluster.credentials.values()
+    client = Client(
+        cluster.address, basic_auth=(user, password), ca_certs=authority, request_timeout=300
+    )
     documents = ({"_index": "plain", "title": p.title, "text": p.text} for p in _pages())
     helpers.bulk(client, documents)
     client.indices.refresh(index="plain")

@@ -1,4 +1,4 @@
-"""One suite for every store: embedded, and on a real server through both clients."""
+"""One suite for every store: embedded, on Elasticsearch and on OpenSearch."""
 
 import json
 from itertools import pairwise

@@ -1,24 +1,31 @@
 """One suite for collections on every store, then what is particular to each."""
 
+import copy
+import pickle
+import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
 
 from clusters import call
-from indexer import build_index
+from indexer import SamesenseError, build_index
 from indexer.stores import store_at
-from indexer.stores.cluster.items import knn_search
-from indexer.stores.items import Encoded, Entry, Item
+from indexer.stores.cluster.faults import Fault
+from indexer.stores.items import Encoded, Entry, Item, NoCollectionError
 from samples import SENTENCES
 from scorer import InputError, Scorer, StoreError, info
+from scorer.limits import MAX_SEARCH_RESULTS
 
 ROWS = [
     {"id": f"t{at}", "text": text, "team": "ab"[at % 2], "year": 2020 + at}
     for at, text in enumerate(SENTENCES)
 ]
+WITH_REAL_WRITERS = pytest.mark.parametrize("address", ["embedded", "elasticsearch"], indirect=True)
+"""Processes that load a model are slow to start, and OpenSearch is written to by the same code."""
 
 
 @pytest.fixture(params=["embedded", "elasticsearch", "opensearch"])
@@ -33,6 +40,14 @@ def faq(address):
     collection = Scorer.load(store=address, create=True).collection("faq", create=True)
     assert collection.add(ROWS) == len(ROWS)
     return collection
+
+
+def start(stack, program, *arguments):
+    """A real process, killed when the stack closes."""
+    command, pipe = [sys.executable, "-c", program, *arguments], subprocess.PIPE
+    process = stack.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True))
+    stack.callback(process.kill)
+    return process
 
 
 def ids(hits):
@@ -94,41 +109,153 @@ def test_nearest_is_exact_and_matching_ranks_by_bm25(address):
     assert ids(items.matching(["common", "rare"], 1, [])) == [5]
 
 
-def test_rows_without_ids_never_replace_other_texts(tmp_path):
-    collection = Scorer.load(store=tmp_path, create=True).collection("faq", create=True)
+def test_rows_without_ids_never_replace_other_texts(address):
+    collection = Scorer.load(store=address, create=True).collection("faq", create=True)
     collection.add(SENTENCES[:2])
     collection.add(SENTENCES[:3])
     with pytest.raises(InputError, match="Add an id column"):
         collection.add(SENTENCES[5:])
+    collection.add([{"text": SENTENCES[0], "team": "new"}])
     assert len(collection) == 3
+    assert collection.search(SENTENCES[0], 1)[0].columns == {"team": "new"}
 
 
-_WRITER = """
-import itertools, sys, numpy
-from indexer.stores import store_at
-from indexer.stores.items import Entry, Item
-items = store_at(sys.argv[1]).collection("live")
-for batch in itertools.count(1):
-    items.put([Entry(Item(f"{batch}-{n}", "", {}), ["a"], [], numpy.ones(4)) for n in range(50)])
-    print(batch, flush=True)
+_ADDER = """
+import sys
+from scorer import InputError, Scorer
+collection = Scorer.load(store=sys.argv[1], create=True).collection(sys.argv[2], create=True)
+print("ready", flush=True)
+for line in sys.stdin:
+    try:
+        print(collection.add(line.split()), flush=True)
+    except InputError:
+        print(0, flush=True)
 """
 
 
-def test_a_reader_runs_beside_a_writer_whose_kill_loses_nothing_acknowledged(tmp_path):
-    store = store_at(tmp_path)
-    store.establish()
-    items = store.collection("live", Encoded("none", 4))
-    command = [sys.executable, "-c", _WRITER, tmp_path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
-        try:
-            for _ in range(10):
-                acknowledged = int(writer.stdout.readline())
-                assert len(items.nearest(np.ones(4, "f"), 50, [])) == 50
-        finally:
-            writer.kill()
-        acknowledged = max([acknowledged, *map(int, writer.stdout.read().split())])
-    assert items.count() in (50 * acknowledged, 50 * (acknowledged + 1))
-    assert len(items.matching(["a"], 10**6, [])) == items.count()
+@WITH_REAL_WRITERS
+def test_whatever_concurrent_writers_were_told_was_added_is_there(address):
+    """Lists with no ids, added at the same instant: they may be equal, differ, or part midway."""
+    chance = random.Random(0)
+    with ExitStack() as stack:
+        writers = [start(stack, _ADDER, address, "race") for _ in range(3)]
+        assert [writer.stdout.readline() for writer in writers] == ["ready\n"] * 3
+        items = store_at(address).collection("race")
+        for shared in (0, 0, 0, 1, 5, 20, 40):
+            lists = [
+                [f"w{n}" if n < shared else f"w{n}by{who}" for n in range(chance.randint(30, 40))]
+                for who in range(3)
+            ]
+            for writer, texts in zip(writers, lists, strict=True):
+                print(*texts, file=writer.stdin, flush=True)
+            told = [int(writer.stdout.readline()) for writer in writers]
+            stored = [item and item.text for item in items.get([str(n + 1) for n in range(40)])]
+            for added, texts in zip(told, lists, strict=True):
+                assert stored[:added] == texts[:added]
+            if not shared:
+                assert sorted(told) == [0, 0, items.count()] != [0, 0, 0]
+            items.remove([str(n + 1) for n in range(40)])
+
+
+def test_of_writers_racing_for_an_id_exactly_one_gets_it(address):
+    (store := store_at(address)).establish()
+    items = store.collection("race", Encoded("none", 4))
+
+    def claim(who):
+        entries = [Entry(Item(n, f"by {who}", {}), [], [], np.ones(4)) for n in range(100)]
+        holders = items.put_new(entries)
+        return [holder or entry.item for entry, holder in zip(entries, holders, strict=True)]
+
+    with ThreadPoolExecutor(4) as pool:
+        beliefs = list(pool.map(claim, range(4)))
+    assert beliefs == [items.get([str(n) for n in range(100)])] * 4
+
+
+_KILLED_ADDER = """
+import sys
+from scorer import Scorer
+from scorer.matching import collection
+collection._ROWS_A_WRITE = 50
+rows = [{"id": n, "text": f"note {n}"} for n in range(5000)]
+live = Scorer.load(store=sys.argv[1]).collection("live")
+live.add(rows, progress=lambda _, done, total: print(done, flush=True))
+"""
+
+
+@WITH_REAL_WRITERS
+def test_a_killed_add_keeps_its_finished_batches_while_a_reader_runs(address):
+    live = Scorer.load(store=address, create=True).collection("live", create=True)
+    with ExitStack() as stack:
+        writer = start(stack, _KILLED_ADDER, address)
+        while (read := int(writer.stdout.readline())) <= 200:
+            if read % 50 == 25:
+                assert len(live.search("note", 5)) == 5 or read < 50
+    # By the time that a row is read, the batches before its own are finished.
+    finished = [str(n) for n in range((read - 1) // 50 * 50)]
+    assert all(store_at(address).collection("live").get(finished))
+    assert len(finished) <= len(live) < 5000
+    assert live.add([{"id": "after", "text": "Owls hunt at dusk"}]) == 1
+    assert ids(live.search("owls", 1)) == ["after"]
+
+
+_FORKER = """
+import multiprocessing, sys, threading, numpy
+from indexer.forks import load_faiss
+from indexer.stores import store_at
+from indexer.stores.items import Encoded, Entry, Item
+
+store = store_at(sys.argv[1])
+knowledge, items = store.knowledge_base(), store.collection("forks", Encoded("none", 64))
+axes = numpy.eye(64, dtype="f")
+
+def work(number):
+    items.put([Entry(Item(number, "", {}), [], [], axes[number])])
+    assert items.nearest(axes[number], 1, [])[0].id == number
+    assert knowledge.titles(knowledge.concepts([["kitten"]])[0].articles) == ["Cat"]
+    index = load_faiss().IndexFlatIP(64)
+    index.add(numpy.tile(axes, (50, 1)))
+    index.search(axes, 5)  # enough for OpenMP to start its threads
+    return number
+
+def keep_busy():
+    while not is_over.is_set():
+        done.append(work(0))
+
+load_faiss().omp_set_num_threads(2)
+is_over, done = threading.Event(), [work(0)]
+(busy := threading.Thread(target=keep_busy, daemon=True)).start()
+with multiprocessing.get_context("fork").Pool(3, maxtasksperchild=1) as pool:
+    assert pool.map_async(work, range(1, 13), 1).get(120) == list(range(1, 13))
+assert busy.is_alive()
+is_over.set()
+busy.join()
+print(items.count())
+"""
+
+
+def test_forked_children_use_a_store_that_the_parents_threads_are_using(address, corpus):
+    build_index(corpus, address)
+    with ExitStack() as stack:
+        assert start(stack, _FORKER, address).stdout.read() == "13\n"
+
+
+def test_every_error_can_be_pickled_and_copied():
+    arguments = {NoCollectionError: ("wiki", "faq"), Fault: (429, {"error": {"type": "busy"}})}
+    kinds, pending = set(), [SamesenseError, Fault]
+    while pending:
+        kinds.add(kind := pending.pop())
+        pending += [sub for sub in kind.__subclasses__() if sub.__module__.startswith("indexer")]
+    for kind in kinds:
+        error = kind(*arguments.get(kind, ["a message"]))
+        for twin in (pickle.loads(pickle.dumps(error)), copy.copy(error), copy.deepcopy(error)):
+            assert (type(twin), str(twin), vars(twin)) == (kind, str(error), vars(error))
+
+
+def test_a_long_cell_and_the_most_results_fit(faq):
+    long = {"id": "long", "text": "Owls hunt at dusk", "notes": "é" * 40_000}
+    faq.add([long])
+    hits = faq.search("owls", MAX_SEARCH_RESULTS)
+    assert (len(hits), hits[0].columns) == (len(ROWS) + 1, {"notes": long["notes"]})
 
 
 def test_several_may_make_and_fill_one_collection_at_once(tmp_path):
@@ -143,14 +270,6 @@ def test_several_may_make_and_fill_one_collection_at_once(tmp_path):
     assert store_at(tmp_path / "new").collection("shared").count() == 6
 
 
-def test_a_damaged_collection_is_named(tmp_path):
-    store_at(tmp_path).establish()
-    items = store_at(tmp_path).collection("faq", Encoded("none", 4))
-    (tmp_path / "collections" / "faq.sqlite").write_bytes(b"scribble" * 1000)
-    with pytest.raises(StoreError, match=r"faq\.sqlite is damaged"):
-        items.count()
-
-
 def test_an_index_that_is_not_ours_is_neither_listed_nor_dropped(new_cluster_store):
     store = store_at(address := new_cluster_store("elasticsearch"))
     store.establish()
@@ -158,9 +277,3 @@ def test_an_index_that_is_not_ours_is_neither_listed_nor_dropped(new_cluster_sto
     assert store.collections() == []
     with pytest.raises(StoreError, match="did not make"):
         store.collection("theirs").drop()
-
-
-def test_the_knn_request_is_within_elasticsearchs_documented_bounds():
-    knn = knn_search(np.ones(2), 1500, [["a", "b"]])["knn"]
-    assert knn["k"] == 1500 <= knn["num_candidates"] <= 10_000
-    assert knn["filter"] == [{"terms": {"tags": ["a", "b"]}}]
