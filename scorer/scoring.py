@@ -24,8 +24,7 @@ from scorer.matching import NEIGHBOURS
 from scorer.matching.collection import Collection, CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Matches
-from scorer.matching.merging import deduplicate
-from scorer.matching.pairing import find_pairs
+from scorer.matching.options import SearchOptions
 from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
 from scorer.text import Pair
 
@@ -158,15 +157,23 @@ class Scorer:
         threshold: float = THRESHOLD,
         one_to_one: bool = False,
         neighbours: int = NEIGHBOURS,
+        exhaustive: bool = False,
         columns: Columns = USUAL_COLUMNS,
         other_columns: Columns | None = None,
         progress: Progress = silent,
     ) -> Matches:
-        """The pairs that score at least `threshold`, within one list or across two."""
+        """The pairs that score at least `threshold`, within one list or across two.
+
+        The search stops when matches dry up, and warns if it may have missed some. With
+        `exhaustive`, it scores all of each text's `neighbours`.
+        """
+        from scorer.matching.pairing import find_pairs  # SciPy is slow to import
+
+        options = SearchOptions(threshold, neighbours, exhaustive)
         lists = [TextList.read(texts, columns)]
         if other is not None:
             lists.append(TextList.read(other, other_columns or columns, "the other texts"))
-        return find_pairs(self._engine, lists, threshold, one_to_one, neighbours, progress)
+        return find_pairs(self._engine, lists, options, one_to_one, progress)
 
     def dedupe(
         self,
@@ -175,12 +182,15 @@ class Scorer:
         threshold: float = THRESHOLD,
         merge_conflicts: bool = False,
         neighbours: int = NEIGHBOURS,
+        exhaustive: bool = False,
         columns: Columns = USUAL_COLUMNS,
         progress: Progress = silent,
     ) -> Deduplication:
         """Drop each row that scores at least `threshold` against an earlier row that is kept."""
-        read = TextList.read(texts, columns)
-        return deduplicate(self._engine, read, threshold, merge_conflicts, neighbours, progress)
+        from scorer.matching.merging import deduplicate  # SciPy is slow to import
+
+        options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        return deduplicate(self._engine, TextList.read(texts, columns), options, progress)
 
     def collection(self, name: str, *, create: bool = False) -> Collection:
         """A collection of the store. With `create`, it is made if it does not exist."""

@@ -31,6 +31,7 @@ def dedupe(
         bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
     ] = False,
     neighbours: options.Neighbours = NEIGHBOURS,
+    exhaustive: options.Exhaustive = False,
     html: options.Html = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
@@ -54,6 +55,7 @@ def dedupe(
             threshold=threshold,
             merge_conflicts=merge_conflicts,
             neighbours=neighbours,
+            exhaustive=exhaustive,
             columns=Columns(text=text, id=id_column),
             progress=progress,
         )

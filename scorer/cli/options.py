@@ -85,6 +85,10 @@ Threshold = Annotated[float, Option(metavar="SCORE", help="The lowest score that
 Neighbours = Annotated[
     int, Option(metavar="N", help="How many of its nearest texts each may be compared with.")
 ]
+Exhaustive = Annotated[
+    bool,
+    Option("--exhaustive", help="Score all of each text's neighbours, however unlikely. Slow."),
+]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write a page to look at.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line, numbers unrounded.")]
 Debug = Annotated[bool, Option("--debug", help="Show a traceback on failure.")]

@@ -26,6 +26,7 @@ def pairs(
         bool, Option("--one-to-one", help="Give each row at most one match.")
     ] = False,
     neighbours: options.Neighbours = NEIGHBOURS,
+    exhaustive: options.Exhaustive = False,
     output: options.Output = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
@@ -49,6 +50,7 @@ def pairs(
             threshold=threshold,
             one_to_one=one_to_one,
             neighbours=neighbours,
+            exhaustive=exhaustive,
             columns=Columns(text=text, id=id_column),
             other_columns=Columns(text=other_text or text, id=other_id or id_column),
             progress=progress,

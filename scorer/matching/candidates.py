@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.arrays import Array, offsets_of
+from indexer.arrays import Array, offsets_of, unit_rows
 from indexer.forks import load_faiss
 from indexer.stores import bm25
 from indexer.text.tokens import folded_words, term_of, without_links
@@ -21,6 +21,11 @@ _RARE = 50
 _WORD_MATCH = 0.4
 
 _KEYWORD_BONUS, _KEYWORDS_ALONE = 0.07, 0.9
+_SKETCH_WIDTH, _KEYWORD_NEIGHBOURS = 128, 5
+_NEAREST_SLACK = 0.25
+"""A text's nearest neighbour is proposed even this far under the least cosine."""
+_FEW_PAIRS, _SHORT = 1000, 1000
+"""With no more pairs than this, all are proposed whose texts have no more characters than this."""
 
 
 @dataclass(frozen=True)
@@ -29,37 +34,71 @@ class Candidates:
     """(pair, side): numbers of texts, the lower first."""
     clues: Array
     """(pair, clue): what can be known of a pair without scoring it."""
+    promise: Array
+    """(pair,): the cosine, raised where the texts share keywords. It falls along the pairs."""
     horizon: Array
     """For each text, the cosine of the farthest neighbour that it had room for."""
+    least_cosine: float
+    """Pairs under this cosine were mostly left out."""
+
+    @property
+    def cosines(self) -> Array:
+        return self.clues[:, 0]
+
+    @property
+    def shared_keywords(self) -> Array:
+        return self.clues[:, 1]
 
 
-def propose(
-    texts: Sequence[str], vectors: Array, split: int | None, neighbours: int, least_cosine: float
-) -> Candidates:
-    """Among all the texts, or between those before `split` and the rest."""
-    words = (folded_words(without_links(text)) for text in texts)
-    keywords = _weighted([list(filter(None, map(term_of, text))) or text for text in words])
-    everything = np.arange(len(texts))
-    sides = [everything] if split is None else np.split(everything, [split])
-    horizon = np.full(len(texts), np.inf)
-    found = list(_sharing_rare_words(keywords, sides[0], sides[-1]))
-    for asking, asked in zip(sides, sides[::-1], strict=True):
-        room = neighbours + (split is None)  # a text finds itself
-        for rows, cosines, others in _nearest(vectors, asking, asked, room):
-            horizon[rows] = cosines[:, -1] if room < len(asked) else np.inf
-            row, rank = np.nonzero(cosines >= least_cosine)
-            found.append(_keys(rows[row], others[row, rank], len(texts)))
-    pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), len(texts))).astype(
-        np.int32
-    )
-    lengths = np.array(list(map(len, texts)))
-    clues = np.empty((len(pairs), 5), np.float32)
-    for block in row_blocks(len(pairs), 20_000):
-        clues[block] = _clues(pairs[block], vectors, keywords, lengths)
-    cosine, shared = clues.T[:2]
-    promise = np.maximum(cosine, _KEYWORDS_ALONE * shared) + _KEYWORD_BONUS * shared
-    order = np.argsort(-promise, kind="stable")
-    return Candidates(pairs[order], clues[order], horizon)
+class Proposer:
+    def __init__(self, texts: Sequence[str], vectors: Array) -> None:
+        words = (folded_words(without_links(text)) for text in texts)
+        self._keywords = _weighted([list(filter(None, map(term_of, t))) or t for t in words])
+        self._lengths = np.array(list(map(len, texts)))
+        self._vectors = vectors
+
+    def propose(self, sides: Sequence[Array], neighbours: int, least_cosine: float) -> Candidates:
+        """The pairs within one array of texts' numbers, or across two."""
+        count, is_one_list = len(self._vectors), len(sides) == 1
+        are_few = len(sides[0]) * len(sides[-1]) <= _FEW_PAIRS * (1 + is_one_list)
+        is_cheap = are_few & (self._lengths <= _SHORT)
+        horizon = np.full(count, np.inf)
+        found = list(_sharing_rare_words(self._keywords, sides[0], sides[-1]))
+        for asking, asked in zip(sides, sides[::-1], strict=True):
+            room = neighbours + is_one_list  # a text finds itself
+            for rows, cosines, others in _nearest(self._vectors, asking, asked, room):
+                horizon[rows] = cosines[:, -1] if room < len(asked) else np.inf
+                slack = _NEAREST_SLACK * (np.arange(cosines.shape[1]) <= is_one_list)
+                is_near = cosines >= least_cosine - slack
+                row, rank = np.nonzero(is_near | is_cheap[rows, None] & is_cheap[others])
+                found.append(_keys(rows[row], others[row, rank], count))
+        is_crowded = np.isfinite(horizon) & (horizon >= least_cosine)
+        found += self._sharing_keywords([side[is_crowded[side]] for side in sides])
+        pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), count)).astype(np.int32)
+        clues = np.empty((len(pairs), 5), np.float32)
+        for block in row_blocks(len(pairs), 20_000):
+            clues[block] = _clues(pairs[block], self._vectors, self._keywords, self._lengths)
+        cosine, shared = clues.T[:2]
+        promise = np.maximum(cosine, _KEYWORDS_ALONE * shared) + _KEYWORD_BONUS * shared
+        order = np.argsort(-promise, kind="stable")
+        least_cosine = -np.inf if are_few else least_cosine
+        return Candidates(pairs[order], clues[order], promise[order], horizon, least_cosine)
+
+    def _sharing_keywords(self, sides: Sequence[Array]) -> Iterator[Array]:
+        """In a crowd of templated lines the vectors are all alike, but the keywords are not."""
+        if not all(map(len, sides)):
+            return
+        crowd = np.concatenate(sides)
+        keywords = self._keywords[crowd]
+        keywords = keywords[:, np.unique(keywords.indices)]
+        # A random projection keeps the keywords' cosines, in a form that Faiss can search.
+        axes = np.random.default_rng(0).standard_normal((keywords.shape[1], _SKETCH_WIDTH), "f")
+        sketches = unit_rows(keywords @ axes)
+        places = np.split(np.arange(len(crowd)), [len(sides[0])])[: len(sides)]
+        for asking, asked in zip(places, places[::-1], strict=True):
+            for rows, cosines, others in _nearest(sketches, asking, asked, _KEYWORD_NEIGHBOURS + 1):
+                row, rank = np.nonzero(cosines >= _WORD_MATCH)
+                yield _keys(crowd[rows[row]], crowd[others[row, rank]], len(self._vectors))
 
 
 def _clues(pairs: Array, vectors: Array, keywords: Any, lengths: Array) -> Array:

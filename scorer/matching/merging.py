@@ -1,49 +1,105 @@
 """Keeping one row of each group of duplicates."""
 
-from collections import defaultdict
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
+from indexer.arrays import Array
 from indexer.progress import Progress
 from scorer.engine import Engine
-from scorer.engine.decision import Decision
 from scorer.engine.results import IDENTICAL, Result, swapped
 from scorer.files.lists import TextList
+from scorer.matching.copies import blank_warnings, copies_in
 from scorer.matching.deduplication import Deduplication, Duplicate
+from scorer.matching.mining import Link, Miner, rescored
+from scorer.matching.options import SearchOptions
 
 
 def deduplicate(
-    engine: Engine,
-    texts: TextList,
-    threshold: float,
-    merge_conflicts: bool,
-    neighbours: int,
-    progress: Progress,
+    engine: Engine, texts: TextList, options: SearchOptions, progress: Progress
 ) -> Deduplication:
     """A row is dropped only for an earlier row that is kept, so nothing merges by a chain."""
-    from scorer.matching.mining import mine
-
-    mined = mine(engine, [texts], threshold, neighbours, progress)
-    earlier = defaultdict(list)
-    for first, second, result in mined.links:
-        earlier[second].append((first, result))
-    matched: dict[int, tuple[int, Result]] = {}
-    doubtful = 0
-    for number, rows in enumerate(mined.copies):
-        options = [(mined.copies[first][0], result) for first, result in earlier[number]]
-        options = [option for option in options if option[0] not in matched]
-        sound = [o for o in options if merge_conflicts or o[1].decide(threshold) is Decision.MATCH]
-        if sound:
-            matched |= dict.fromkeys(rows, max(sound, key=lambda option: round(option[1].score, 4)))
-        else:
-            matched |= dict.fromkeys(rows[1:], (rows[0], IDENTICAL))
-            doubtful += bool(options)
-    ids, words = texts.ids, texts.texts
+    copies, words = copies_in(texts), texts.texts
+    dropped_for: dict[int, tuple[int, Result]] = {}
+    warnings = blank_warnings([texts])
+    if len(copies) > 1:
+        miner = Miner(engine, [words[rows[0]] for rows in copies], options, progress)
+        keepers = _search(miner)
+        dropped_for = _dropped_rows(miner, keepers, copies, texts)
+        warnings += _warnings(miner, keepers)
+    for rows in copies:
+        if left := [row for row in rows if row not in dropped_for]:
+            dropped_for |= dict.fromkeys(left[1:], (left[0], IDENTICAL))
+    ids = texts.ids
     dropped = tuple(
         Duplicate(ids[row], ids[kept], r.score, words[row], words[kept], swapped(r).conflicts)
-        for row, (kept, r) in sorted(matched.items())
+        for row, (kept, r) in sorted(dropped_for.items())
     )
+    kept_ids = tuple(key for row, key in enumerate(ids) if row not in dropped_for)
+    return Deduplication(kept_ids, dropped, options.threshold, warnings, texts)
+
+
+def _search(miner: Miner) -> Array:
+    """For each text, the one that is kept in its place, which may be itself."""
+    numbers = kept = np.arange(len(miner.texts))
+
+    def is_needed(pairs: Array) -> Array:
+        """A text that is dropped can take no other with it."""
+        needed: Array = (_keepers(miner) == numbers)[pairs[:, 0]]
+        return needed
+
+    while True:
+        miner.search([kept], is_needed)
+        searched, keepers = kept, _keepers(miner)
+        kept = numbers[keepers == numbers]
+        # Dropped texts may have crowded the kept ones out of each other's neighbours.
+        if not (1 < len(kept) < len(searched) and miner.crowded(_matches(miner))):
+            return keepers
+
+
+def _keepers(miner: Miner) -> Array:
+    """Take the texts in order, and drop each for its best match among those kept so far."""
+    _compare_with_first_of_group(miner)
+    keepers = np.arange(len(miner.texts))
+    for a, b in sorted(_matches(miner), key=lambda ab: (ab[1], -round(miner.worth[ab], 4), ab[0])):
+        if keepers[a] == a and keepers[b] == b:
+            keepers[b] = a
+    return keepers
+
+
+def _compare_with_first_of_group(miner: Miner) -> None:
+    """The first of a group of linked texts is always kept, so a crowd needs one pair for each."""
+    count, (first, second) = len(miner.texts), np.array(_matches(miner), int).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    groups = connected_components(graph, directed=False)[1]
+    firsts = np.unique(groups, return_index=True)[1][groups]
+    miner.score(np.column_stack([firsts, np.arange(count)])[firsts != np.arange(count)])
+
+
+def _matches(miner: Miner) -> list[Link]:
+    return [link for link in miner.links if miner.worth[link] >= miner.options.threshold]
+
+
+def _dropped_rows(
+    miner: Miner, keepers: Array, copies: list[list[int]], texts: TextList
+) -> dict[int, tuple[int, Result]]:
+    """For each row of a dropped text, the kept row and their result, if its own spelling agrees."""
+    links = [(kept, text) for text, kept in enumerate(keepers.tolist()) if kept != text]
+    results = {(miner.texts[a], miner.texts[b]): miner.links[a, b] for a, b in links}
+    rows = [(row, copies[a][0]) for a, b in links for row in copies[b]]
+    spelt = [(texts.texts[kept], texts.texts[row]) for row, kept in rows]
+    results |= rescored(miner.engine, (pair for pair in spelt if pair not in results))
+    return {
+        row: (kept, results[pair])
+        for (row, kept), pair in zip(rows, spelt, strict=True)
+        if miner.options.counts(results[pair])
+    }
+
+
+def _warnings(miner: Miner, keepers: Array) -> tuple[str, ...]:
+    doubtful = {b for a, b in miner.links if keepers[a] == a and keepers[b] == b}
     held = (
-        f"Rows kept although they reach the threshold, for a conflict or for text that cannot be "
-        f"judged: {doubtful:,}. To merge them too, add --merge-conflicts.",
-    ) * bool(doubtful)
-    kept_ids = tuple(key for row, key in enumerate(ids) if row not in matched)
-    return Deduplication(kept_ids, dropped, threshold, mined.warnings + held, texts)
+        "Rows kept although they reach the threshold, for a conflict or for text that cannot be "
+        f"judged: {len(doubtful):,}. To merge them too, add --merge-conflicts.",
+    )
+    return miner.warnings(crowded=0) + held * bool(doubtful)

@@ -1,81 +1,175 @@
-"""Scoring candidates in order of promise, until they stop yielding matches."""
+"""Finding the matches among many texts without scoring every pair. See docs/matching.md."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from math import isfinite
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from indexer.arrays import Array, unit_rows
-from indexer.errors import InputError
 from indexer.parallel import batches, one_ahead
 from indexer.progress import Progress, counted
-from indexer.text.tokens import is_blank
 from scorer.analysis import Analysis, Resources
 from scorer.engine import Engine
 from scorer.engine.results import Result
-from scorer.files.lists import TextList
-from scorer.matching.candidates import Candidates, propose
-from scorer.matching.forecast import Forecast
+from scorer.matching.candidates import Candidates, Proposer
+from scorer.matching.expected_scores import ExpectedScores
+from scorer.matching.options import SearchOptions
+
+Link = tuple[int, int]
+"""The numbers of two texts, the lower first."""
+Filter = Callable[[Array], Array]
+"""Given (pair, side) numbers of texts, tells which pairs are still worth scoring."""
 
 _CHARACTERS_AT_ONCE = 20_000
-_FIRST_ROUND = 1000
+_SMALLEST_ROUND = 1000
 _LEAST_GROWTH, _MOST_GROWTH = 0.1, 2
+_SENTENCE_PAIR = 400
+"""A pair with more characters than this takes several places in a round."""
 _LIKELY_WITHIN = 0.25
-"""A round takes all that are forecast this near the threshold: large rounds share more texts."""
+"""A candidate whose score is expected this near the threshold may well be a match."""
 _SPENT = 0.005
 """The search ends with the first round to bring under this share of the matches."""
-_NEAR_THE_HORIZON = 0.02
+_PLAUSIBLE_ABOVE_LEAST, _PLAUSIBLE_KEYWORDS = 0.2, 0.6
+_NEAR_THE_EDGE = 0.02
 
 
-@dataclass(frozen=True)
-class Mined:
-    copies: list[list[int]]
-    """The rows of each distinct text that is not blank, in the order of their lists."""
-    links: list[tuple[int, int, Result]]
-    """The matches, as places in `copies`, the lower first."""
-    scored: int
-    warnings: tuple[str, ...]
+class Miner:
+    """Scores candidates among distinct texts, and keeps those that reach the threshold."""
+
+    def __init__(
+        self, engine: Engine, texts: Sequence[str], options: SearchOptions, progress: Progress
+    ) -> None:
+        self.engine = Engine(engine.model, engine.extractor.remembering())
+        self.texts, self.options, self._progress = texts, options, progress
+        self.links: dict[Link, Result] = {}
+        """The pairs that reach the threshold, whether or not they count as matches."""
+        self.worth: dict[Link, float] = {}
+        """For each scored pair, what `SearchOptions.worth` made of its result."""
+        self._vectors = _vectors(self.engine, counted(texts, "Encoding", progress, len(texts)))
+        self._lengths = np.array(list(map(len, texts)))
+        self._proposer = Proposer(texts, self._vectors)
+        self._horizon = np.full(len(texts), np.inf)
+        self._unscored = 0
+        self._may_have_missed = False
+
+    def search(self, sides: Sequence[Array], is_needed: Filter | None = None) -> None:
+        """Within one array of texts' numbers, or across two."""
+        options = self.options
+        least_cosine = -2 if options.exhaustive else _least_cosine(options.threshold)
+        candidates = self._proposer.propose(sides, options.neighbours, least_cosine)
+        pairs, self._horizon = candidates.pairs, candidates.horizon
+        sample = [(self.texts[a], self.texts[b]) for a, b in pairs[:_SMALLEST_ROUND]]
+        self.engine = self.engine.for_input(sample)
+        worth = np.full(len(pairs), np.nan)
+        is_needed = is_needed or (lambda some: np.ones(len(some), bool))
+        self._give_each_text_its_turn(candidates, worth, is_needed)
+        self._follow_expectations(candidates, worth, is_needed)
+        above_least = candidates.cosines[worth >= options.threshold] - candidates.least_cosine
+        self._may_have_missed |= bool((np.abs(above_least) < _NEAR_THE_EDGE).any())
+
+    def score(self, pairs: Array) -> Array:
+        """Score those of the (pair, side) texts that have not been, and give the worth of all."""
+        wanted: list[Link] = [(a, b) for a, b in pairs.tolist()]
+        new = _grouped_by_text([pair for pair in wanted if pair not in self.worth], len(self.texts))
+        results = self.engine.results((self.texts[a], self.texts[b]) for a, b in new)
+        for pair, result in zip(new, results, strict=True):
+            self.worth[pair] = self.options.worth(result)
+            if result.score >= self.options.threshold:
+                self.links[pair] = result
+            self._progress("Scoring candidates", len(self.worth), None)
+        return np.array([self.worth[pair] for pair in wanted])
+
+    def crowded(self, matches: Iterable[Link]) -> set[int]:
+        """The texts that have one of these matches at the far end of their neighbours."""
+        return {
+            text
+            for a, b in matches
+            for text in (a, b)
+            if np.isfinite(horizon := self._horizon[text])
+            and self._vectors[a] @ self._vectors[b] < horizon + _NEAR_THE_EDGE
+        }
+
+    def warnings(self, crowded: int) -> tuple[str, ...]:
+        """Each cap or early stop that may have cost a match."""
+        warnings = []
+        if crowded:
+            warnings.append(
+                f"{crowded:,} texts still had matches at the end of their "
+                f"{self.options.neighbours:,} nearest neighbours, so some pairs may be missing. "
+                "Raise --neighbours, or the threshold."
+            )
+        if self._may_have_missed:
+            unscored = f"{self._unscored:,} less likely" if self._unscored else "the distant"
+            warnings.append(
+                f"The search scored {len(self.worth):,} pairs and passed over {unscored} ones, "
+                "which may hold a few more matches. To score them too, add --exhaustive."
+            )
+        return tuple(warnings)
+
+    def _give_each_text_its_turn(
+        self, candidates: Candidates, worth: Array, is_needed: Filter
+    ) -> None:
+        """Score each text's best candidates until one fails, whatever the other texts give.
+
+        Otherwise a crowd of templated lines, which look alike and never match, would fill every
+        round and hide the real matches.
+        """
+        pairs, texts = candidates.pairs, len(self.texts)
+        plausible = _least_cosine(self.options.threshold) + _PLAUSIBLE_ABOVE_LEAST
+        likely = np.flatnonzero(candidates.promise >= plausible)
+        is_a_texts_best = _places(pairs, texts).min(axis=1) == 0
+        long_shots = np.flatnonzero(is_a_texts_best & (candidates.promise < plausible))
+        sharing = np.flatnonzero(candidates.shared_keywords >= _PLAUSIBLE_KEYWORDS)
+        for queue in (
+            sharing[np.argsort(-candidates.shared_keywords[sharing], kind="stable")],
+            np.concatenate([likely, self._round(long_shots, pairs, _SMALLEST_ROUND)]),
+        ):
+            places, turns = _places(pairs[queue], texts), np.ones(texts, int)
+            for _ in range(self.options.neighbours.bit_length()):
+                is_due = places < turns[pairs[queue]]
+                due = queue[is_due.any(axis=1) & is_needed(pairs[queue])]
+                worth[due] = self.score(pairs[due])
+                has_failed = is_due & ~(worth[queue] >= self.options.threshold)[:, None]
+                turns *= 2
+                turns[pairs[queue][has_failed]] = 0
+                if not len(due):
+                    break
+
+    def _follow_expectations(self, candidates: Candidates, worth: Array, is_needed: Filter) -> None:
+        """Score the rest in rounds, the highest expected first, until the matches dry up."""
+        pairs, threshold = candidates.pairs, self.options.threshold
+        estimator = ExpectedScores(pairs, candidates.clues, self._vectors)
+        chosen, found, is_spent = np.flatnonzero(~np.isnan(worth)), 0, False
+        while True:
+            estimator.learn(chosen, worth[chosen])
+            expected = estimator.scores()
+            waiting = np.flatnonzero(np.isnan(worth) & is_needed(pairs))
+            likely = int(np.count_nonzero(expected[waiting] >= threshold - _LIKELY_WITHIN))
+            if not len(waiting) or (is_spent and not self.options.exhaustive):
+                break
+            # Large rounds share more texts, so a round takes all that are likely, within reason.
+            scored = len(self.worth)
+            size = max(min(likely, scored * _MOST_GROWTH), scored * _LEAST_GROWTH, _SMALLEST_ROUND)
+            waiting = waiting[np.argsort(-expected[waiting], kind="stable")]
+            chosen = self._round(waiting, pairs, size)
+            worth[chosen] = self.score(pairs[chosen])
+            found = int(np.count_nonzero(worth[chosen] >= threshold))
+            is_spent = found <= _SPENT * int(np.count_nonzero(worth >= threshold))
+        self._unscored = max(self._unscored, len(waiting))
+        self._may_have_missed |= bool(len(waiting) and (found or likely))
+
+    def _round(self, queue: Array, pairs: Array, size: float) -> Array:
+        """As much of the front of the queue as is the work of `size` pairs of sentences."""
+        queue = queue[: int(size)]
+        work = np.maximum(self._lengths[pairs[queue]].sum(axis=1) / _SENTENCE_PAIR, 1)
+        return queue[: np.searchsorted(work.cumsum(), size) + 1]
 
 
-def mine(
-    engine: Engine, lists: Sequence[TextList], threshold: float, neighbours: int, progress: Progress
-) -> Mined:
-    """The matches within one list, or across two."""
-    if not (isfinite(threshold) and 0 <= threshold <= 5):
-        raise InputError(f"The threshold is {threshold:g}. Give a score from 0 to 5, such as 4.")
-    if neighbours < 1:
-        raise InputError(f"The number of neighbours is {neighbours}. Give at least 1.")
-    distinct = list(map(_rows_by_text, lists))
-    texts = [text for rows_of in distinct for text in rows_of]
-    copies = [rows for rows_of in distinct for rows in rows_of.values()]
-    warnings = tuple(filter(None, map(_blank_warning, lists)))
-    if len(texts) < 2 or not all(distinct):
-        return Mined(copies, [], 0, warnings)
-
-    engine = Engine(engine.model, engine.extractor.remembering())
-    vectors = _vectors(engine, counted(texts, "Encoding", progress, len(texts)))
-    split = len(distinct[0]) if len(lists) == 2 else None
-    is_tiny = (split * (len(texts) - split) if split else len(texts) ** 2 // 2) <= _FIRST_ROUND
-    least_cosine = -2 if is_tiny else _least_cosine(threshold)
-    candidates = propose(texts, vectors, split, neighbours, least_cosine)
-    links, scored = _score(engine, texts, vectors, candidates, threshold, progress)
-
-    crowded = {
-        text
-        for a, b, _ in links
-        for text in (a, b)
-        if np.isfinite(horizon := candidates.horizon[text])
-        and vectors[a] @ vectors[b] < horizon + _NEAR_THE_HORIZON
-    }
-    if crowded:
-        warnings += (
-            f"{len(crowded):,} texts still had matches at the end of their {neighbours:,} nearest "
-            "neighbours, so some pairs may be missing. Raise --neighbours, or the threshold.",
-        )
-    return Mined(copies, sorted(links, key=lambda link: link[:2]), scored, warnings)
+def rescored(engine: Engine, pairs: Iterable[tuple[str, str]]) -> Mapping[tuple[str, str], Result]:
+    """Results for other spellings of texts that matched. Their spans and conflicts may differ."""
+    distinct = list(dict.fromkeys(pairs))
+    return dict(zip(distinct, engine.results(distinct), strict=True))
 
 
 def _vectors(engine: Engine, texts: Iterable[str]) -> Array:
@@ -91,55 +185,20 @@ def _least_cosine(threshold: float) -> float:
     return 0.2 * threshold - 0.25
 
 
-def _score(
-    engine: Engine,
-    texts: Sequence[str],
-    vectors: Array,
-    candidates: Candidates,
-    threshold: float,
-    progress: Progress,
-) -> tuple[list[tuple[int, int, Result]], int]:
-    pairs = candidates.pairs
-    engine = engine.for_input([(texts[a], texts[b]) for a, b in pairs[:_FIRST_ROUND]])
-    forecast = Forecast(pairs, candidates.clues, vectors)
-    links: list[tuple[int, int, Result]] = []
-    waiting, scored, size = np.arange(len(pairs)), 0, _FIRST_ROUND
-    while len(waiting):
-        chosen, waiting = np.split(waiting, [size])
-        chosen = chosen[_together(pairs[chosen], len(texts))]
-        results = engine.results((texts[a], texts[b]) for a, b in pairs[chosen])
-        scores, before = [], len(links)
-        for (a, b), result in zip(pairs[chosen].tolist(), results, strict=True):
-            progress("Scoring candidates", scored := scored + 1, None)
-            scores.append(result.score)
-            if result.score >= threshold:
-                links.append((a, b, result))
-        if len(links) - before <= _SPENT * len(links):
-            break
-        forecast.learn(chosen, np.array(scores))
-        expected = forecast.scores()[waiting]
-        waiting = waiting[np.argsort(-expected, kind="stable")]
-        likely = int(np.count_nonzero(expected >= threshold - _LIKELY_WITHIN))
-        size = max(min(likely, scored * _MOST_GROWTH), int(scored * _LEAST_GROWTH), _FIRST_ROUND)
-    return links, scored
+def _places(pairs: Array, texts: int) -> Array:
+    """(pair, side): how many earlier pairs have the same text."""
+    ends = pairs.ravel()
+    order, counts = np.argsort(ends, kind="stable"), np.bincount(ends, minlength=texts)
+    places = np.empty(len(ends), np.int32)
+    places[order] = np.arange(len(ends)) - np.repeat(counts.cumsum() - counts, counts)
+    return places.reshape(-1, 2)
 
 
-def _together(pairs: Array, texts: int) -> Array:
+def _grouped_by_text(links: Sequence[Link], texts: int) -> list[Link]:
     """An order in which the pairs of a text fall in one batch, which then analyses it once."""
+    if not links:
+        return []
+    pairs = np.array(links)
     graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(texts, texts)).tocsr()
     place = np.argsort(reverse_cuthill_mckee(graph))[pairs]
-    order: Array = np.lexsort((place.max(axis=1), place.min(axis=1)))
-    return order
-
-
-def _rows_by_text(texts: TextList) -> dict[str, list[int]]:
-    rows_of: dict[str, list[int]] = {}
-    for row, text in enumerate(texts.texts):
-        if not is_blank(text):
-            rows_of.setdefault(text, []).append(row)
-    return rows_of
-
-
-def _blank_warning(texts: TextList) -> str:
-    blank = texts.blank_rows()
-    return blank and f"{blank}: a blank text matches nothing."
+    return [links[at] for at in np.lexsort((place.max(axis=1), place.min(axis=1)))]

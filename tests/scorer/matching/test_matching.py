@@ -11,7 +11,7 @@ from samples import SENTENCES, pairs_matched_by_time
 from scorer import InputError
 from scorer.matching import candidates
 from scorer.matching.assignment import best_assignment
-from scorer.matching.forecast import Forecast
+from scorer.matching.expected_scores import ExpectedScores
 
 
 def ends(matches):
@@ -74,14 +74,14 @@ def test_the_approximate_index_finds_near_copies(monkeypatch):
     random = np.random.default_rng(0)
     centres = np.repeat(random.normal(size=(4000, 16)), 2, axis=0)
     vectors = unit_rows(centres + random.normal(0, 0.1, centres.shape)).astype(np.float32)
-    found = candidates.propose(["a"] * 8000, vectors, None, 3, 0.9).pairs
+    found = candidates.Proposer(["a"] * 8000, vectors).propose([np.arange(8000)], 3, 0.9).pairs
     assert np.sum((found[:, 0] % 2 == 0) & (found[:, 1] == found[:, 0] + 1)) > 0.98 * 4000
 
 
-def test_a_shared_rare_word_proposes_a_pair_that_the_vectors_miss():
-    found = candidates.propose(
-        ["QX7731 pump", "tulips", "qx7731"], np.eye(3, dtype="f"), None, 1, 0.5
-    )
+def test_a_shared_rare_word_proposes_a_pair_that_the_vectors_miss(monkeypatch):
+    monkeypatch.setattr(candidates, "_FEW_PAIRS", 0)
+    proposer = candidates.Proposer(["QX7731 pump", "tulips", "qx7731"], np.eye(3, dtype="f"))
+    found = proposer.propose([np.arange(3)], 1, 0.5)
     assert found.pairs.tolist() == [[0, 2]]
 
 
@@ -121,12 +121,12 @@ def test_a_repeated_id_is_refused(scorer):
         scorer.pairs([{"id": "a", "text": "x"}, {"id": "a", "text": "y"}])
 
 
-def test_the_forecast_learns_which_topics_score_low():
+def test_expected_scores_learn_which_topics_score_low():
     random = np.random.default_rng(0)
     vectors, pairs = np.eye(2, dtype="f")[np.arange(100) % 2], random.integers(100, size=(400, 2))
     clues = random.random((400, 1), "f")
     scores = 5 * clues[:, 0] - (pairs % 2).sum(axis=1)
-    forecast = Forecast(pairs, clues, vectors)
+    estimator = ExpectedScores(pairs, clues, vectors)
     for chosen in np.split(np.arange(300), 2):
-        forecast.learn(chosen, scores[chosen])
-    assert forecast.scores()[300:] == pytest.approx(scores[300:], abs=0.02)
+        estimator.learn(chosen, scores[chosen])
+    assert estimator.scores()[300:] == pytest.approx(scores[300:], abs=0.02)

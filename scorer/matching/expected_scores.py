@@ -1,4 +1,4 @@
-"""Foretelling candidates' scores from those of the same list that have been scored."""
+"""Estimating the scores of unscored candidates from those of the list that have been scored."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _TEXT_PRIOR, _TEXT_SHARE = 3, 0.7
 """A text's mean error is shrunk as if by this many more pairs, and part of it is its partners'."""
 
 
-class Forecast:
+class ExpectedScores:
     """A ridge regression on a pair's clues and the sum of its vectors, plus a bias for each text.
 
     The vectors tell in which topics of this list a high cosine means little.

@@ -1,0 +1,37 @@
+"""What a search for matches looks for, and how hard."""
+
+from dataclasses import dataclass
+from math import isfinite
+
+from indexer.errors import InputError
+from scorer.engine.decision import Decision
+from scorer.engine.results import Result
+
+_FAR_BELOW = 1.0
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    threshold: float
+    neighbours: int
+    exhaustive: bool
+    """Whether to score all of each text's neighbours, however unlikely they are to match."""
+    with_doubts: bool = True
+    """Whether a pair that reaches the threshold counts even if it is in conflict or unreadable."""
+
+    def __post_init__(self) -> None:
+        if not (isfinite(self.threshold) and 0 <= self.threshold <= 5):
+            raise InputError(
+                f"The threshold is {self.threshold:g}. Give a score from 0 to 5, such as 4."
+            )
+        if self.neighbours < 1:
+            raise InputError(f"The number of neighbours is {self.neighbours}. Give at least 1.")
+
+    def counts(self, result: Result) -> bool:
+        return self.worth(result) >= self.threshold
+
+    def worth(self, result: Result) -> float:
+        """The score, lowered if the pair can never count, so that the search avoids its like."""
+        if self.with_doubts or result.decide(threshold=0) is Decision.MATCH:
+            return result.score
+        return min(result.score, self.threshold - _FAR_BELOW)
