@@ -1,14 +1,14 @@
 """Lemmas, parts of speech, entities and dependencies, from spaCy."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from indexer.errors import UnavailableError
 from indexer.text.tokens import fold, term_of
+from indexer.threads import cached_property, fork_safe_lock
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MODEL = "en_core_web_sm"
 
-_lock = threading.Lock()  # a pipeline adds to its vocabulary as it reads
+_lock = fork_safe_lock()  # a pipeline adds to its vocabulary as it reads
 
 
 class Token(NamedTuple):

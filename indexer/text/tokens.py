@@ -1,7 +1,6 @@
 """Cutting text into tokens, and reducing words to the terms that a knowledge base is keyed by."""
 
 import re
-import threading
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from Stemmer import Stemmer
 
 from indexer.text.stop_words import STOP_WORDS
+from indexer.threads import fork_safe_lock
 
 MAX_TERM_BYTES = 24
 """Longer stems are hashes and run-together words. A bound lets terms lie in a flat array."""
@@ -28,7 +28,7 @@ _CLITIC = re.compile(r"'(?:s|d|ll|m|re|ve)$")
 _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 
 _stemmer = Stemmer("english", 0)
-_stemmer_lock = threading.Lock()  # Snowball keeps the word it is working on in the stemmer
+_stemmer_lock = fork_safe_lock()  # Snowball keeps the word it is working on in the stemmer
 
 
 class Token(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.cancelling import stop_if_cancelled
 from scorer.analysis import Pairs
 
 _CELLS_AT_ONCE = 1 << 21
@@ -31,6 +32,7 @@ def best_matches(
         rows, columns = texts[first], texts[second]
         band = max(_CELLS_AT_ONCE // len(columns), 1)
         for start in range(0, len(rows), band):
+            stop_if_cancelled()
             table = similarities(rows[start : start + band], columns)
             values.append(table.max(axis=2))
             partners.append(table.argmax(axis=2))

@@ -1,12 +1,12 @@
 """A batch of pairs over one analysis, and the sums that feature groups take over it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from indexer.arrays import Array, offsets_of, unit_rows
+from indexer.threads import cached_property
 from scorer.analysis.texts import Analysis, Resources
 from scorer.text import Pair
 from scorer.text.spans import tidy

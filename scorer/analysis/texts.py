@@ -4,7 +4,7 @@ An encoder starts at once, in the background. Every other part is worked out on 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from indexer.arrays import Array, Ragged, offsets_of
 from indexer.stores import ConceptVector, KnowledgeBase
 from indexer.text.annotation import Annotation, annotate
 from indexer.text.tokens import folded_tokens, term_of, without_links
+from indexer.threads import cached_property
 from scorer.analysis.words import for_each_word, idf, word_vectors
 from scorer.encoders import Encoder, Encoding, Judge
 

@@ -1,10 +1,8 @@
 """`samesense serve`."""
 
-import gc
 import os
 import re
 import socket
-import sys
 from typing import Annotated
 
 from typer import Option
@@ -40,7 +38,7 @@ def serve(
             "SAMESENSE_TOKEN is too short, or has spaces. Give 8 or more letters or digits."
         )
     require_extra()
-    import uvicorn
+    from scorer.server.listening import serve_until_stopped
 
     app = create_app(Scorer.load(model, store), token=token)
     try:
@@ -54,6 +52,4 @@ def serve(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     shown = f"[{host}]" if ":" in host else host
     note(f"Serving at http://{shown}:{listener.getsockname()[1]} until Ctrl-C.")
-    gc.freeze()  # what is loaded stays, so the collector need not look through it again
-    sys.setswitchinterval(0.0005)  # at the usual 5 ms, the encoder idles between its short calls
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+    serve_until_stopped(app, listener)

@@ -1,11 +1,12 @@
 """Getting an encoder's files: downloaded and compiled once, then read from the cache."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.disk import cache_folder, checksum, replacing
-from indexer.errors import UnavailableError
+from indexer.errors import ModelError, UnavailableError
 
 _GRAPH_VERSION = 2
 """Part of the cache key: raise it when `graph.py` changes what it writes."""
@@ -48,16 +49,39 @@ def encoder_files(spec: EncoderSpec) -> EncoderFiles:
     folder = cache_folder() / "encoders" / name
     files = EncoderFiles(folder / "graph.onnx", folder / "tokenizer.json")
     seal = folder / "checksums"
+    if _is_sound(files, seal):
+        _remove_leftovers(folder)
+        return files
+    from filelock import FileLock
+
     try:
-        if seal.read_bytes() == _checksums(files):
-            return files
-    except FileNotFoundError:
-        pass
-    folder.mkdir(parents=True, exist_ok=True)
-    _compile(spec, files)
-    with replacing(seal) as scratch:
-        scratch.write_bytes(_checksums(files))
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "lock"):  # so one process compiles, and the others wait for it
+            _remove_leftovers(folder)
+            if not _is_sound(files, seal):
+                _compile(spec, files)
+                with replacing(seal) as scratch:
+                    scratch.write_bytes(_checksums(files))
+    except OSError as error:
+        raise UnavailableError(
+            f"Could not keep the encoder in {folder}: {error.strerror}. Make room there, or set "
+            "SAMESENSE_CACHE to another folder."
+        ) from error
     return files
+
+
+def _remove_leftovers(folder: Path) -> None:
+    """The half-written files of a process that was killed while compiling."""
+    with suppress(OSError):  # a read-only cache is still good to use
+        for leftover in folder.glob(".*.partial"):
+            leftover.unlink()
+
+
+def _is_sound(files: EncoderFiles, seal: Path) -> bool:
+    try:
+        return seal.read_bytes() == _checksums(files)
+    except OSError:
+        return False
 
 
 def _checksums(files: EncoderFiles) -> bytes:
@@ -65,31 +89,35 @@ def _checksums(files: EncoderFiles) -> bytes:
 
 
 def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
+    from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
     from scorer.encoders.graph import bert_graph, classifier_graph
+    from scorer.encoders.hub import download
 
-    config = json.loads(_download(spec, "config.json").read_bytes())
-    weights = load_file(_download(spec, "model.safetensors"))
-    graph = (
-        bert_graph(weights, config, spec.layers)
-        if spec.layers
-        else classifier_graph(weights, config)
+    config_file, tokenizer_file, weights_file = (
+        download(spec.repository, spec.revision, name)
+        for name in ("config.json", "tokenizer.json", "model.safetensors")
     )
+    try:
+        config, weights = json.loads(config_file.read_bytes()), load_file(weights_file)
+    except (SafetensorError, ValueError) as error:
+        raise ModelError(
+            f"The download of the encoder {spec.repository} is damaged. Delete "
+            f"{weights_file.parents[2]} and try again."
+        ) from error
+    try:
+        graph = (
+            bert_graph(weights, config, spec.layers)
+            if spec.layers
+            else classifier_graph(weights, config)
+        )
+    except KeyError as error:
+        raise ModelError(
+            f"{spec.repository} cannot serve as an encoder, since it has no {error}. Choose a "
+            "BERT, RoBERTa or MPNet model, and layers that it has."
+        ) from error
     with replacing(files.graph) as scratch:
         scratch.write_bytes(graph.SerializeToString())
     with replacing(files.tokenizer) as scratch:
-        scratch.write_bytes(_download(spec, "tokenizer.json").read_bytes())
-
-
-def _download(spec: EncoderSpec, name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(spec.repository, name, revision=spec.revision))
-    except Exception as error:  # the hub client's errors share no narrower base
-        raise UnavailableError(
-            f"Could not download {name} of the encoder {spec.repository} from huggingface.co "
-            f"({type(error).__name__}). The first use needs the network: connect and try again, "
-            f"or copy {cache_folder()} from a machine that has run: samesense download"
-        ) from error
+        scratch.write_bytes(tokenizer_file.read_bytes())

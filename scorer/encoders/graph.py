@@ -5,13 +5,14 @@ neighbours. Here each token has its own scale, and a batch holds texts of one le
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from indexer.arrays import Array
+from indexer.threads import cached_property
 
 # Without VNNI, x86 adds two 8-bit products in 16 bits. Weights this small cannot overflow that,
 # so every processor gets the same integers.

@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from math import ceil
 
 import numpy as np
 
 from indexer.arrays import Array
-from indexer.parallel import usable_cores
 from scorer.encoders.files import EncoderSpec, encoder_files
+from scorer.encoders.threads import on_every_core
 
 _PIECES_A_CALL = 180
-_MAX_THREADS = 8  # enough to outrun the one thread that computes features
 
 
 class Session:
     def __init__(self, spec: EncoderSpec) -> None:
+        # Otherwise ONNX Runtime stores an identifier for this machine, and reports to Microsoft.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -36,7 +35,7 @@ class Session:
 
     def start(self, batches: Iterable[Array]) -> Iterator[Array]:
         """Start on all the (text, position) batches at once. Their outputs come in order."""
-        return _threads(os.getpid()).map(self._run, batches)
+        return on_every_core(self._run, batches)
 
     def _run(self, pieces: Array) -> Array:
         states: Array = self._session.run(None, {"pieces": pieces})[0]
@@ -46,9 +45,3 @@ class Session:
 def in_calls(rows: Sequence[Sequence[int]], length: int) -> list[Array]:
     """Rows that each stand for `length` pieces, in even parts of a size that runs fastest."""
     return np.array_split(np.array(rows), min(ceil(len(rows) * length / _PIECES_A_CALL), len(rows)))
-
-
-@cache
-def _threads(process: int) -> ThreadPoolExecutor:
-    """One queue, so that earlier calls finish first. A forked process needs its own."""
-    return ThreadPoolExecutor(min(usable_cores(), _MAX_THREADS), "encoder")

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.threads import cached_property
 from scorer.encoders import MINILM, Encoder, open_encoder
 from scorer.engine.explanations import Explanation, explanations_of
 from scorer.engine.extraction import Batch, Extractor

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
-from functools import cached_property
 from itertools import chain
 from typing import Self
 
@@ -14,6 +13,7 @@ from indexer.stores import Address, KnowledgeBase
 from indexer.stores.protocols import missing_spaces
 from indexer.text.annotation import require_model
 from indexer.text.tokens import is_blank
+from indexer.threads import cached_property
 from scorer.analysis import Pairs, Resources
 from scorer.encoders import Judge, RememberingEncoder, open_encoder
 from scorer.encoders.threads import one_blas_thread

@@ -12,6 +12,7 @@ from typing import Protocol, cast
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.cancelling import stop_if_cancelled
 from scorer.analysis import Pairs
 from scorer.text import Pair
 
@@ -86,6 +87,7 @@ def compute_features(groups: Iterable[str], pairs: Pairs) -> tuple[list[str], Ar
     found: dict[str, Features] = {g: {} for g in groups if Needs.LABELS not in GROUPS[g]}
     # Groups that wait for an encoder go last, so that the others are computed meanwhile.
     for group in sorted(found, key=lambda group: bool(GROUPS[group] & _AWAITED)):
+        stop_if_cancelled()
         compute: FeatureGroup = import_module(f"{__name__}.{group}").compute
         found[group] = named_columns(group, compute(pairs))
     columns = {name: values for named in found.values() for name, values in named.items()}

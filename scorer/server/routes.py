@@ -19,11 +19,16 @@ from scorer.matching import TOP
 from scorer.matching.collection import Collection, CollectionInfo, Hit
 from scorer.reports.pages import render
 from scorer.scoring import Scorer
-from scorer.server.guard import Guard, error
+from scorer.server.guard import Guard
+from scorer.server.intake import Intake
+from scorer.server.replies import error
 from scorer.server.workers import Workers
 from scorer.version import VERSION
 
 Cell = str | int | float | bool
+
+_PAIR_OVERHEAD = 40
+"""What any pair costs to score, in characters."""
 
 
 class _Body(BaseModel):
@@ -34,9 +39,15 @@ class TextPair(_Body):
     text1: str
     text2: str
 
+    def characters(self) -> int:
+        return len(self.text1) + len(self.text2)
+
 
 class Batch(_Body):
     pairs: Annotated[list[TextPair], Field(max_length=MAX_REQUEST_PAIRS)]
+
+    def characters(self) -> int:
+        return sum(_PAIR_OVERHEAD + pair.characters() for pair in self.pairs)
 
 
 class Query(_Body):
@@ -45,11 +56,15 @@ class Query(_Body):
     top: Annotated[int, Field(ge=1, le=MAX_SEARCH_RESULTS)] = TOP
     where: Annotated[dict[str, Cell | list[Cell]], Field(max_length=50)] = {}
 
+    def characters(self) -> int:
+        return self.top * (_PAIR_OVERHEAD + len(self.query))
+
 
 def application(scorer: Scorer, token: str | None) -> FastAPI:
     # The interactive documentation would load its scripts from another site.
     app = FastAPI(title="samesense", version=VERSION, docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(Intake)
+    app.add_middleware(Guard, token=token)  # the last added is the first to run
     for kind in (SamesenseError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _failure)
     workers = Workers(scorer)
@@ -73,15 +88,17 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
     @app.post("/batch", response_model=list[Result])
     async def batch(body: Batch) -> Response:
         pairs = [(pair.text1, pair.text2) for pair in body.pairs]
-        return await workers.call(lambda: _json(list(scorer.score_pairs(pairs))))
+        return await workers.call(lambda: _json(list(scorer.score_pairs(pairs))), body.characters())
 
     @app.post("/explain", response_model=Explanation)
     async def explain(body: TextPair) -> Response:
-        return await workers.call(lambda: _json(scorer.explain(body.text1, body.text2)))
+        return await workers.call(
+            lambda: _json(scorer.explain(body.text1, body.text2)), body.characters()
+        )
 
     @app.post("/search", response_model=list[Hit])
     async def search(body: Query) -> Response:
-        return await workers.call(lambda: _json(hits(body)))
+        return await workers.call(lambda: _json(hits(body)), body.characters())
 
     @app.get("/collections", response_model=list[CollectionInfo])
     async def collections() -> Response:
@@ -104,12 +121,12 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
     @app.post("/page/explain", include_in_schema=False)
     async def shown_explanation(body: TextPair) -> Response:
         return await workers.call(
-            lambda: _part("explanation", scorer.explain(body.text1, body.text2))
+            lambda: _part("explanation", scorer.explain(body.text1, body.text2)), body.characters()
         )
 
     @app.post("/page/search", include_in_schema=False)
     async def shown_hits(body: Query) -> Response:
-        return await workers.call(lambda: _part("hits", hits(body)))
+        return await workers.call(lambda: _part("hits", hits(body)), body.characters())
 
     return app
 
@@ -128,6 +145,8 @@ def _failure(_: Request, problem: Exception) -> Response:
         place = ".".join(str(part)[:40] for part in first["loc"])
         return error(422, f"{place}: {first['msg']}. Send JSON, as /openapi.json describes.")
     if isinstance(problem, HTTPException):
-        return error(problem.status_code, f"{problem.detail}. /openapi.json lists the routes.")
-    statuses = {InputError: 422, NoCollectionError: 404}
-    return error(statuses.get(type(problem), 503), str(problem))
+        message = f"{problem.detail}. /openapi.json lists the routes."
+        return error(problem.status_code, message, problem.headers)
+    if isinstance(problem, NoCollectionError):
+        return error(404, str(problem))
+    return error(422 if isinstance(problem, InputError) else 503, str(problem))

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from scipy.special import erf, softmax
 from tokenizers import Tokenizer
 
 from indexer.arrays import unit_rows
+from indexer.disk import cache_folder
 from indexer.text.tokens import folded_tokens
 from samples import SENTENCES
 from scorer.encoders import open_encoder
@@ -77,3 +80,23 @@ def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch):
     monkeypatch.setenv("SAMESENSE_CACHE", str(tmp_path))
     encoder_files(SPEC).graph.write_bytes(b"cut short")
     assert encoder_files(SPEC).graph.read_bytes() == sound.read_bytes()
+
+
+def test_a_killed_compile_leaves_nothing_behind_for_good(encoder, tmp_path, monkeypatch):
+    sound = encoder_files(SPEC).graph.parent
+    monkeypatch.setenv("SAMESENSE_CACHE", str(tmp_path))
+    program = (
+        "import os; from scorer.encoders.files import *; os.fsync = lambda _: os._exit(9); "
+        f"encoder_files({SPEC!r})"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 9
+    assert list(tmp_path.rglob("*.partial"))
+    assert encoder_files(SPEC).graph.read_bytes() == (sound / "graph.onnx").read_bytes()
+    assert not list(tmp_path.rglob("*.partial"))
+
+
+def test_onnx_runtime_keeps_no_telemetry(encoder, run, tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    places = {"XDG_CACHE_HOME": str(tmp_path), "SAMESENSE_CACHE": str(cache_folder())}
+    assert run("score", "a dog", "a cat", **places).returncode == 0
+    assert not list(tmp_path.iterdir())

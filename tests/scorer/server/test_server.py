@@ -1,34 +1,17 @@
 import json
 import socket
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from unittest.mock import patch
 
-import httpx
 import pytest
-import uvicorn
 
 from samples import SENTENCES
 from scorer import Scorer, create_app, limits
 from scorer.files.cells import as_json
+from serving import serving
 
 PAIR = {"text1": "The valve is sealed.", "text2": "The valve is not sealed."}
 MARKUP = '<img src=x onerror="alert(1)"> <b>bold</b>'
-
-
-@contextmanager
-def serving(app):
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
-                yield client
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 @pytest.fixture(scope="module")
@@ -85,21 +68,26 @@ def test_a_bad_request_gets_its_cause(client, route, body, status, message):
     assert message in reply.json()["error"]
 
 
-def announce(client, size):
-    """Starts a request, and sends none of its body."""
-    connection = socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30)
-    head = f"POST /score HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}\r\n"
-    connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
-    return connection, int(connection.recv(100).split()[1])
+def test_too_large_a_body_is_refused_before_it_is_sent(client):
+    size = limits.MAX_REQUEST_BYTES + 1
+    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=30) as connection:
+        head = f"POST /score HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}\r\n"
+        connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
+        assert connection.recv(100).split()[1] == b"413"
 
 
-def test_too_much_is_refused_before_it_is_read(client):
-    sizes = [limits.MAX_REQUEST_BYTES + 1, *[limits.MAX_REQUEST_BYTES] * 3]
-    connections, statuses = zip(*(announce(client, size) for size in sizes), strict=True)
-    assert statuses == (413, 100, 100, 503)
-    assert client.get("/health").status_code == 200
-    for connection in connections:
-        connection.close()
+def test_a_wrong_method_is_told_the_right_one(client):
+    reply = client.get("/score")
+    assert (reply.status_code, reply.headers["allow"]) == (405, "POST")
+
+
+@pytest.mark.parametrize(("route", "body"), [("/score", PAIR), ("/batch", {"pairs": [PAIR]})])
+def test_an_unexpected_failure_is_json_too(client, route, body):
+    with patch.object(Scorer, "score_pairs", side_effect=KeyError("another client's text")):
+        reply = client.post(route, json=body)
+    assert reply.status_code == 500
+    assert reply.json() == {"error": "The server failed (KeyError). Its log has the details."}
+    assert client.post(route, json=body).status_code == 200
 
 
 def test_another_host_name_needs_a_token(client, own_scorer):

@@ -1,0 +1,71 @@
+"""Downloading one file of a model from the Hugging Face Hub, and saying why if that fails."""
+
+import errno
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import huggingface_hub as hub
+from huggingface_hub import constants, errors
+
+from indexer.disk import cache_folder
+from indexer.errors import ModelError, SamesenseError, UnavailableError
+
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
+
+
+def download(repository: str, revision: str, name: str) -> Path:
+    """The file's place in the hub client's cache."""
+    try:
+        if not hub.try_to_load_from_cache(repository, name, revision=revision):
+            # One attempt, since the download would go on retrying with no network. A server that
+            # answers, even with an error, is worth its retries.
+            with suppress(errors.HfHubHTTPError):
+                hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision))
+        return Path(hub.hf_hub_download(repository, name, revision=revision))
+    except Exception as error:  # the hub client's errors share no narrower base
+        raise _explained(error, repository, revision, name) from error
+
+
+def _explained(error: BaseException, repository: str, revision: str, name: str) -> SamesenseError:
+    def failure(cause: str, remedy: str) -> UnavailableError:
+        return UnavailableError(
+            f"Could not download {name} of the encoder {repository}: {cause}. {remedy}, or copy "
+            f"{cache_folder()} from a machine that has run: samesense download"
+        )
+
+    if isinstance(error, errors.LocalEntryNotFoundError):
+        error = error.__cause__ or error
+    host = urlsplit(constants.ENDPOINT).netloc.rpartition("@")[2]
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if constants.HF_HUB_OFFLINE:
+        return failure(
+            "HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids it", "Unset that for one run"
+        )
+    if isinstance(error, errors.HFValidationError):
+        return ModelError(f"'{repository}' cannot name an encoder. Give one such as owner/model.")
+    if isinstance(error, errors.GatedRepoError):
+        return failure("its owner restricts access", f"Ask for access at {host} and set HF_TOKEN")
+    if isinstance(error, errors.RepositoryNotFoundError):
+        return ModelError(
+            f"{host} has no encoder called {repository}. Check the name. If it is private, set "
+            "HF_TOKEN."
+        )
+    if isinstance(error, errors.RevisionNotFoundError):
+        return ModelError(f"The encoder {repository} has no revision {revision}. Give another.")
+    if isinstance(error, errors.EntryNotFoundError) and status:
+        return ModelError(
+            f"The encoder {repository} has no {name}. Choose one that has config.json, "
+            "model.safetensors and tokenizer.json."
+        )
+    if status:
+        is_passing = status == 429 or status >= 500
+        remedy = "Try again later" if is_passing else "Check HF_TOKEN, HF_ENDPOINT and any proxy"
+        return failure(f"{host} answered with status {status}", remedy)
+    if isinstance(error, OSError) and (error.filename or error.errno in _DISK_FAULTS):
+        cause = f"{constants.HF_HUB_CACHE} cannot be written ({error.strerror})"
+        return failure(cause, "Make room, set HF_HOME to another folder")
+    if "certificate" in str(error).lower():
+        cause = f"the certificate of {host} is not trusted"
+        return failure(cause, "Behind a proxy, set SSL_CERT_FILE to its certificate")
+    return failure(f"{host} cannot be reached ({type(error).__name__})", "Connect and try again")
