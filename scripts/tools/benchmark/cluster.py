@@ -34,28 +34,38 @@ def measure(context: Context) -> Iterator[str]:
         json.dumps({"title": p.title, "text": p.text}) + "\n" for p in islice(_pages(), 0, None, 10)
     )
     tenth.write_text("".join(lines), encoding="utf-8")
-    with running(Elasticsearch(), heap="2g", is_timed=True) as cluster:
+    with running(Elasticsearch(), heap="1g", is_timed=True) as cluster:
         rows = []
         for size, source in (("tenth", tenth), ("whole", ARTICLES)):
             folder, cost = context.indexed(source)
-            rows.append(_row(f"{size}, embedded", cost, megabytes(folder)))
+            rows.append(_row(f"{size}, embedded", cost, "", megabytes(folder)))
+            before = _server_seconds(cluster)
             cost = index_cost(source, address := f"{cluster.address}/{size}")
-            rows.append(_row(f"{size}, cluster", cost, server_megabytes(cluster, f"{size}-*")))
-        yield markdown(["Corpus and store", "Time", "Peak memory of the job", "Stored"], rows)
+            server = f"{_server_seconds(cluster) - before:.0f} s"
+            stored = _server_megabytes(cluster, f"{size}-*")
+            rows.append(_row(f"{size}, cluster", cost, server, stored))
+        head = ["Corpus and store", "Time", "CPU time, job", "CPU time, server", "Peak memory, job"]
+        yield markdown([*head, "Stored"], rows)
         yield _parity(context, folder, address)
         yield _evaluation_and_training(context, folder, address)
         yield _retrieval(context, cluster, address)
 
 
-def _row(name: str, cost: Cost, stored: float) -> list[str]:
-    return [name, f"{cost.seconds:.0f} s", f"{cost.megabytes:,.0f} MB", f"{stored:,.0f} MB"]
+def _row(name: str, cost: Cost, server: str, stored: float) -> list[str]:
+    times = f"{cost.seconds:.0f} s", f"{cost.processor_seconds:.0f} s", server
+    return [name, *times, f"{cost.megabytes:,.0f} MB", f"{stored:,.0f} MB"]
 
 
 def _pages() -> Iterator[Page]:
     return (page for page, _ in read_pages(find_files([ARTICLES])[0], Position(), silent))
 
 
-def server_megabytes(cluster: Cluster, indices: str) -> float:
+def _server_seconds(cluster: Cluster) -> float:
+    nodes = cluster.request("GET", "/_nodes/stats/process")["nodes"].values()
+    return float(sum(node["process"]["cpu"]["total_in_millis"] for node in nodes)) / 1000
+
+
+def _server_megabytes(cluster: Cluster, indices: str) -> float:
     cluster.request("POST", f"/{indices}/_flush")
     stats = cluster.request("GET", f"/{indices}/_stats/store")
     return float(stats["_all"]["primaries"]["store"]["size_in_bytes"]) / 1e6

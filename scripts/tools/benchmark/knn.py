@@ -1,6 +1,5 @@
 """Collections on Elasticsearch's approximate `knn`, beside the embedded store's exact search."""
 
-import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from statistics import mean, median
@@ -14,9 +13,9 @@ from indexer.text.tokens import terms_of
 from scorer import Scorer
 from scorer.encoders import embeddings
 from tools.benchmark.context import Context
+from tools.benchmark.matching import many_texts
 from tools.markdown import markdown
 from tools.search_server import Elasticsearch, running
-from tools.teaching.texts import wikipedia_sentences
 
 _QUESTIONS, _QUESTIONS_ASKED = 5000, 1000
 _TEXTS, _TEXTS_ASKED = 100_000, 200
@@ -25,17 +24,11 @@ _FILTERS: dict[str, list[list[str]]] = {"no filter": [], "a filter that 10% pass
 
 
 def measure(context: Context) -> Iterator[str]:
-    with running(Elasticsearch(), heap="2g", is_timed=True) as cluster:
+    with running(Elasticsearch(), heap="1g", is_timed=True) as cluster:
         stores = str(context.scratch / "knn"), f"{cluster.address}/knn"
         scorers = [Scorer.load("default", store, create=True) for store in stores]
         yield _first_hits(context, scorers)
         yield _at_scale(context, scorers, stores)
-
-
-def many_texts(context: Context) -> list[str]:
-    questions = [text for pair in context.gold.read("duplicates/quora.tsv").pairs for text in pair]
-    texts = list(dict.fromkeys([*questions, *wikipedia_sentences(None, 8)]))
-    return random.Random(0).sample(texts, _TEXTS + _TEXTS_ASKED)
 
 
 def _first_hits(context: Context, scorers: Sequence[Scorer]) -> str:
@@ -54,7 +47,7 @@ def _first_hits(context: Context, scorers: Sequence[Scorer]) -> str:
 
 def _at_scale(context: Context, scorers: Sequence[Scorer], stores: Sequence[str]) -> str:
     """The texts are encoded once, and written to each store below the level of `add`."""
-    texts = many_texts(context)
+    texts = many_texts(context, _TEXTS + _TEXTS_ASKED)
     vectors = _encode(context, texts)
     collections = [scorer.collection("texts", create=True) for scorer in scorers]
     both = [store_at(store).collection("texts") for store in stores]

@@ -89,7 +89,7 @@ def quora(context: Context) -> Iterator[str]:
 
 
 def growth(context: Context) -> Iterator[str]:
-    texts, rows = _many_texts(context, 200_000), []
+    texts, rows = many_texts(context, 200_000), []
     for size in (20_000, 200_000):
         (path := context.scratch / "list.txt").write_text("\n".join(texts[:size]), "utf-8")
         cost = cost_of([*SAMESENSE, "pairs", str(path)], 0.2)
@@ -98,7 +98,7 @@ def growth(context: Context) -> Iterator[str]:
 
 
 def search(context: Context) -> Iterator[str]:
-    texts = _many_texts(context, 100_200)
+    texts = many_texts(context, 100_200)
     scorer = Scorer.load("default", context.scratch / "collections", create=True)
     collection = scorer.collection("texts", create=True)
     collection.add(texts[200:])
@@ -114,7 +114,7 @@ def _texts(context: Context, file: str) -> list[str]:
     return list(dict.fromkeys(text for pair in context.gold.read(file).pairs for text in pair))
 
 
-def _many_texts(context: Context, count: int) -> list[str]:
+def many_texts(context: Context, count: int) -> list[str]:
     texts = list(
         dict.fromkeys([*_texts(context, "duplicates/quora.tsv"), *wikipedia_sentences(None, 8)])
     )

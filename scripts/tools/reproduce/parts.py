@@ -46,6 +46,6 @@ def stacking_cost(context: Context) -> Iterator[str]:
             command += ["--system", "uniba-stacking", "--store", context.store]
             return np.array(cost_of([*command, "--output", str(Path(folder, "model"))], 0.1))
 
-    seconds, megabytes = context.cached("stacking cost", measure)
+    seconds, megabytes = context.cached("stacking cost", measure)[:2]
     pairs = sum(len(data.pairs) for data in context.gold.semeval)
     yield f"`train` on {pairs:,} pairs took {seconds:.0f} s and at most {megabytes:,.0f} MB."

@@ -98,7 +98,8 @@ def _add_plugin(home: Path, version: str) -> None:
 def _download_with_maven(artifact: str, folder: Path) -> Path:
     maven = shutil.which("mvn") or from_conda_forge("maven 3.*") / "bin" / "mvn"
     options = ["--batch-mode", "--quiet", f"-Dartifact={artifact}", f"-DoutputDirectory={folder}"]
-    environment = os.environ | {"JAVA_HOME": str(java_home())}
+    # Any Java runs Maven, and only the machine's own trusts the machine's private authorities.
+    environment = os.environ | ({} if shutil.which("java") else {"JAVA_HOME": str(java_home())})
     subprocess.run([maven, "dependency:copy", *options], cwd=folder, env=environment, check=True)
     (archive,) = folder.glob("*.zip")
     return archive
