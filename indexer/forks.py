@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -22,15 +22,29 @@ def load_faiss() -> Any:
     return faiss
 
 
+def around_forks(
+    before: Callable[[], object] = lambda: None,
+    in_parent: Callable[[], object] = lambda: None,
+    in_child: Callable[[], object] = lambda: None,
+) -> None:
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=before, after_in_parent=in_parent, after_in_child=in_child)
+
+
+def fork_safe_lock() -> threading.Lock:
+    """For a module's own use. A fork waits for it, so no child finds it held by a lost thread.
+
+    It must not be taken inside `without_forking`.
+    """
+    lock = threading.Lock()
+    around_forks(lock.acquire, lock.release, lock.release)
+    return lock
+
+
 class _ForkGate:
     def __init__(self) -> None:
         self._open()
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(
-                before=self._close,
-                after_in_parent=lambda: self._entrance.release(),
-                after_in_child=self._open,
-            )
+        around_forks(self._close, lambda: self._entrance.release(), self._open)
 
     @contextmanager
     def passing(self) -> Iterator[None]:

@@ -1,20 +1,19 @@
-"""Versions of two standard tools that are safe in a program with threads and forks."""
+"""A `cached_property` that is safe in a program with threads and forks.
 
-import os
+Python 3.11's has one lock for all instances. A long text would hold up every other, and a forked
+child could find the lock held for ever.
+"""
+
 import sys
-import threading
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-__all__ = ["around_forks", "cached_property", "fork_safe_lock"]
+__all__ = ["cached_property"]
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
-    from functools import cached_property
+    from functools import cached_property  # noqa: TID251
 else:
 
     class cached_property:  # noqa: N801
-        """Python 3.11's has one lock for all instances, so a long text would hold up any other."""
-
         def __init__(self, compute):
             self._compute, self.__doc__ = compute, compute.__doc__
 
@@ -25,17 +24,3 @@ else:
             if instance is None:
                 return self
             return vars(instance).setdefault(self._name, self._compute(instance))
-
-
-def fork_safe_lock() -> threading.Lock:
-    """For a module's own use. A fork waits for it, so no child finds it held by a lost thread."""
-    lock = threading.Lock()
-    around_forks(lock.acquire, lock.release, lock.release)
-    return lock
-
-
-def around_forks(
-    before: Callable[[], object], in_parent: Callable[[], object], in_child: Callable[[], object]
-) -> None:
-    if sys.platform != "win32":
-        os.register_at_fork(before=before, after_in_parent=in_parent, after_in_child=in_child)

@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from cachetools import LRUCache, cached
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,6 +12,7 @@ from indexer.progress import silent
 from indexer.stores import Address
 from scorer.engine import Engine
 from scorer.engine.extraction import Extractor
+from scorer.engine.pickling import shared_extractor
 from scorer.evaluation.scales import Scale
 from scorer.features import GROUPS, Needs, learnt_group, named_columns
 from scorer.files.columns import USUAL_COLUMNS
@@ -20,7 +20,7 @@ from scorer.files.sources import DataSet, is_frame, pairs_in
 from scorer.learning import starting_point
 from scorer.limits import MAX_SCORE
 from scorer.systems import System
-from scorer.systems.loading import choose_system
+from scorer.systems.loading import choose_system, open_store
 from scorer.text import Pair
 from scorer.training.fitting import Examples, fit, unsupervised_model
 from scorer.training.labels import to_targets
@@ -93,10 +93,9 @@ class PairRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return low + engine.scores(_pairs(X)) / MAX_SCORE * (high - low)
 
 
-@cached(LRUCache(2), key=lambda *arguments: repr(arguments))
 def _extractor(system: System, store: Address | None) -> Extractor:
     """Kept outside the estimators, so that they can be cloned and sent to other processes."""
-    return Extractor.open(system, store)
+    return shared_extractor(system, open_store(store).address, None)
 
 
 def _pairs(table: Any) -> list[Pair]:

@@ -1,7 +1,8 @@
 """A system's feature table, for users' own learners. It needs no trained model."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,24 +11,26 @@ from indexer.arrays import Array
 from indexer.progress import Progress, silent
 from indexer.stores import Address
 from scorer.engine.extraction import Extractor
+from scorer.engine.pickling import Reloading, shared_extractor
 from scorer.features import Needs
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.extending import extend_file
 from scorer.files.sources import Source, pairs_in
-from scorer.systems import Stage
-from scorer.systems.loading import choose_system, load_model
+from scorer.systems import Stage, System
+from scorer.systems.loading import choose_system, load_model, open_store
 from scorer.text import Pair
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class Featurizer:
+class Featurizer(Reloading):
     """Computes features. Get one from `Featurizer.load()`."""
 
-    def __init__(self, extractor: Extractor, fitted: Stage | None) -> None:
+    def __init__(self, extractor: Extractor, fitted: Stage | None, store: str) -> None:
         self._extractor = extractor
         self._fitted = fitted
+        self._store = store
 
     @classmethod
     def load(
@@ -49,7 +52,7 @@ class Featurizer:
                 "with macro training.",
                 stacklevel=2,
             )
-        return cls(extractor, fitted)
+        return cls(extractor, fitted, open_store(store).address)
 
     @property
     def names(self) -> list[str]:
@@ -80,6 +83,15 @@ class Featurizer:
             return (dict(zip(names, row.tolist(), strict=True)) for row in self._rows(pairs))
 
         return extend_file(source, output, names, results, columns, as_json, progress)
+
+    def _loader(self) -> Callable[[], Self]:
+        system, knowledge = self._extractor.system, self._extractor.resources.knowledge
+        fingerprint = knowledge.manifest.fingerprint
+        return partial(self._from_recipe, system, self._fitted, self._store, fingerprint)
+
+    @classmethod
+    def _from_recipe(cls, system: System, fitted: Stage | None, store: str, knowledge: str) -> Self:
+        return cls(shared_extractor(system, store, knowledge), fitted, store)
 
     def _rows(self, pairs: Iterable[Pair]) -> Iterator[Array]:
         for batch in self._extractor.batches(pairs):

@@ -1,17 +1,19 @@
 """The `Scorer`: a model and a store, and all that can be done with them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
-from indexer.stores import Address, Store
+from indexer.stores import Address, Store, store_at
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation
 from scorer.engine.extraction import Extractor
+from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.engine.results import Result
 from scorer.evaluation import Evaluation, evaluate
 from scorer.evaluation.thresholds import Threshold, choose_threshold, matches_of
@@ -35,8 +37,8 @@ _RESULT = [key.name for key in fields(Result)]
 _EXPLANATION = [key.name for key in fields(Explanation) if key.name not in ("text1", "text2")]
 
 
-class Scorer:
-    """Scores pairs of texts. Get one from `Scorer.load()`. Threads may share it."""
+class Scorer(Reloading):
+    """Scores pairs of texts. Get one from `Scorer.load()`. Threads and processes may share it."""
 
     def __init__(self, engine: Engine, store: Store) -> None:
         self._engine = engine
@@ -198,6 +200,13 @@ class Scorer:
 
     def collections(self) -> list[CollectionInfo]:
         return described(self._store)
+
+    def _loader(self) -> Callable[[], Self]:
+        return partial(self._from_recipe, EngineRecipe.of(self._engine, self._store))
+
+    @classmethod
+    def _from_recipe(cls, recipe: EngineRecipe) -> Self:
+        return cls(recipe.load(), store_at(recipe.store))
 
 
 def _checked(text1: str, text2: str) -> Pair:

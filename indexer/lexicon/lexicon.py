@@ -3,12 +3,13 @@
 import io
 from bisect import bisect_left
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
 from indexer.arrays import Array, offsets_of
+from indexer.threads import cached_property
 
 # WordNet's rules for undoing regular inflection: ending -> (part of speech, replacement).
 _DETACHMENTS = {

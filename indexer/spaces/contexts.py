@@ -1,7 +1,6 @@
 """What the spaces are built from: the contexts in which each common term was seen."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from indexer.arrays import Array, find_sorted, unit_rows
 from indexer.spaces import DIMENSIONS
 from indexer.spaces.index_vectors import index_vectors
 from indexer.stores.arrays import ArrayFolder
+from indexer.threads import cached_property
 
 _HALF_TRUST = 100
 """A term with this many parsed dependencies gets half the weight of a well-attested one."""

@@ -103,6 +103,10 @@ class Store(Protocol):
     def name(self) -> str:
         """The address, fit to be shown: without credentials."""
 
+    @property
+    def address(self) -> str:
+        """What opens it again from any working folder. It may hold a password: never show it."""
+
     def knowledge_base(self) -> KnowledgeBase:
         """The live build. It stays that build even if another is published meanwhile."""
 

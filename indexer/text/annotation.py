@@ -7,8 +7,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from indexer.errors import UnavailableError
+from indexer.forks import fork_safe_lock
 from indexer.text.tokens import fold, term_of
-from indexer.threads import cached_property, fork_safe_lock
+from indexer.threads import cached_property
 
 if TYPE_CHECKING:
     from spacy.language import Language

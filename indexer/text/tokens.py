@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from Stemmer import Stemmer
 
+from indexer.forks import fork_safe_lock
 from indexer.text.stop_words import STOP_WORDS
-from indexer.threads import fork_safe_lock
 
 MAX_TERM_BYTES = 24
 """Longer stems are hashes and run-together words. A bound lets terms lie in a flat array."""

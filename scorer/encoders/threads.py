@@ -11,8 +11,8 @@ from threadpoolctl import ThreadpoolController
 
 from indexer.arrays import Array
 from indexer.cancelling import stop_if_cancelled
+from indexer.forks import around_forks, fork_safe_lock, without_forking
 from indexer.parallel import usable_cores
-from indexer.threads import around_forks, fork_safe_lock
 
 _MAX_THREADS = 8  # enough to outrun the one thread that computes features
 
@@ -21,14 +21,11 @@ class _Pools:
     """A pool for each calling thread, so that no caller queues behind another one's long text."""
 
     def __init__(self) -> None:
-        self.reset()
-        around_forks(self._pause, self._resume, self.reset)
+        self._reset()
+        around_forks(in_child=self._reset)
 
-    def reset(self) -> None:
+    def _reset(self) -> None:
         self._own = threading.local()
-        self._gate = threading.Lock()
-        self._changed = threading.Condition()
-        self._running = 0
 
     def map(self, work: Callable[[Array], Array], batches: Iterable[Array]) -> Iterator[Array]:
         if not hasattr(self._own, "pool"):
@@ -39,23 +36,8 @@ class _Pools:
 
     def _run(self, work: Callable[[Array], Array], batch: Array) -> Array:
         stop_if_cancelled()
-        with self._gate, self._changed:
-            self._running += 1
-        try:
+        with without_forking():  # or ONNX Runtime's locks could be left held in the child
             return work(batch)
-        finally:
-            with self._changed:
-                self._running -= 1
-                self._changed.notify()
-
-    def _pause(self) -> None:
-        """A fork in the middle of a batch would leave ONNX Runtime's locks held in the child."""
-        self._gate.acquire()
-        with self._changed:
-            self._changed.wait_for(lambda: not self._running)
-
-    def _resume(self) -> None:
-        self._gate.release()
 
 
 class _BlasLimit:

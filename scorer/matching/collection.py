@@ -5,15 +5,16 @@ import json
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 from indexer.arrays import Array
 from indexer.errors import InputError, StoreError, UnavailableError
 from indexer.parallel import batches
 from indexer.progress import Progress, counted, silent
-from indexer.stores import Store
+from indexer.stores import Store, store_at
 from indexer.stores.items import (
     MAX_ID_BYTES,
     Encoded,
@@ -28,6 +29,7 @@ from scorer.conflicts import Conflict
 from scorer.encoders import embeddings
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD, Decision, decide
+from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.files.cells import as_text, plain
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.lists import Id, TextList, Texts
@@ -95,13 +97,13 @@ def remove_ids(items: Items, ids: Iterable[Id]) -> int:
     return len(present)
 
 
-class Collection:
+class Collection(Reloading):
     """Get one from `Scorer.collection`. Threads and processes may use it together."""
 
     def __init__(self, engine: Engine, store: Store, name: str, create: bool) -> None:
         spec = engine.retriever.spec
         own = Encoded(f"{spec.repository}@{spec.revision}", engine.retriever.width)
-        self.name, self._engine, self._encoded = name, engine, own
+        self.name, self._engine, self._store, self._encoded = name, engine, store, own
         self._items = store.collection(name, own if create else None)
         self._check_encoder()
 
@@ -156,6 +158,13 @@ class Collection:
             for item, result in zip(items, results, strict=True)
         ]
         return sorted(hits, key=lambda hit: (-round(hit.score, 4), str(hit.id)))[:top]
+
+    def _loader(self) -> Callable[[], Self]:
+        return partial(self._from_recipe, EngineRecipe.of(self._engine, self._store), self.name)
+
+    @classmethod
+    def _from_recipe(cls, recipe: EngineRecipe, name: str) -> Self:
+        return cls(recipe.load(), store_at(recipe.store), name, create=False)
 
     def _shortlist(self, query: str, vector: Array, size: int, where: Filter) -> list[Item]:
         """Reciprocal rank fusion of the nearest vectors and the best by BM25."""

@@ -3,8 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +15,7 @@ from indexer.arrays import Array
 from indexer.disk import replacing
 from indexer.errors import ModelError
 from indexer.stores import Address
+from indexer.threads import cached_property
 from scorer.encoders.threads import one_blas_thread
 from scorer.features import GROUPS, learnt_group, named_columns
 from scorer.learners import LEARNERS, Predictor, make_predictor, under
@@ -71,6 +71,8 @@ class Model:
     knowledge_base: str
     """The fingerprint of the one that it was trained with."""
     calibration: Calibration | None = None
+    _files: dict[str, object] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """Where it was loaded from or saved to, with each file's stamp at the time."""
 
     @property
     def domains(self) -> list[Domain]:
@@ -135,6 +137,14 @@ class Model:
         metadata = {"samesense": header, "sha256": _digest(header, arrays)}
         with replacing(path) as scratch:
             scratch.write_bytes(save(arrays, metadata))
+        self._files[str(path.absolute())] = _stamp(path)
+
+    def address(self) -> str | None:
+        """A name or a path that `load` would still find this model under."""
+        for address, stamp in self._files.items():
+            if stamp and stamp == _stamp(SHIPPED.get(address) or Path(address)):
+                return address
+        return None
 
     @classmethod
     def load(cls, name_or_path: Address) -> Self:
@@ -150,6 +160,7 @@ class Model:
                 f"{path} is not a model file. Give {', '.join(SHIPPED)}, or the path of a file "
                 "that samesense train wrote."
             )
+        stamp = _stamp(path)
         try:
             with safe_open(path, framework="numpy") as file:
                 metadata = file.metadata() or {}
@@ -162,12 +173,14 @@ class Model:
             needs = {*header["system"]["features"], *(s["learner"] for s in header["stages"])}
             if unknown := needs - {*GROUPS, *LEARNERS}:
                 raise _too_new(path, f"'{min(unknown)}'")
-            return cls._from_parts(migrated(header), arrays)
+            model = cls._from_parts(migrated(header), arrays)
         except (SafetensorError, ValueError, KeyError, TypeError) as error:
             raise ModelError(
                 f"{path} is damaged, or is not a samesense model. Restore it from a copy, "
                 "or train it again."
             ) from error
+        model._files[str(name_or_path if name_or_path in SHIPPED else path.absolute())] = stamp
+        return model
 
     @classmethod
     def _from_parts(cls, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> Self:
@@ -213,6 +226,13 @@ class Model:
             for part, arrays in parts.items()
             for name, array in arrays.items()
         }
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    if not path.is_file():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _digest(header: str, arrays: Mapping[str, Array]) -> str:

@@ -1,7 +1,6 @@
 """Answering queries from one build on a cluster."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from indexer.stores.cluster.builds import ClusterBuild
 from indexer.stores.cluster.connection import Connection
 from indexer.stores.cluster.records import NEIGHBOUR, VECTOR, RecordReader
 from indexer.stores.protocols import ConceptVector, missing_spaces
+from indexer.threads import cached_property
 
 
 class ClusterKnowledgeBase:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +26,14 @@ from indexer.stores.protocols import (
     check_format_version,
 )
 from indexer.stores.workspace import locked_workspace
+from indexer.threads import cached_property
 from mappings import index_definition
 
 
 class ClusterStore:
     def __init__(self, address: str, layout: Layout) -> None:
         self._address = ClusterAddress.parse(address)
+        self.address = address
         self._layout = layout
         self._alias = f"{self._address.prefix}-knowledge"
         self._marker = f"{self._address.prefix}-starter"

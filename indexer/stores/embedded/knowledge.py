@@ -1,7 +1,6 @@
 """Answering queries from memory-mapped arrays. docs/formats.md lists them."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from indexer.parallel import batches
 from indexer.stores import bm25
 from indexer.stores.arrays import ArrayFolder, term_keys
 from indexer.stores.protocols import ConceptVector, Manifest, missing_spaces
+from indexer.threads import cached_property
 
 _POSTINGS_AT_ONCE = 1 << 18
 

@@ -47,6 +47,7 @@ class _Contents:
 class EmbeddedStore:
     def __init__(self, folder: Path, name: str | None = None) -> None:
         self.name = name or str(folder)
+        self.address = name or str(folder.absolute())
         self._folder = folder
         self._manifest_file = folder / "manifest.json"
 
