@@ -1,16 +1,23 @@
 """Local files: writing them whole, noticing later damage, and where the cache is."""
 
+import glob
 import os
 import secrets
+import socket
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from shutil import copymode
+from typing import Self
 
 from platformdirs import user_cache_path
 
 from indexer.errors import InputError
+
+_LONGEST_PREFIX = 50
+"""Characters of a name that its scratch file repeats. Names have a limit of 255 bytes."""
 
 
 def check_writable(path: Path) -> None:
@@ -23,23 +30,90 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path}: no permission to write there. Choose another place.")
 
 
+class Replacements:
+    """Files that are written aside, and take their places together if the block succeeds.
+
+    After an error, all the old files are there as they were. After a kill, the files that are
+    there are all old or all new, and none is there without those that were written before it.
+    """
+
+    def __init__(self) -> None:
+        self._written: list[tuple[Path, Path]] = []
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with self._cleanup:
+            if failure is None:
+                self._move_into_place()
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[Path]:
+        """Yield a scratch path to write in place of `path`."""
+        check_writable(path)
+        try:
+            if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/null
+                yield path
+                return
+            target = path.resolve()
+            scratch = self._cleanup.enter_context(_scratch_file(target))
+            yield scratch
+            flush_to_disk(scratch)
+            if target.exists():
+                copymode(target, scratch)
+            self._written.append((scratch, target))
+        except OSError as error:
+            if error.errno and not error.filename:  # a full disk does not say which file met it
+                error.filename = str(path)
+            raise
+
+    def _move_into_place(self) -> None:
+        with ExitStack() as undo:
+            # No one call can replace several files, so the old ones first step aside.
+            for _, path in reversed(self._written) if len(self._written) > 1 else ():
+                if path.exists():
+                    old = self._cleanup.enter_context(_scratch_file(path))
+                    path.replace(old)
+                    undo.callback(old.replace, path)
+            for scratch, path in self._written:
+                scratch.replace(path)
+                undo.callback(path.unlink)
+            undo.pop_all()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, which becomes `path` if the block succeeds."""
-    check_writable(path)
-    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/null
-        yield path
-        return
-    path = path.resolve()
-    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    with Replacements() as files, files.writing(path) as scratch:
+        yield scratch
+
+
+@contextmanager
+def _scratch_file(path: Path) -> Iterator[Path]:
+    """A hidden name beside `path`. What killed processes left under such names is removed."""
+    prefix = f".{path.name[:_LONGEST_PREFIX]}.{zlib.crc32(socket.gethostname().encode()):08x}-"
+    for left in path.parent.glob(f"{glob.escape(prefix)}*.partial"):
+        if not _is_running(left.name.removeprefix(prefix).partition("-")[0]):
+            with suppress(OSError):
+                left.unlink()
+    scratch = path.with_name(f"{prefix}{os.getpid()}-{secrets.token_hex(4)}.partial")
     try:
         yield scratch
-        flush_to_disk(scratch)
-        if path.exists():
-            copymode(path, scratch)
-        scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _is_running(process: str) -> bool:
+    """True when in doubt. On Windows, asking in this way would end the process."""
+    if sys.platform != "win32":
+        with suppress(ValueError, OverflowError, PermissionError):
+            try:
+                os.kill(int(process), 0)
+            except ProcessLookupError:
+                return False
+    return True
 
 
 def flush_to_disk(path: Path) -> None:

@@ -17,9 +17,10 @@ from scorer.evaluation import Evaluation
 from scorer.evaluation.thresholds import Threshold
 from scorer.featurizing import Featurizer
 from scorer.files.columns import Columns
-from scorer.files.table import TableFile
+from scorer.files.table import TableFile, TableWarning
 from scorer.learning import Training, train
-from scorer.matching.collection import Collection, Hit
+from scorer.matching.answers import Answers, Hit
+from scorer.matching.collection import Collection
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Matches
 from scorer.scoring import Scorer
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 __version__ = VERSION
 
 __all__ = [
+    "Answers",
     "Collection",
     "Columns",
     "Conflict",
@@ -58,6 +60,7 @@ __all__ = [
     "SmallInputWarning",
     "StoreError",
     "TableFile",
+    "TableWarning",
     "Threshold",
     "Training",
     "UnavailableError",

@@ -16,7 +16,8 @@ from scorer.engine.pickling import shared_extractor
 from scorer.evaluation.scales import Scale
 from scorer.features import GROUPS, Needs, learnt_group, named_columns
 from scorer.files.columns import USUAL_COLUMNS
-from scorer.files.sources import DataSet, is_frame, pairs_in
+from scorer.files.frames import is_frame
+from scorer.files.sources import DataSet, pairs_in
 from scorer.learning import starting_point
 from scorer.limits import MAX_SCORE
 from scorer.systems import System

@@ -14,8 +14,9 @@ from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import Reloading, shared_extractor
 from scorer.features import Needs
 from scorer.files.columns import USUAL_COLUMNS, Columns
-from scorer.files.extending import extend_file
+from scorer.files.result_tables import copy_with_results
 from scorer.files.sources import Source, pairs_in
+from scorer.files.writing import OutputFiles
 from scorer.systems import Stage, System
 from scorer.systems.loading import choose_system, load_model, open_store
 from scorer.text import Pair
@@ -82,7 +83,10 @@ class Featurizer(Reloading):
         def results(pairs: Iterable[Pair]) -> Iterator[Mapping[str, Any]]:
             return (dict(zip(names, row.tolist(), strict=True)) for row in self._rows(pairs))
 
-        return extend_file(source, output, names, results, columns, as_json, progress)
+        with OutputFiles() as files:
+            return copy_with_results(
+                files, source, output, names, results, columns, as_json, progress
+            )
 
     def _loader(self) -> Callable[[], Self]:
         system, knowledge = self._extractor.system, self._extractor.resources.knowledge

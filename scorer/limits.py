@@ -16,6 +16,9 @@ MAX_ROW_CHARACTERS = 10_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
 """Of an xlsx file once unpacked."""
 
+MAX_EDITED_WORKBOOK_BYTES = 100_000_000
+"""A larger workbook is not loaded whole, so its copy has only the table's values."""
+
 MAX_PAGE_PAIRS = 500
 """Explanations on one HTML page."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,17 +12,18 @@ from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
-from scorer.engine.explanations import Explanation
+from scorer.engine.explanations import Explanation, explanations_page
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.engine.results import Result
 from scorer.evaluation import Evaluation, evaluate
 from scorer.evaluation.thresholds import Threshold, choose_threshold, matches_of
 from scorer.files.columns import USUAL_COLUMNS, Columns, free_name
-from scorer.files.extending import extend_file, flat_names, flattened
 from scorer.files.lists import TextList, Texts
+from scorer.files.result_tables import copy_with_results, flat_names, flattened
 from scorer.files.sources import DataSets, Source, pairs_in, read_data_sets
-from scorer.limits import check_text
+from scorer.files.writing import OutputFiles, refuse_overwriting
+from scorer.limits import MAX_PAGE_PAIRS, check_text
 from scorer.matching import NEIGHBOURS
 from scorer.matching.collection import Collection, CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
@@ -108,6 +110,7 @@ class Scorer(Reloading):
         output: Address | None = None,
         *,
         explain: bool = False,
+        html: Address | None = None,
         columns: Columns = USUAL_COLUMNS,
         as_json: bool = False,
         progress: Progress = silent,
@@ -115,15 +118,27 @@ class Scorer(Reloading):
         """Stream a table to `output` (or standard output), and return the number of rows.
 
         Each row gains its result's fields, prefixed with `samesense_` if a name is taken.
+        With `html`, a page that explains every pair is written too.
         """
+        shown: list[Explanation] = []
 
         def results(pairs: Iterable[Pair]) -> Iterator[Mapping[str, Any]]:
             engine = self._engine
-            for result in engine.explanations(pairs) if explain else engine.results(pairs):
+            if html:
+                shown.extend(engine.explanations(_for_a_page(pairs)))
+            compute = engine.explanations if explain else engine.results
+            for result in shown if html else compute(pairs):
                 yield {name: getattr(result, name) for name in names}
 
         names = _EXPLANATION if explain else _RESULT
-        return extend_file(source, output, names, results, columns, as_json, progress)
+        refuse_overwriting([html], [source, output])
+        with OutputFiles() as files:
+            count = copy_with_results(
+                files, source, output, names, results, columns, as_json, progress
+            )
+            if html:
+                files.write_page(html, explanations_page(shown))
+        return count
 
     def evaluate(
         self, data: DataSets, *, columns: Columns = USUAL_COLUMNS, progress: Progress = silent
@@ -207,6 +222,15 @@ class Scorer(Reloading):
     @classmethod
     def _from_recipe(cls, recipe: EngineRecipe) -> Self:
         return cls(recipe.load(), store_at(recipe.store))
+
+
+def _for_a_page(pairs: Iterable[Pair]) -> list[Pair]:
+    if len(first := list(islice(pairs, MAX_PAGE_PAIRS + 1))) > MAX_PAGE_PAIRS:
+        raise InputError(
+            f"There are more pairs than the {MAX_PAGE_PAIRS} that a page can show. Give fewer, or "
+            "use --explain with --output."
+        )
+    return first
 
 
 def _checked(text1: str, text2: str) -> Pair:

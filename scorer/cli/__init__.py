@@ -4,10 +4,12 @@ import io
 import os
 import signal
 import sys
+from collections import Counter
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from scorer.cli import (
     collection,
@@ -26,7 +28,19 @@ from scorer.cli import (
 )
 from scorer.cli.failures import reporting_failures
 from scorer.cli.options import Debug
+from scorer.cli.output import warn
 from scorer.version import VERSION
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer keeps only the last value of a repeated option, and would not say so."""
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option, times in Counter[Any](given).items():
+            if times > 1 and not (option.multiple or option.is_flag):
+                warn(f"{option.opts[0]} takes one value, so only the last of the {times} is used.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="How close two English texts are in meaning, from 0 to 5.",
@@ -50,7 +64,7 @@ for command in (
     download.download,
     info.info,
 ):
-    app.command()(reporting_failures(command))
+    app.command(cls=_Command)(reporting_failures(command))
 
 _collection = typer.Typer(
     help="Keep named lists of texts in a store, to search.", no_args_is_help=True
@@ -62,7 +76,7 @@ _COLLECTION_COMMANDS: dict[str, Callable[..., None]] = {
     "drop": collection.drop,
 }
 for name, action in _COLLECTION_COMMANDS.items():
-    _collection.command(name)(reporting_failures(action))
+    _collection.command(name, cls=_Command)(reporting_failures(action))
 app.add_typer(_collection, name="collection")
 
 

@@ -11,7 +11,6 @@ from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import collections_report
 from scorer.files.columns import Columns
 from scorer.files.lists import TextList
-from scorer.files.table import TableFile
 from scorer.matching.collection import described, remove_ids
 from scorer.scoring import Scorer
 from scorer.systems.loading import open_store
@@ -26,12 +25,17 @@ def add(
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Add texts, replacing those with the same ids. The collection and store are made if new."""
     check_name(name)
-    texts = TextList.read(TableFile(file, encoding, sheet), Columns(text=text, id=id_column))
+    texts = TextList.read(
+        options.table_file(file, encoding, sheet, header, delimiter),
+        Columns(text=text, id=id_column),
+    )
     collection = Scorer.load(model, store, create=True).collection(name, create=True)
     with progress_bars() as progress:
         added = collection.add(texts, progress=progress)

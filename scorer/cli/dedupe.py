@@ -6,11 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from scorer.cli import options
-from scorer.cli.output import note, print_json, warn, write_page
+from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
-from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.matching.deduplication import record_beside
@@ -39,6 +38,8 @@ def dedupe(
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
@@ -51,7 +52,7 @@ def dedupe(
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         result = scorer.dedupe(
-            TableFile(file, encoding, sheet),
+            options.table_file(file, encoding, sheet, header, delimiter),
             threshold=threshold,
             merge_conflicts=merge_conflicts,
             neighbours=neighbours,
@@ -59,10 +60,10 @@ def dedupe(
             columns=Columns(text=text, id=id_column),
             progress=progress,
         )
-    result.save(output, record)
-    if html:
-        write_page(html, result.to_html())
+    result.save(output, record, html=html)
     warn(*result.warnings)
+    if result.dropped and not record:
+        warn(f"{result.dropped_rows()}: dropped. To keep a record of them, give --record.")
     kept, dropped = len(result.kept), len(result.dropped)
     if as_json and not is_piped:
         files = {"output": output, "record": record}

@@ -4,12 +4,11 @@ from pathlib import Path
 from typing import Annotated
 
 from scorer.cli import options
-from scorer.cli.output import print_json, write_page
+from scorer.cli.output import print_json
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import evaluation_report
 from scorer.files.columns import Columns
-from scorer.files.table import TableFile
-from scorer.files.writing import refuse_overwriting
+from scorer.files.writing import refuse_overwriting, save_page
 from scorer.scoring import Scorer
 
 
@@ -23,16 +22,19 @@ def evaluate(
     label: options.Label = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Correlate scores with your labels, beside plain embedding cosine."""
     refuse_overwriting([html], files)
-    scorer, tables = Scorer.load(model, store), [TableFile(f, encoding, sheet) for f in files]
+    scorer = Scorer.load(model, store)
+    tables = [options.table_file(f, encoding, sheet, header, delimiter) for f in files]
     with progress_bars() as progress:
         result = scorer.evaluate(tables, columns=Columns(text1, text2, label), progress=progress)
     if html:
-        write_page(html, result.to_html())
+        save_page(html, result.to_html())
     if as_json:
         print_json(result.to_dict())
     else:

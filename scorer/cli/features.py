@@ -7,7 +7,6 @@ from scorer.cli import options
 from scorer.cli.progress import progress_bars, rows_go_to_terminal
 from scorer.featurizing import Featurizer
 from scorer.files.columns import Columns
-from scorer.files.table import TableFile
 
 
 def features(
@@ -20,6 +19,8 @@ def features(
     text2: options.Text2 = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
@@ -27,7 +28,7 @@ def features(
     featurizer, columns = Featurizer.load(system, store, model=model), Columns(text1, text2)
     with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
         featurizer.features_file(
-            TableFile(source, encoding, sheet),
+            options.table_file(source, encoding, sheet, header, delimiter),
             output,
             columns=columns,
             as_json=as_json,

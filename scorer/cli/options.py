@@ -1,14 +1,29 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from scorer.files.table import TableFile
 from scorer.systems.system import BUILT_IN
 
-_COLUMNS = "Reading a table, where it is not recognised"
+_JOINED = "Repeat it to join columns."
 _FORMATS = "CSV, TSV, JSON Lines, Parquet or xlsx; - for standard input."
+
+
+def _reading(flag: str, metavar: str, description: str) -> Any:
+    panel = "Reading a table, where it is not recognised"
+    return Option(flag, metavar=metavar, help=description, rich_help_panel=panel)
+
+
+def table_file(
+    path: Path, encoding: str | None, sheet: str | None, header: str | None, delimiter: str | None
+) -> TableFile:
+    """The options as they are typed, in the form that the library takes."""
+    row: Any = int(header) if header and header.isdecimal() else header
+    return TableFile(path, encoding, sheet, row, "\t" if delimiter in ("tab", r"\t") else delimiter)
+
 
 ModelName = Annotated[
     str | None,
@@ -45,37 +60,29 @@ Output = Annotated[
 ]
 LABELLED_FILES = Argument(metavar="FILE...", help="Tables of labelled pairs: a data set a file.")
 Text1 = Annotated[
-    str | None, Option("--text1", metavar="NAME", help="The first text.", rich_help_panel=_COLUMNS)
+    list[str] | None, _reading("--text1", "NAME", f"The first text's column. {_JOINED}")
 ]
 Text2 = Annotated[
-    str | None, Option("--text2", metavar="NAME", help="The second text.", rich_help_panel=_COLUMNS)
+    list[str] | None, _reading("--text2", "NAME", f"The second text's column. {_JOINED}")
 ]
-Label = Annotated[
-    str | None, Option("--label", metavar="NAME", help="The label.", rich_help_panel=_COLUMNS)
-]
-Text = Annotated[
-    str | None, Option("--text", metavar="NAME", help="The text.", rich_help_panel=_COLUMNS)
-]
+Label = Annotated[str | None, _reading("--label", "NAME", "The label's column.")]
+Text = Annotated[list[str] | None, _reading("--text", "NAME", f"The text's column. {_JOINED}")]
 Id = Annotated[
-    str | None,
-    Option(
-        "--id", metavar="NAME", help="The id. Default: id, else the row.", rich_help_panel=_COLUMNS
-    ),
+    str | None, _reading("--id", "NAME", "The id's column. Default: id, or else the row's number.")
 ]
-OtherText = Annotated[
-    str | None, Option(metavar="NAME", help="The text in OTHER.", rich_help_panel=_COLUMNS)
-]
-OtherId = Annotated[
-    str | None, Option(metavar="NAME", help="The id in OTHER.", rich_help_panel=_COLUMNS)
-]
+OtherText = Annotated[list[str] | None, _reading("--other-text", "NAME", "As --text, for OTHER.")]
+OtherId = Annotated[str | None, _reading("--other-id", "NAME", "As --id, for OTHER.")]
 Encoding = Annotated[
-    str | None,
-    Option(
-        metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8.", rich_help_panel=_COLUMNS
-    ),
+    str | None, _reading("--encoding", "NAME", "Such as cp1252 or utf-16. Default: UTF-8.")
 ]
-Sheet = Annotated[
-    str | None, Option(metavar="NAME", help="The sheet of a workbook.", rich_help_panel=_COLUMNS)
+Sheet = Annotated[str | None, _reading("--sheet", "NAME", "The sheet of a workbook.")]
+Header = Annotated[
+    str | None,
+    _reading("--header", "ROW|none", "The row that names the columns, counted from 1, or none."),
+]
+Delimiter = Annotated[
+    str | None,
+    _reading("--delimiter", "CHAR|tab|none", "What separates cells. With none, a line is a text."),
 ]
 TextsFile = Annotated[
     Path, Argument(metavar="FILE", help=f"One text a line, or texts in {_FORMATS}")

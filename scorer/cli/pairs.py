@@ -10,7 +10,6 @@ from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
-from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.scoring import Scorer
@@ -36,6 +35,8 @@ def pairs(
     other_id: options.OtherId = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
@@ -45,8 +46,8 @@ def pairs(
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         matches = scorer.pairs(
-            TableFile(file, encoding, sheet),
-            TableFile(other, encoding, sheet) if other else None,
+            options.table_file(file, encoding, sheet, header, delimiter),
+            options.table_file(other, encoding, sheet, header, delimiter) if other else None,
             threshold=threshold,
             one_to_one=one_to_one,
             neighbours=neighbours,

@@ -1,6 +1,6 @@
 """`samesense score`."""
 
-from itertools import islice
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +8,10 @@ from typer import Argument, Option
 
 from indexer.errors import InputError
 from scorer.cli import options
-from scorer.cli.output import note, print_json, warn, write_page
+from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars, rows_go_to_terminal
-from scorer.engine.explanations import explanations_page
 from scorer.files.columns import Columns
-from scorer.files.sources import pairs_in
-from scorer.files.table import TableFile
-from scorer.files.writing import refuse_overwriting
-from scorer.limits import MAX_PAGE_PAIRS
+from scorer.files.writing import refuse_overwriting, save_page
 from scorer.scoring import Scorer
 from scorer.text import Pair
 from scorer.text.spans import printable
@@ -36,28 +32,39 @@ def score(
     text2: options.Text2 = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Score two texts, or every pair in a file, from 0 to 5."""
-    refuse_overwriting([html], [source, output])
     if source is not None and not texts:
-        table, columns = TableFile(source, encoding, sheet), Columns(text1, text2)
-        shown = _for_a_page(table, columns) if html else []
-        scorer = Scorer.load(model, store)
+        table = options.table_file(source, encoding, sheet, header, delimiter)
         with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
-            scorer.score_file(
-                table, output, explain=explain, columns=columns, as_json=as_json, progress=progress
+            Scorer.load(model, store).score_file(
+                table,
+                output,
+                explain=explain,
+                html=html,
+                columns=Columns(text1, text2),
+                as_json=as_json,
+                progress=progress,
             )
-    elif source is not None or texts is None or len(texts) != 2:
+        return
+    if source is not None or texts is None or len(texts) != 2:
         raise InputError("Give two texts, each in quotes, or else a file with --input.")
-    elif output is not None:
+    if output is not None:
         raise InputError("--output goes with --input. For one pair, redirect standard output.")
-    else:
-        scorer, shown = Scorer.load(model, store), [(texts[0], texts[1])]
-        _print_pair(scorer, shown[0], explain, as_json)
+    refuse_overwriting([html], [])
+    if all(map(os.path.isfile, texts)):
+        warn(
+            "Both texts are names of files. The names are scored, and not what the files hold. "
+            'To score that, pass "$(cat FILE)" for each, or a table of pairs with --input.'
+        )
+    scorer, pair = Scorer.load(model, store), (texts[0], texts[1])
+    _print_pair(scorer, pair, explain, as_json)
     if html:
-        write_page(html, explanations_page(list(scorer.explain_pairs(shown))))
+        save_page(html, scorer.explain(*pair).to_html())
 
 
 def _print_pair(scorer: Scorer, pair: Pair, explain: bool, as_json: bool) -> None:
@@ -74,15 +81,3 @@ def _print_pair(scorer: Scorer, pair: Pair, explain: bool, as_json: bool) -> Non
         print(f"{result.score:.2f}", flush=True)
         for conflict in result.conflicts:
             note(f"conflict of {printable(str(conflict))}")
-
-
-def _for_a_page(table: TableFile, columns: Columns) -> list[Pair]:
-    if Path(table).exists() != Path(table).is_file() or str(table.path) == "-":
-        raise InputError("--html reads its input twice. Save the pairs as a file first.")
-    pairs = list(islice(pairs_in(table, columns), MAX_PAGE_PAIRS + 1))
-    if len(pairs) > MAX_PAGE_PAIRS:
-        raise InputError(
-            f"{table.path} has more pairs than the {MAX_PAGE_PAIRS} that a page can show. Give "
-            "fewer, or use --explain with --output."
-        )
-    return pairs

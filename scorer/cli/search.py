@@ -1,33 +1,20 @@
 """`samesense search`."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from indexer.errors import InputError
-from indexer.progress import counted
-from indexer.text.tokens import is_blank
 from scorer.cli import options
 from scorer.cli.output import warn
-from scorer.cli.progress import progress_bars, rows_go_to_terminal
+from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import hits_report
 from scorer.files.columns import Columns
-from scorer.files.lists import Id, TextList
-from scorer.files.table import TableFile
-from scorer.files.writing import Destination, refuse_overwriting
+from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching import TOP
-from scorer.matching.collection import Hit
-from scorer.matching.records import write_records
+from scorer.matching.answers import hits_table, query_warnings
 from scorer.scoring import Scorer
-
-
-@dataclass(frozen=True)
-class _Answer(Hit):
-    query_id: Id
-    query: str
-    rank: int
 
 
 def search(
@@ -48,6 +35,8 @@ def search(
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
@@ -59,32 +48,22 @@ def search(
     collection = Scorer.load(model, store).collection(name)
     if source is None:
         hits = collection.search(query or "", top, where=wanted)
+        warn(*query_warnings(hits))
         if output or as_json:
-            write_records(Hit, hits, destination)
+            save_table(destination, hits_table(hits, destination.is_flat))
         else:
             print(hits_report(hits))
         return
-    queries = TextList.read(TableFile(source, encoding, sheet), Columns(text=text, id=id_column))
-    if blank := queries.blank_rows():
-        warn(f"{blank}: a blank query finds nothing.")
-    asked = [pair for pair in zip(queries.ids, queries.texts, strict=True) if not is_blank(pair[1])]
-    with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
-        answers = (
-            _Answer(
-                hit.id,
-                hit.text,
-                hit.score,
-                hit.conflicts,
-                hit.warnings,
-                hit.columns,
-                key,
-                words,
-                rank,
-            )
-            for key, words in counted(asked, "Searching", progress, len(asked))
-            for rank, hit in enumerate(collection.search(words, top, where=wanted), 1)
+    with progress_bars() as progress:
+        answers = collection.search_list(
+            options.table_file(source, encoding, sheet, header, delimiter),
+            top,
+            where=wanted,
+            columns=Columns(text=text, id=id_column),
+            progress=progress,
         )
-        write_records(_Answer, answers, destination)
+    answers.save(output, as_json=as_json)
+    warn(*answers.warnings)
 
 
 def _conditions(given: list[str]) -> dict[str, list[str]]:

@@ -7,7 +7,8 @@ from indexer import IndexReport
 from scorer.evaluation import Evaluation, SetEvaluation
 from scorer.evaluation.thresholds import Threshold
 from scorer.learning import Training
-from scorer.matching.collection import CollectionInfo, Hit
+from scorer.matching.answers import Hit
+from scorer.matching.collection import CollectionInfo
 from scorer.systems.info import Info
 from scorer.text.spans import printable
 from scorer.training.validation import HeldOut

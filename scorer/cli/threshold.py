@@ -10,7 +10,6 @@ from scorer.cli.output import print_json
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import threshold_report
 from scorer.files.columns import Columns
-from scorer.files.table import TableFile
 from scorer.scoring import Scorer
 
 
@@ -32,11 +31,14 @@ def threshold(
     label: options.Label = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Find the score above which pairs match, with the precision that you ask for."""
-    scorer, table = Scorer.load(model, store), TableFile(file, encoding, sheet)
+    scorer = Scorer.load(model, store)
+    table = options.table_file(file, encoding, sheet, header, delimiter)
     with progress_bars() as progress:
         result = scorer.threshold(
             table,

@@ -12,7 +12,6 @@ from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import training_report
 from scorer.files.columns import Columns
-from scorer.files.table import TableFile
 
 
 def train(
@@ -33,13 +32,15 @@ def train(
     label: options.Label = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Learn from your labelled pairs: grades on any scale, or yes and no."""
     with progress_bars() as progress:
         result = learning.train(
-            [TableFile(file, encoding, sheet) for file in files or ()],
+            [options.table_file(file, encoding, sheet, header, delimiter) for file in files or ()],
             output,
             model=model,
             store=store,

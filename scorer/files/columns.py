@@ -1,11 +1,15 @@
 """Which of a table's columns hold the texts, the label and the id."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from indexer.errors import InputError
-from scorer.files.labels import parse_label
+from scorer.files.cells import parse_label
+from scorer.files.table import Row, Table, warn
 
 _PAIR_STEMS = ("text", "sentence", "sent", "question", "string", "phrase", "title", "s", "q")
 _PAIR_NAMES = [
@@ -29,16 +33,23 @@ _TEXT_NAMES = (
 )
 """By rank. Two columns of the best rank present are a choice that the user must make."""
 _ID_NAMES = ("id", "qid", "uid", "uuid", "sku", "questionid", "ticketid", "productid", "itemid")
+_WORDS_OF_A_TEXT = 3
+
+Names = str | Sequence[str] | None
+"""A column, or several whose cells are joined into one text."""
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The names of a table's columns, for those that are not recognised by themselves."""
+    """The names of a table's columns, for those that are not recognised by themselves.
 
-    text1: str | None = None
-    text2: str | None = None
+    A text may be given as a list of columns. Their cells are then joined with spaces.
+    """
+
+    text1: Names = None
+    text2: Names = None
     label: str | None = None
-    text: str | None = None
+    text: Names = None
     """In a list of texts."""
     id: str | None = None
 
@@ -52,29 +63,39 @@ class PairShape:
 
     columns: Columns
 
-    def is_header(self, cells: Sequence[str]) -> bool:
+    def known_names(self, cells: Sequence[str]) -> int:
+        """How many of the cells are names that we look for. A header has at least one."""
         keys, own = set(map(_key, cells)), self.columns
-        named = {_key(name) for name in (own.text1, own.text2, own.label) if name}
-        return bool(keys & named) or _usual_pair(keys) is not None
+        named = [*listed(own.text1), *listed(own.text2), *listed(own.label)]
+        return len(keys & set(map(_key, named))) or 2 * bool(_usual_pairs(keys))
 
     def implied_header(self, cells: Sequence[str]) -> list[str] | None:
         """The columns, if this first row is already data."""
         if len(cells) == 3 and parse_label(cells[0]) is not None:
             return ["score", "text1", "text2"]
-        is_sentences = len(cells) == 2 and all(len(cell.split()) > 2 for cell in cells)
-        return ["text1", "text2"] if is_sentences else None
+        return ["text1", "text2"] if len(cells) == 2 and all(map(_is_sentence, cells)) else None
 
-    def find_texts(self, header: Sequence[str], table: str) -> tuple[str, str]:
-        usual = _usual_pair(set(map(_key, header))) or _PAIR_NAMES[0]
-        first = find_column([self.columns.text1 or usual[0]], header, table, "--text1")
-        second = find_column([self.columns.text2 or usual[1]], header, table, "--text2")
+    def find_texts(self, table: Table) -> tuple[list[str], list[str]]:
+        own = self.columns
+        usual, *others = _usual_pairs(set(map(_key, table.columns))) or _PAIR_NAMES[:1]
+        first = _named(own.text1, table, "--text1") or [_usual([usual[0]], table, "--text1")]
+        second = _named(own.text2, table, "--text2") or [_usual([usual[1]], table, "--text2")]
         if first == second:
-            raise InputError(f"{table}: both texts would come from '{first}'. Name two columns.")
+            raise InputError(
+                f"{table.name}: both texts would come from '{first[0]}'. Name two columns."
+            )
+        if others and not (own.text1 or own.text2):
+            unused = _matching([name for pair in others for name in pair], table.columns)
+            _say_which(table, "texts", first + second, unused, "Choose with --text1 and --text2.")
         return first, second
 
-    def find_label(self, header: Sequence[str], table: str) -> str:
-        label = self.columns.label
-        return find_column([label] if label else _LABEL_NAMES, header, table, "--label")
+    def find_label(self, table: Table) -> str:
+        if self.columns.label:
+            return _named(self.columns.label, table, "--label")[0]
+        label = _usual(_LABEL_NAMES, table, "--label")
+        if unused := _matching(_LABEL_NAMES, table.columns)[1:]:
+            _say_which(table, "labels", [label], unused, "Choose with --label.")
+        return label
 
 
 @dataclass(frozen=True)
@@ -83,43 +104,50 @@ class ListShape:
 
     columns: Columns
 
-    def is_header(self, cells: Sequence[str]) -> bool:
-        usual = [*(name for rank in _TEXT_NAMES for name in rank), "id"]
-        wanted = {_key(name) for name in (*usual, self.columns.text, self.columns.id) if name}
-        return not wanted.isdisjoint(map(_key, cells))
+    def known_names(self, cells: Sequence[str]) -> int:
+        ids = ["id", *listed(self.columns.id)] if len(cells) > 1 else []
+        wanted = [*chain(*_TEXT_NAMES), *listed(self.columns.text), *ids]
+        return len(set(map(_key, wanted)) & set(map(_key, cells)))
 
     def implied_header(self, cells: Sequence[str]) -> list[str] | None:
         return ["text"] if len(cells) == 1 else None
 
-    def find_text(self, header: Sequence[str], table: str) -> str:
-        ranks = ([column for column in header if _key(column) in names] for names in _TEXT_NAMES)
-        others = [column for column in header if column != self.find_id(header, table)]
-        found = next(filter(None, ranks), others if len(others) == 1 else [])
-        if self.columns.text or not found:
-            return find_column([self.columns.text or "text"], header, table, "--text")
+    def find_text(self, table: Table, sample: Sequence[Row]) -> list[str]:
+        """`sample` is some of the table's rows, to see which other columns hold texts."""
+        if self.columns.text:
+            return _named(self.columns.text, table, "--text")
+        id_column = self.find_id(table)
+        others = [column for column in table.columns if column != id_column]
+        ranks = [_matching(names, others) for names in _TEXT_NAMES]
+        found = next(filter(None, ranks), others if len(others) == 1 else ["text"])
         if len(found) > 1:
             raise InputError(
-                f"{table}: the texts may be in {found[0]!r} or in {found[1]!r}. Choose with --text."
+                f"{table.name}: the texts may be in {found[0]!r} or in {found[1]!r}. Choose with "
+                "--text, or give it twice to join them."
             )
-        return found[0]
+        text = _usual(found, table, "--text")
+        if id_column and not any(ranks):
+            warn(f"{table.name}: the texts are read from {text!r}. If that is right, give --text.")
+        if unused := [
+            column
+            for column in others
+            if column != text and (column in chain(*ranks) or _holds_sentences(column, sample))
+        ]:
+            _say_which(
+                table, "texts", [text], unused, "Choose with --text; repeat it to join some."
+            )
+        return [text]
 
-    def find_id(self, header: Sequence[str], table: str) -> str | None:
-        if self.columns.id:
-            return find_column([self.columns.id], header, table, "--id")
-        return _first(_ID_NAMES, header)
+    def find_id(self, table: Table) -> str | None:
+        named = _named(self.columns.id, table, "--id")
+        return next(iter(named or _matching(_ID_NAMES, table.columns)), None)
 
 
 Shape = PairShape | ListShape
 
 
-def find_column(wanted: Sequence[str], header: Sequence[str], table: str, option: str) -> str:
-    if found := _first(wanted, header):
-        return found
-    present = ", ".join(repr(column[:30]) for column in header[:30])
-    raise InputError(
-        f"{table} has no '{wanted[0]}' column; its columns are {present}. "
-        f"Add that header, or name the column with {option}."
-    )
+def listed(names: Names) -> list[str]:
+    return [name for name in ([names] if isinstance(names, str) else names or []) if name]
 
 
 def free_name(name: str, taken: Iterable[str], prefix: str = "samesense_") -> str:
@@ -130,10 +158,43 @@ def free_name(name: str, taken: Iterable[str], prefix: str = "samesense_") -> st
     return name
 
 
-def _usual_pair(keys: set[str]) -> tuple[str, str] | None:
-    """Or else the only two such names that end alike, as `question1_en` and `question2_en` do."""
+def _named(names: Names, table: Table, option: str) -> list[str]:
+    """The columns that the user named."""
+    return list(dict.fromkeys(_find([name], table, option) for name in listed(names)))
+
+
+def _usual(wanted: Sequence[str], table: Table, option: str) -> str:
+    """A column that the user did not name. It must be the only one with its heading."""
+    found = _find(wanted, table, option)
+    if repeats := [column for column, heading in table.headings.items() if heading == found]:
+        raise InputError(
+            f"{table.name} has {len(repeats) + 1} columns called {found!r}. Choose one, as in "
+            f"{option} {found!r} or {option} {repeats[0]!r}."
+        )
+    return found
+
+
+def _find(wanted: Sequence[str], table: Table, option: str) -> str:
+    if found := _matching(wanted, table.columns):
+        return found[0]
+    raise InputError(
+        f"{table.name} has no '{wanted[0]}' column; its columns are {_quoted(table.columns)}. "
+        f"Name the column with {option}, or, if those are wrong, give --header or --delimiter."
+    )
+
+
+def _matching(wanted: Iterable[str], header: Sequence[str]) -> list[str]:
+    """The columns with these names, in the order wanted. An exact spelling comes first."""
+    spellings = defaultdict(list)
+    for column in header:
+        spellings[_key(column)].append(column)
+    return [column for name in wanted for column in sorted(spellings[_key(name)], key=name.__ne__)]
+
+
+def _usual_pairs(keys: set[str]) -> list[tuple[str, str]]:
+    """Without any, the only two such names that end alike, as `text1_en` and `text2_en` do."""
     if whole := [names for names in _PAIR_NAMES if keys >= set(names)]:
-        return whole[0]
+        return whole
     extended = [
         (key, other)
         for first, second in _PAIR_NAMES
@@ -141,15 +202,24 @@ def _usual_pair(keys: set[str]) -> tuple[str, str] | None:
         if len(first) > 4 and key.startswith(first) and not key.endswith("id")
         if (other := second + key.removeprefix(first)) in keys
     ]
-    return extended[0] if len(extended) == 1 else None
+    return extended if len(extended) == 1 else []
 
 
-def _first(wanted: Iterable[str], header: Sequence[str]) -> str | None:
-    exact_first = ((name, sorted(header, key=name.__ne__)) for name in wanted)
-    return next(
-        (c for name, columns in exact_first for c in columns if _key(c) == _key(name)), None
-    )
+def _say_which(table: Table, what: str, used: list[str], unused: list[str], remedy: str) -> None:
+    warn(f"{table.name}: the {what} are read from {_quoted(used)}, not {_quoted(unused)}. {remedy}")
+
+
+def _holds_sentences(column: str, sample: Sequence[Row]) -> bool:
+    return 2 * sum(_is_sentence(row.cells.get(column)) for row in sample) > len(sample)
+
+
+def _is_sentence(cell: object) -> bool:
+    return isinstance(cell, str) and len(cell.split(maxsplit=_WORDS_OF_A_TEXT)) >= _WORDS_OF_A_TEXT
+
+
+def _quoted(columns: Sequence[str]) -> str:
+    return ", ".join(repr(column[:30]) for column in columns[:30])
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold() or name
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name)).casefold() or name

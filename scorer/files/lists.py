@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
-from scorer.files.cells import plain
-from scorer.files.columns import Columns, ListShape
+from scorer.files.cells import is_filled, plain
+from scorer.files.columns import Columns, ListShape, listed
+from scorer.files.frames import frame_table, is_frame
 from scorer.files.reading import open_table
-from scorer.files.sources import frame_table, is_frame, text_in
-from scorer.files.table import Row, Table, is_filled
+from scorer.files.sources import read_texts
+from scorer.files.table import Row, Table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,13 +26,15 @@ Texts: TypeAlias = (
 
 Id = str | int
 
+_SAMPLE_ROWS = 50
+
 
 @dataclass(frozen=True)
 class TextList:
-    """Whole in memory. A row has one place in `ids`, `texts` and `rows`."""
+    """A list held in memory. A row has the same place in `ids`, `texts` and `rows`."""
 
     table: Table
-    text_column: str
+    text_columns: list[str]
     id_column: str | None
     ids: list[Id]
     texts: list[str]
@@ -43,15 +46,20 @@ class TextList:
             return source
         shape = ListShape(columns)
         with _opened(source, shape, name) as table:
-            text_column = shape.find_text(table.columns, table.name)
-            id_column = shape.find_id(table.columns, table.name)
-            rows, texts = [], []
-            for row in table.rows:
-                texts.append(text_in(table, row, text_column))
-                rows.append(row)
-        every = dict.fromkeys(chain(table.columns, *(row.cells for row in rows)))
-        table = replace(table, columns=list(every), rows=rows)
-        return cls(table, text_column, id_column, _ids(table, rows, id_column), texts, rows)
+            rest = iter(table.rows)
+            sample = list(islice(rest, _SAMPLE_ROWS))
+            if table.original is None:  # the first of some dicts may lack a key
+                table = replace(table, columns=_every_column(table, sample))
+            text_columns, id_column = shape.find_text(table, sample), shape.find_id(table)
+            read = list(read_texts(replace(table, rows=chain(sample, rest)), [text_columns]))
+        rows, texts = [row for row, _ in read], [text for _, (text,) in read]
+        table = replace(table, columns=_every_column(table, rows), rows=rows)
+        return cls(table, text_columns, id_column, _ids(table, rows, id_column), texts, rows)
+
+    @property
+    def text_column(self) -> str | None:
+        """The column that is the text, or None if the text joins several."""
+        return None if self.text_columns[1:] else self.text_columns[0]
 
     def blank_rows(self) -> str:
         """Where the blank texts are, for a message; or nothing."""
@@ -66,13 +74,18 @@ def _opened(source: Any, shape: ListShape, name: str) -> Iterator[Table]:
             yield table
     elif is_frame(source):
         yield frame_table(source, name)
+    elif hasattr(source, "to_frame") and not any(isinstance(item, Mapping) for item in source):
+        yield frame_table(source.to_frame(name="text"), name)  # a pandas Series
     else:
-        rows = [
-            Row(number, dict(item) if isinstance(item, Mapping) else {"text": item})
-            for number, item in enumerate(source, 1)
-        ]
-        header = list(rows[0].cells) if rows else [shape.columns.text or "text"]
+        items = (item if isinstance(item, Mapping) else {"text": item} for item in source)
+        rows = [Row(n, {str(key): its[key] for key in its}) for n, its in enumerate(items, 1)]
+        named = [*listed(shape.columns.id), *(listed(shape.columns.text) or ["text"])]
+        header = list(rows[0].cells) if rows else named
         yield Table(name, header, rows, "csv")
+
+
+def _every_column(table: Table, rows: list[Row]) -> list[str]:
+    return list(dict.fromkeys(chain(table.columns, *(row.cells for row in rows))))
 
 
 def _ids(table: Table, rows: list[Row], column: str | None) -> list[Id]:

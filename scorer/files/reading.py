@@ -1,11 +1,12 @@
 """Opening a file, or standard input, as a table."""
 
+import codecs
 import io
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -13,14 +14,14 @@ from typing import IO, cast
 
 from indexer.errors import InputError
 from indexer.stores import Address
-from scorer.files import benchmarks
 from scorer.files.columns import PairShape, Shape
-from scorer.files.delimited import delimited_table
-from scorer.files.json_lines import json_table
+from scorer.files.formats import sts
+from scorer.files.formats.delimited import delimited_table
+from scorer.files.formats.json_lines import json_table
 from scorer.files.table import Table, TableFile, format_of
 from scorer.limits import MAX_ROW_CHARACTERS
 
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 
 
@@ -33,34 +34,41 @@ def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iter
     kind = format_of(path)
     with ExitStack() as stack:
         raw = stack.enter_context(_opened(path))
+        if not raw.peek(1):
+            raise InputError(f"{name} is empty. Check that it is the right file.")
         signed = (its for mark, its in _SIGNATURES.items() if raw.peek(8).startswith(mark))
         kind = next(signed, kind)
         if kind == "parquet":
-            from scorer.files.parquet import parquet_table
+            from scorer.files.formats.parquet import parquet_table
 
             yield parquet_table(name, _seekable(raw, stack))
         elif kind == "xlsx":
-            from scorer.files.xlsx import xlsx_table
+            from scorer.files.formats.xlsx import xlsx_table
 
-            yield xlsx_table(name, _seekable(raw, stack), file.sheet, shape)
-        elif isinstance(shape, PairShape) and not kind and (gold := benchmarks.gold_file(path)):
+            yield xlsx_table(name, raw.read(), shape, file)
+        elif isinstance(shape, PairShape) and not kind and (gold := sts.gold_file(path)):
             scores = _lines(stack.enter_context(_opened(gold)), str(gold)) if labelled else None
-            yield benchmarks.semeval_table(name, _lines(raw, name, file.encoding), scores)
+            yield sts.semeval_table(name, _lines(raw, name, file.encoding), scores)
         else:
-            yield _text_table(name, kind, _lines(raw, name, file.encoding), shape)
+            yield _text_table(name, kind, raw, shape, file)
 
 
 def _opened(path: Path) -> io.BufferedReader:
     if str(path) == "-":
-        return cast(io.BufferedReader, sys.stdin.buffer)
+        stream = sys.stdin.buffer
+        return cast(io.BufferedReader, stream) if hasattr(stream, "peek") else _buffered(stream)
     try:
         return path.open("rb")
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 
 
+def _buffered(stream: IO[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(cast(io.RawIOBase, stream))
+
+
 def _seekable(raw: IO[bytes], stack: ExitStack) -> IO[bytes]:
-    """Both binary formats keep their contents at the end."""
+    """Parquet keeps its list of contents at the end of the file."""
     if raw.seekable():
         return raw
     copy = stack.enter_context(TemporaryFile())  # noqa: SIM115
@@ -68,17 +76,24 @@ def _seekable(raw: IO[bytes], stack: ExitStack) -> IO[bytes]:
     return copy
 
 
-def _text_table(name: str, kind: str | None, lines: Iterator[str], shape: Shape) -> Table:
-    filled = ((at, line) for at, line in enumerate(lines) if line.strip(" \t\r\n,;|"))
-    above, first = next(filled, (0, ""))
+def _text_table(
+    name: str, kind: str | None, raw: io.BufferedReader, shape: Shape, file: TableFile
+) -> Table:
+    has_mark = raw.peek(3).startswith(codecs.BOM_UTF8)
+    lines = _lines(raw, name, file.encoding)
+    above, first = next(((at, line) for at, line in enumerate(lines) if line.strip()), (0, ""))
     if not first:
         raise InputError(f"{name} is empty. Check that it is the right file.")
-    lines = chain(["\n"] * min(above, 10), [first], lines)
-    if kind == "jsonl" or (not kind and re.match(r'\s*\{\s*"', first)):
+    lines = chain(repeat("\n", above), [first], lines)
+    if file.delimiter is not None:
+        kind = None if kind == "jsonl" else kind
+    elif kind == "jsonl" or (not kind and re.match(r'\s*(\[\s*)?\{\s*"', first)):
         return json_table(name, lines)
-    if benchmarks.is_sts_benchmark(first):
-        return benchmarks.sts_benchmark_table(name, lines)
-    return delimited_table(name, kind, lines, shape)
+    elif file.header is None and sts.is_sts_benchmark(first):
+        return sts.sts_benchmark_table(name, lines)
+    # We write UTF-8, and Excel, which is what saves other encodings, knows it only by the mark.
+    was_not_utf8 = not codecs.lookup(file.encoding or "utf-8").name.startswith("utf-8")
+    return delimited_table(name, kind, lines, shape, file, has_mark or was_not_utf8)
 
 
 def _lines(raw: io.BufferedReader, name: str, encoding: str | None = None) -> Iterator[str]:
@@ -90,6 +105,11 @@ def _lines(raw: io.BufferedReader, name: str, encoding: str | None = None) -> It
                 if _UNDECODED.search(line):
                     raise InputError(
                         f"{name}, line {number}: not {encoding or 'UTF-8'} text. {remedy}"
+                    )
+                if number == 1 and "\0" in line.rstrip("\0\r\n"):
+                    raise InputError(
+                        f"{name}, line 1: has NUL characters, as UTF-16 and binary files do. "
+                        f"{remedy}"
                     )
                 if len(line) > MAX_ROW_CHARACTERS:
                     raise InputError(

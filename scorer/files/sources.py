@@ -1,11 +1,11 @@
 """Pairs and labelled pairs, from a file, a pandas frame or Python values."""
 
 import math
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, time, timedelta
+from itertools import chain, islice
 from numbers import Number
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,17 +15,18 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
+from scorer.files.cells import NoValue, parse_label
 from scorer.files.columns import Columns, PairShape
-from scorer.files.labels import parse_label
+from scorer.files.frames import frame_table, is_frame
 from scorer.files.reading import open_table
-from scorer.files.table import Row, Table, distinct_columns
+from scorer.files.table import Row, Table, warn
 from scorer.limits import check_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-Source: TypeAlias = "str | PathLike[str] | DataFrame | Iterable[Sequence[Any]]"
-"""A file's path, a frame, or rows of `(text1, text2)` or `(text1, text2, label)`."""
+Source: TypeAlias = "str | PathLike[str] | DataFrame | Iterable[Sequence[Any] | Mapping[str, Any]]"
+"""A file's path, a frame, or rows: dicts, `(text1, text2)` or `(text1, text2, label)`."""
 
 DataSets: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
 """One source of labelled pairs, several, or several by name. Each is one data set."""
@@ -53,13 +54,23 @@ def open_source(
         yield _values_table(source, name)
 
 
-def is_frame(source: object) -> bool:
-    return hasattr(source, "itertuples")  # an isinstance test would import pandas
-
-
 def read_pairs(table: Table, columns: Columns) -> Iterator[tuple[Row, tuple[str, str]]]:
-    first, second = PairShape(columns).find_texts(table.columns, table.name)
-    return ((row, (text_in(table, row, first), text_in(table, row, second))) for row in table.rows)
+    rows = read_texts(table, PairShape(columns).find_texts(table))
+    return ((row, (first, second)) for row, (first, second) in rows)
+
+
+def read_texts(table: Table, sides: Sequence[Sequence[str]]) -> Iterator[tuple[Row, list[str]]]:
+    """Each row with a text for each side. A side is one column, or several to join."""
+    valueless = []
+    for row in table.rows:
+        yield row, [_text_in(table, row, side) for side in sides]
+        if any(isinstance(row.cells[column], NoValue) for column in chain(*sides)):
+            valueless.append(Row(row.number, {}))
+    if valueless:
+        warn(
+            f"{table.places(valueless)}: a text is an error such as #N/A, or a formula with no "
+            "saved value, so it is read as blank. Mend it in a spreadsheet, and save the file."
+        )
 
 
 def pairs_in(source: Source, columns: Columns) -> Iterator[tuple[str, str]]:
@@ -75,7 +86,7 @@ def read_data_sets(sources: DataSets, columns: Columns) -> list[DataSet]:
         named = [("the pairs", sources)]
     else:
         items = list(sources)
-        if items and isinstance(items[0], tuple | list) and not _is_rows(items[0]):
+        if items and _is_row(items[0]):
             named = [("the pairs", items)]
         else:
             named = [(f"set {number}", item) for number, item in enumerate(items, 1)]
@@ -84,15 +95,18 @@ def read_data_sets(sources: DataSets, columns: Columns) -> list[DataSet]:
     return [_read_data_set(source, columns, name) for name, source in named]
 
 
-def _is_rows(item: Sequence[Any]) -> bool:
-    return bool(item) and isinstance(item[0], tuple | list)
+def _is_row(item: object) -> bool:
+    """Whether this is one pair, and not a whole data set."""
+    if isinstance(item, tuple | list | np.ndarray):
+        return not (len(item) and isinstance(item[0], tuple | list | np.ndarray | Mapping))
+    return isinstance(item, Mapping)
 
 
 def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
     pairs, labels, numbers, textless = [], [], [], []
     with open_source(source, columns, name, labelled=True) as table:
         rows = read_pairs(table, columns)
-        column = PairShape(columns).find_label(table.columns, table.name)
+        column = PairShape(columns).find_label(table)
         for row, pair in rows:
             if all(map(is_blank, pair)):  # such as a row of totals
                 textless.append(row)
@@ -112,36 +126,43 @@ def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
     if not pairs:
         raise InputError(f"{table.name} has no rows. It needs a labelled pair on each row.")
     if textless:
-        warnings.warn(f"{table.places(textless)}: a row with no texts is left out.", stacklevel=1)
+        warn(f"{table.places(textless)}: a row with no texts is left out.")
     return DataSet(table.name, pairs, np.array(labels), numbers)
 
 
-def text_in(table: Table, row: Row, column: str) -> str:
-    where = f"{table.place(row)}: '{column}'"
-    if column not in row.cells:
-        raise InputError(f"{where} is missing. Add it, or remove the row.")
-    cell = row.cells[column]
-    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
-        return ""
-    return check_text(str(cell) if isinstance(cell, Number | date | time) else cell, where)
+def _text_in(table: Table, row: Row, columns: Sequence[str]) -> str:
+    parts = []
+    for column in columns:
+        where = f"{table.name}, row {row.number}: '{column}'"
+        if column not in row.cells:
+            raise InputError(f"{where} is missing. Add it, or remove the row.")
+        if not _is_empty(cell := row.cells[column]):
+            is_value = isinstance(cell, Number | date | time | timedelta)
+            parts.append(check_text(str(cell) if is_value else cell, where))
+    if len(parts) < 2:
+        return "".join(parts)
+    return check_text(" ".join(filter(str.strip, parts)), f"{table.place(row)}: the joined text")
 
 
-def frame_table(frame: Any, name: str) -> Table:
-    header = distinct_columns([str(column) for column in frame.columns], name)
-    values = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
-    rows = (Row(n, dict(zip(header, cells, strict=True))) for n, cells in enumerate(values, 1))
-    return Table(name, header, rows, "csv")
+def _is_empty(cell: object) -> bool:
+    is_null = cell is None or type(cell).__name__ in ("NAType", "NaTType")  # pandas's own
+    return is_null or isinstance(cell, NoValue) or (isinstance(cell, float) and math.isnan(cell))
 
 
 def _values_table(values: Iterable[Any], name: str) -> Table:
-    header = ["text1", "text2", "score"]
+    usual = ["text1", "text2", "score"]
 
     def row(number: int, cells: Any) -> Row:
+        if isinstance(cells, Mapping):
+            return Row(number, {str(key): cell for key, cell in cells.items()})
         if not isinstance(cells, tuple | list | np.ndarray) or len(cells) not in (2, 3):
             raise InputError(
-                f"{name}, row {number}: not a pair. Pass rows of (text1, text2), or of "
-                "(text1, text2, label)."
+                f"{name}, row {number}: not a pair. Pass rows of (text1, text2), of "
+                "(text1, text2, label), or dicts with such keys."
             )
-        return Row(number, dict(zip(header, cells, strict=False)))
+        return Row(number, dict(zip(usual, cells, strict=False)))
 
-    return Table(name, header, (row(n, cells) for n, cells in enumerate(values, 1)), "csv")
+    rest = iter(values)
+    first = list(islice(rest, 1))
+    header = list(map(str, first[0])) if first and isinstance(first[0], Mapping) else usual
+    return Table(name, header, (row(*item) for item in enumerate(chain(first, rest), 1)), "csv")

@@ -1,14 +1,17 @@
-"""A table as a stream of rows, whatever it came from."""
+"""A table as a stream of rows, whatever it was read from or will be written to."""
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from indexer.errors import InputError
 from indexer.stores import Address
+from scorer.files.cells import is_filled
 
 _FORMATS = {
     ".csv": "csv",
@@ -22,20 +25,42 @@ _FORMATS = {
     ".xlsm": "xlsx",
 }
 _UNSUPPORTED = {".xls", ".ods", ".numbers", ".gz", ".bz2", ".zip"}
+_MOST_RANGES_NAMED = 30
 
+HeaderRow = int | Literal["none"] | None
 Records = Iterator[tuple[int, Sequence[Any]]]
 """Each row's number and cells, before a header gives them names."""
 
 
+class TableWarning(UserWarning):
+    """Part of a table was passed over or cannot be kept, or the table may have been misread."""
+
+
 @dataclass(frozen=True)
 class TableFile:
-    """A path with how to read it. It serves wherever a table's path does."""
+    """A path, and how to read the file. It can be given wherever a table's path can."""
 
     path: Address
     encoding: str | None = None
-    """Of a text file that is not UTF-8."""
+    """The encoding of a text file that is not UTF-8."""
     sheet: str | None = None
-    """Of a workbook that has several."""
+    """The sheet of a workbook that has several."""
+    header: HeaderRow = None
+    """The row that names the columns, counted from 1, or "none" if no row does."""
+    delimiter: str | None = None
+    """The character between cells, or "none" if each line is one text."""
+
+    def __post_init__(self) -> None:
+        header, delimiter = self.header, self.delimiter
+        if header not in (None, "none") and not (isinstance(header, int) and header >= 1):
+            raise InputError(
+                f"The header is {header!r}. Give its row, counted from 1, or none if there is none."
+            )
+        if delimiter not in (None, "none") and (len(delimiter) != 1 or delimiter in '"\r\n'):
+            raise InputError(
+                f"The delimiter is {delimiter!r}. Give one character such as ';', or none if each "
+                "line is one text."
+            )
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)
@@ -43,26 +68,87 @@ class TableFile:
 
 class Row(NamedTuple):
     number: int
-    """As the user's editor or spreadsheet numbers it: a header counts."""
+    """As the user's spreadsheet numbers it, so a header counts."""
     cells: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a text file was saved. The files that we make from it are saved in the same way."""
+
+    delimiter: str = ","
+    line_end: str = "\n"
+    has_byte_order_mark: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
     name: str
     columns: list[str]
+    """All different, and none empty."""
     rows: Iterable[Row]
     format: str
     """One that `format_of` gives, or `lines` for one text a line."""
-    types: Mapping[str, Any] = field(default_factory=dict)
-    """A Parquet file's column types, which a copy of it keeps."""
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """For each column that we had to name, its empty or repeated heading in the file."""
+    header: Literal["read", "implied", "none"] = "read"
+    """Whether the file has a header, seems to have none, or has none as the user told us."""
+    dialect: Dialect = Dialect()
+    original: Any = None
+    """What a faithful copy needs beyond the cells: a frame, a workbook or Parquet's types."""
 
     def place(self, row: Row) -> str:
-        return f"{self.name}, row {row.number}"
+        return places(self.name, [row.number])
 
-    def places(self, rows: Sequence[Row]) -> str:
-        """The first of them, and how many more."""
-        return self.place(rows[0]) + f" and {len(rows) - 1:,} more" * (len(rows) > 1)
+    def places(self, rows: Iterable[Row]) -> str:
+        return places(self.name, [row.number for row in rows])
+
+
+@dataclass(frozen=True)
+class OutputTable:
+    """Rows to write, and where they came from."""
+
+    columns: list[str]
+    rows: Iterable[Row]
+    """Each has the number of the source's row that it came from."""
+    source: Table | None = None
+    carried: Mapping[str, str] = field(default_factory=dict)
+    """For each column that comes from the source, its name there."""
+    removed: Sequence[int] | None = None
+    """Set when this is the source itself, perhaps with more columns: the rows that it has lost."""
+
+    def headings(self) -> list[str]:
+        as_typed = self.source.headings if self.source and self.removed is not None else {}
+        return [as_typed.get(column, column) for column in self.columns]
+
+    def needs_header(self) -> bool:
+        source = self.source
+        return not (source and source.header == "none" and source.columns == self.columns)
+
+    def cells(self) -> Iterator[list[Any]]:
+        """Each row's cells, in the order of the columns."""
+        known = set(self.columns)
+        for number, cells in self.rows:
+            if extra := cells.keys() - known:
+                raise InputError(
+                    f"Row {number} has the key {min(extra)!r} and the first row has not, so the "
+                    "output has no column for it. Write a .jsonl file instead."
+                )
+            yield [cells.get(column) for column in self.columns]
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, TableWarning, stacklevel=2)
+
+
+def places(name: str, numbers: Sequence[int], unit: str = "row") -> str:
+    """For a message: `a.csv, rows 2, 5-9`. The numbers must be in order."""
+    grouped = groupby(enumerate(numbers), lambda item: item[1] - item[0])
+    runs = [[number for _, number in run] for _, run in grouped]
+    named = (f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_MOST_RANGES_NAMED])
+    more = sum(map(len, runs[_MOST_RANGES_NAMED:]))
+    rest = f" and {more:,} more" if more else ""
+    return f"{name}, {unit}{'s' * (len(numbers) > 1)} {', '.join(named)}{rest}"
 
 
 def format_of(path: Path) -> str | None:
@@ -75,18 +161,15 @@ def format_of(path: Path) -> str | None:
     return _FORMATS.get(path.suffix.lower())
 
 
-def is_filled(cell: object) -> bool:
-    return cell is not None and bool(str(cell).strip())
-
-
 def named_rows(name: str, header: Sequence[str], records: Records) -> Iterator[Row]:
     for number, cells in records:
         if not any(map(is_filled, cells)):
             continue
         if len(cells) < len(header):
             raise InputError(
-                f"{name}, row {number}: only {len(cells)} of {len(header)} cells. Complete the "
-                "row; if the file was cut short, export it again."
+                f"{name}, row {number}: only {len(cells)} of {len(header)} cells, starting "
+                f"{str(cells[0])[:20]!r}. Complete or remove the row; if the file was cut short, "
+                "export it again."
             )
         if any(map(is_filled, cells[len(header) :])):
             raise InputError(
@@ -96,13 +179,22 @@ def named_rows(name: str, header: Sequence[str], records: Records) -> Iterator[R
         yield Row(number, dict(zip(header, cells, strict=False)))
 
 
-def distinct_columns(cells: Sequence[Any], name: str) -> list[str]:
-    """Unnamed columns are given names, so that their cells are kept too."""
-    header = [str(cell) if is_filled(cell) else f"column{at}" for at, cell in enumerate(cells, 1)]
-    for column, count in Counter(header).items():
-        if count > 1:
-            raise InputError(
-                f"{name} has {count} columns called {column[:30]!r}. Give each its own name."
-                " If the file has no header, add one."
-            )
-    return header
+def distinct_columns(cells: Sequence[Any]) -> tuple[list[str], dict[str, str]]:
+    """A name for every column, and the headings that could not serve as names.
+
+    An unnamed third column is called `column3`, and a second `Labels` is `Labels (2)`.
+    """
+    typed = ["" if cell is None else str(cell) for cell in cells]
+    taken, seen = set(typed), Counter[str]()
+    columns, headings = [], {}
+    for place, heading in enumerate(typed, 1):
+        seen[heading] += 1
+        name = heading
+        if seen[heading] > 1 or not heading.strip():
+            name = f"{heading} ({seen[heading]})" if heading.strip() else f"column{place}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            headings[name] = heading
+        columns.append(name)
+    return columns, headings

@@ -1,22 +1,21 @@
-"""Writing a table in any format, whole or not at all."""
+"""Writing a job's tables and pages: all of them whole, or none at all."""
 
-import csv
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, Self, TextIO
+from typing import Self, TextIO
 
-from indexer.disk import check_writable, replacing
+from indexer.disk import Replacements, check_writable
 from indexer.errors import InputError
 from indexer.stores import Address
-from scorer.files.cells import as_json, as_text
-from scorer.files.spreadsheet import escape_formula
-from scorer.files.table import format_of
+from scorer.files.cells import as_json
+from scorer.files.formats.delimited import write_delimited
+from scorer.files.frames import is_frame, to_frame
+from scorer.files.table import Dialect, OutputTable, format_of
 
 
 @dataclass(frozen=True)
@@ -27,8 +26,8 @@ class Destination:
 
     @classmethod
     def of(cls, output: Address | None, like: str = "csv", *, as_json: bool = False) -> Self:
-        """The format is what the name says, or else `like`, the input's."""
-        if str(output or "-") in ("-", "/dev/stdout"):
+        """The format is what the name says, or else `like`, which is the input's."""
+        if is_standard_output(output):
             return cls(None, "jsonl" if as_json else "csv" if like in ("parquet", "xlsx") else like)
         path = Path(output or "").expanduser()
         check_writable(path)
@@ -37,63 +36,74 @@ class Destination:
             raise InputError(f"{path} would hold JSON. Name it .jsonl, or leave out --json.")
         return cls(path, "jsonl" if as_json else named or like)
 
-    def write(
-        self,
-        columns: Sequence[str],
-        records: Iterable[Mapping[str, Any]],
-        types: Mapping[str, Any] | None = None,
-    ) -> None:
-        records = iter(records)
-        records = chain(list(islice(records, 1)), records)  # if the first is bad, print no header
-        rows = self._rows(columns, records)
-        if self.path and self.format == "parquet":
-            from scorer.files.parquet import write_parquet
+    @property
+    def is_flat(self) -> bool:
+        """Whether a cell holds only one value, and not a list or an object."""
+        return self.format != "jsonl"
 
-            with replacing(self.path) as scratch:
-                write_parquet(scratch, columns, rows, types or {})
-        elif self.path and self.format == "xlsx":
-            from scorer.files.xlsx import write_xlsx
 
-            with replacing(self.path) as scratch:
-                write_xlsx(scratch, columns, rows)
+class OutputFiles(Replacements):
+    """The files of one job. They appear together, in the order written, when the block ends."""
+
+    def write_table(self, destination: Destination, table: OutputTable) -> None:
+        path, kind = destination.path, destination.format
+        if not isinstance(table.rows, list):  # if the first row is bad, print no header
+            rows = iter(table.rows)
+            table = replace(table, rows=chain(list(islice(rows, 1)), rows))
+        if path and kind == "xlsx":
+            from scorer.files.formats.xlsx_writing import workbook_bytes
+
+            with self.writing(path) as scratch:
+                scratch.write_bytes(workbook_bytes(table, str(path)))
+        elif path and kind == "parquet":
+            from scorer.files.formats.parquet import write_frame, write_parquet
+
+            from_frame = table.source and is_frame(table.source.original)
+            with self.writing(path) as scratch:
+                if not (from_frame and write_frame(scratch, to_frame(table))):
+                    write_parquet(scratch, table)
         else:
-            with text_output(self.path) as stream:
-                if self.format == "jsonl":
-                    stream.writelines(as_json(record) + "\n" for record in records)
-                elif self.format == "lines" and len(columns) == 1:
-                    stream.writelines(as_text(cell) + "\n" for (cell,) in rows)
+            with self._text_stream(path) as stream:
+                if kind == "jsonl":
+                    stream.writelines(as_json(row.cells) + "\n" for row in table.rows)
                 else:
-                    _write_delimited(stream, self.format == "csv", chain([columns], rows))
+                    write_delimited(stream, table, kind, _dialect(table, destination))
 
-    def _rows(
-        self, columns: Sequence[str], records: Iterable[Mapping[str, Any]]
-    ) -> Iterator[Sequence[Any]]:
-        known = set(columns)
-        for number, record in enumerate(records, 1):
-            if extra := record.keys() - known:
-                raise InputError(
-                    f"Row {number} has the key {min(extra)!r} and the first row has not, so a "
-                    f"{self.format} file has no column for it. Write a .jsonl file instead."
-                )
-            yield [record.get(column) for column in columns]
+    def write_page(self, path: Address, html: str) -> None:
+        with self._text_stream(None if is_standard_output(path) else Path(path)) as stream:
+            stream.write(html)
+
+    @contextmanager
+    def _text_stream(self, path: Path | None) -> Iterator[TextIO]:
+        if path is None:
+            yield sys.stdout
+            sys.stdout.flush()  # so that a failure here, too, leaves the files as they were
+            return
+        with (
+            self.writing(path.expanduser()) as scratch,
+            scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+        ):
+            yield stream
 
 
-@contextmanager
-def text_output(path: Address | None) -> Iterator[TextIO]:
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    with (
-        replacing(Path(path).expanduser()) as scratch,
-        scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
-    ):
-        yield stream
+def save_table(destination: Destination, table: OutputTable) -> None:
+    with OutputFiles() as files:
+        files.write_table(destination, table)
+
+
+def save_page(path: Address, html: str) -> None:
+    with OutputFiles() as files:
+        files.write_page(path, html)
+
+
+def is_standard_output(output: Address | None) -> bool:
+    return str(output or "-") in ("-", "/dev/stdout")
 
 
 def refuse_overwriting(outputs: Iterable[Address | None], inputs: Iterable[object]) -> None:
     """Each output must be writable, and a file of its own."""
     taken = [Path(path).expanduser() for path in inputs if isinstance(path, str | PathLike)]
-    for path in (Path(path).expanduser() for path in outputs if str(path or "-") != "-" and path):
+    for path in (Path(p).expanduser() for p in outputs if p and not is_standard_output(p)):
         check_writable(path)
         for other in taken:
             both_exist = path.is_file() and other.is_file()
@@ -102,10 +112,11 @@ def refuse_overwriting(outputs: Iterable[Address | None], inputs: Iterable[objec
         taken += [path] * (path.is_file() or not path.exists())
 
 
-def _write_delimited(stream: TextIO, is_csv: bool, rows: Iterable[Sequence[Any]]) -> None:
-    # The writer quotes a lone CR only if its line end has one, but pipes want plain LF.
-    lines = SimpleNamespace(write=lambda line: stream.write(line.removesuffix("\r\n") + "\n"))
-    protect = escape_formula if is_csv else str
-    csv.writer(lines, delimiter="," if is_csv else "\t").writerows(
-        [protect(as_text(cell)) for cell in cells] for cells in rows
-    )
+def _dialect(table: OutputTable, destination: Destination) -> Dialect:
+    """The source's own, as far as the format allows."""
+    source = table.source
+    dialect = source.dialect if source else Dialect()
+    if not source or source.format != destination.format:
+        dialect = replace(dialect, delimiter="\t" if destination.format == "tsv" else ",")
+    # Standard output is read by programs, which a mark or a CR would only hinder.
+    return dialect if destination.path else Dialect(dialect.delimiter)

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -25,16 +25,15 @@ from indexer.stores.items import (
     NoCollectionError,
 )
 from indexer.text.tokens import is_blank, terms_of
-from scorer.conflicts import Conflict
 from scorer.encoders import embeddings
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD, Decision, decide
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.files.cells import as_text, plain
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.lists import Id, TextList, Texts
 from scorer.limits import MAX_SEARCH_RESULTS, check_text
 from scorer.matching import TOP
+from scorer.matching.answers import Answers, Hit, answer_each
 
 Where = Mapping[str, Any]
 """Column -> the value that it must have, or a list of values. They are compared as text."""
@@ -46,23 +45,6 @@ _QUERY_TERMS = 64
 _RANK_DAMPING = 10
 _BM25_VOTE = 0.5
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Hit:
-    id: Id
-    text: str
-    score: float
-    conflicts: tuple[Conflict, ...]
-    """The first span of each is in the query."""
-    warnings: tuple[str, ...]
-    columns: dict[str, Any]
-    decision: Decision = field(init=False)
-    """Whether the text matches the query at the usual threshold of 4, and if not, why."""
-
-    def __post_init__(self) -> None:
-        decision = decide(self.score, self.conflicts, self.warnings, THRESHOLD)
-        object.__setattr__(self, "decision", decision)
 
 
 @dataclass(frozen=True)
@@ -158,6 +140,19 @@ class Collection(Reloading):
             for item, result in zip(items, results, strict=True)
         ]
         return sorted(hits, key=lambda hit: (-round(hit.score, 4), str(hit.id)))[:top]
+
+    def search_list(
+        self,
+        queries: Texts,
+        top: int = TOP,
+        *,
+        where: Where | None = None,
+        columns: Columns = USUAL_COLUMNS,
+        progress: Progress = silent,
+    ) -> Answers:
+        """Search for each query in a file, a frame or a list."""
+        read = TextList.read(queries, columns, "the queries")
+        return answer_each(read, lambda query: self.search(query, top, where=where), progress)
 
     def _loader(self) -> Callable[[], Self]:
         return partial(self._from_recipe, EngineRecipe.of(self._engine, self._store), self.name)

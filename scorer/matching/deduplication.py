@@ -1,16 +1,19 @@
 """The rows that were kept and dropped, and how they are saved."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from indexer.stores import Address
 from scorer.conflicts import Conflict
+from scorer.files.frames import to_frame
 from scorer.files.lists import Id, TextList
-from scorer.files.writing import Destination, refuse_overwriting
+from scorer.files.result_tables import names_beside, results_table
+from scorer.files.table import OutputTable, Row
+from scorer.files.writing import Destination, OutputFiles, refuse_overwriting
 from scorer.limits import MAX_PAGE_PAIRS
-from scorer.matching.records import records_frame, write_records
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,20 +49,33 @@ class Deduplication:
         return list(by_kept.values())
 
     def kept_frame(self) -> "DataFrame":
-        from pandas import DataFrame
-
-        return DataFrame(self._kept_rows(), columns=self._texts.table.columns)
+        """The kept rows. Those of a frame or a Parquet file keep their types and index."""
+        return to_frame(self._kept_table())
 
     def dropped_frame(self) -> "DataFrame":
-        return records_frame(Duplicate, self.dropped)
+        """What each dropped row matched, followed by the row's own columns."""
+        return to_frame(self._dropped_table(is_flat=True))
 
-    def save(self, output: Address, record: Address | None = None) -> None:
-        """Write the kept rows with all their columns, and to `record` the dropped ones."""
+    def dropped_rows(self) -> str:
+        """Where the dropped rows were, for a message, such as `a.csv, rows 3, 7-9`."""
+        return self._texts.table.places(self._rows_of(self.dropped))
+
+    def save(
+        self, output: Address, record: Address | None = None, *, html: Address | None = None
+    ) -> None:
+        """Write the kept rows to `output`, the dropped ones to `record`, and a page to `html`.
+
+        If any of the files cannot be written, none is changed.
+        """
         table = self._texts.table
-        refuse_overwriting([output, record], [table.name])
-        if record is not None:  # first, so that no row is ever gone without a trace
-            write_records(Duplicate, self.dropped, Destination.of(record))
-        Destination.of(output, table.format).write(table.columns, self._kept_rows(), table.types)
+        refuse_overwriting([output, record, html], [table.name])
+        with OutputFiles() as files:
+            if record is not None:  # first, so that the cleaned list is never there without it
+                destination = Destination.of(record)
+                files.write_table(destination, self._dropped_table(destination.is_flat))
+            if html is not None:
+                files.write_page(html, self.to_html())
+            files.write_table(Destination.of(output, table.format), self._kept_table())
 
     def to_html(self) -> str:
         """A page for reviewing the groups, which needs no other file."""
@@ -68,9 +84,23 @@ class Deduplication:
         limits = {"most": 4 * MAX_PAGE_PAIRS, "most_in_group": _SHOWN_OF_A_GROUP}
         return render("groups.html", result=self, groups=self.groups(), **limits)
 
-    def _kept_rows(self) -> list[dict[str, Any]]:
-        kept, texts = set(self.kept), self._texts
-        return [row.cells for row, key in zip(texts.rows, texts.ids, strict=True) if key in kept]
+    def _kept_table(self) -> OutputTable:
+        table, removed = self._texts.table, {row.number for row in self._rows_of(self.dropped)}
+        rows = [row for row in table.rows if row.number not in removed]
+        return OutputTable(
+            table.columns, rows, table, {c: c for c in table.columns}, sorted(removed)
+        )
+
+    def _dropped_table(self, is_flat: bool) -> OutputTable:
+        texts, ours = self._texts, results_table(Duplicate, [], is_flat).columns
+        there_already = {"id": texts.id_column, "text": texts.text_column}
+        theirs = [c for c in texts.table.columns if there_already.get(c.casefold()) != c]
+        rows, carried = self._rows_of(self.dropped), names_beside(theirs, ours, "input_")
+        return results_table(Duplicate, self.dropped, is_flat, texts.table, rows, carried)
+
+    def _rows_of(self, duplicates: Iterable[Duplicate]) -> list[Row]:
+        row_of = dict(zip(self._texts.ids, self._texts.rows, strict=True))
+        return [row_of[duplicate.id] for duplicate in duplicates]
 
 
 def record_beside(output: Path) -> Path:

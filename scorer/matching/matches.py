@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from indexer.stores import Address
 from scorer.conflicts import Conflict
 from scorer.engine.decision import Decision
+from scorer.files.frames import to_frame
 from scorer.files.lists import Id, TextList
-from scorer.files.writing import Destination, refuse_overwriting
-from scorer.matching.records import records_frame, write_records
+from scorer.files.result_tables import results_table
+from scorer.files.writing import Destination, refuse_overwriting, save_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -45,9 +46,10 @@ class Matches:
         return len(self.pairs)
 
     def to_frame(self) -> "DataFrame":
-        return records_frame(Match, self.pairs)
+        return to_frame(results_table(Match, self.pairs, is_flat=True))
 
     def save(self, output: Address | None = None, *, as_json: bool = False) -> None:
         """To a table in the format that its name gives, or to standard output."""
         refuse_overwriting([output], [texts.table.name for texts in self._lists])
-        write_records(Match, self.pairs, Destination.of(output, as_json=as_json))
+        destination, source = Destination.of(output, as_json=as_json), self._lists[0].table
+        save_table(destination, results_table(Match, self.pairs, destination.is_flat, source))

@@ -16,7 +16,8 @@ from scorer.engine.results import Result
 from scorer.files.cells import as_json
 from scorer.limits import MAX_REQUEST_PAIRS, MAX_SEARCH_RESULTS
 from scorer.matching import TOP
-from scorer.matching.collection import Collection, CollectionInfo, Hit
+from scorer.matching.answers import Hit
+from scorer.matching.collection import Collection, CollectionInfo
 from scorer.reports.pages import render
 from scorer.scoring import Scorer
 from scorer.server.guard import Guard

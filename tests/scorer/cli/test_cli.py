@@ -19,7 +19,13 @@ def test_one_pair(run, scorer):
     finished = run("score", *SENTENCES[:2])
     assert (finished.stdout, finished.stderr) == (f"{expected.score:.2f}\n", "")
     assert json_lines(run("score", *SENTENCES[:2], "--json")) == [
-        {"score": expected.score, "interval": [*expected.interval], "conflicts": [], "warnings": []}
+        {
+            "score": expected.score,
+            "interval": [*expected.interval],
+            "conflicts": [],
+            "warnings": [],
+            "decision": "match",
+        }
     ]
 
 
@@ -39,6 +45,7 @@ def test_json_from_standard_input_keeps_the_users_score(run):
         "interval": [5, 5],
         "conflicts": [],
         "warnings": [],
+        "decision": "match",
     }
 
 

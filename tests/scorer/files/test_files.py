@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scorer import Columns, InputError, TableFile
+from scorer.files.cells import escape_formula, unescape_formula
 from scorer.files.sources import read_data_sets
-from scorer.files.spreadsheet import escape_formula, unescape_formula
 
 PAIRS = [("A red, ripe apple", 'He said "hi"'), ("NA", "007")]
 
@@ -118,11 +118,12 @@ def test_output_keeps_rows_order_and_columns(scorer, tmp_path):
         "interval_high",
         "conflicts",
         "warnings",
+        "decision",
     ]
     assert first[:4] == ["007", "a\nb", "'=1+1", "3"]
     assert float(first[4]) == pytest.approx(scorer.score("a b", "=1+1").score, abs=1e-3)
     assert second[:5] == ["002", "", "null", "-1", "0.0"]
-    assert second[-1] == "The first text is blank, so the score is 0."
+    assert second[-2] == "The first text is blank, so the score is 0."
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "parquet", "xlsx"])
@@ -145,7 +146,7 @@ def test_escaping_a_formula_loses_nothing(cell):
 
 
 def test_a_late_bad_row_leaves_the_old_output_whole(scorer, tmp_path, monkeypatch):
-    monkeypatch.setattr("scorer.extraction._BATCH_CHARACTERS", 100)
+    monkeypatch.setattr("scorer.engine.extraction._BATCH_CHARACTERS", 100)
     (tmp_path / "in.csv").write_text("text1,text2\n" + "a,b\n" * 30 + "c")
     (tmp_path / "out.csv").write_text("old")
     with pytest.raises(InputError, match="row 32"):

@@ -108,7 +108,7 @@ def test_conflicts_and_unjudged_texts_are_merged_only_on_request(scorer):
 def test_blank_rows_are_kept_and_named(scorer):
     result = scorer.dedupe(["Close the gate", "", " ", "", "Close the gate"])
     assert result.kept == (1, 2, 3, 4)
-    assert "row 2 and 2 more" in result.warnings[0]
+    assert "rows 2-4" in result.warnings[0]
 
 
 @pytest.mark.parametrize("texts", [[], ["one"], ["", ""]])

@@ -1,0 +1,71 @@
+"""pandas frames as tables, and tables as frames. pandas is imported only when one is asked for."""
+
+from typing import TYPE_CHECKING, Any, cast
+
+from scorer.files.table import OutputTable, Row, Table, distinct_columns
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_EXACT_IN_A_FLOAT = 2**53
+
+
+def is_frame(source: object) -> bool:
+    return hasattr(source, "itertuples")  # an isinstance test would import pandas
+
+
+def frame_table(frame: Any, name: str) -> Table:
+    """The rows also hold any named index, so that a file made from them does not lose it."""
+    header, headings = distinct_columns(list(frame.columns))
+    whole = frame.set_axis(header, axis=1)
+    for level in frame.index.names:
+        if level is not None and str(level) not in whole:
+            whole[str(level)] = frame.index.get_level_values(level)
+    values = whole.astype(object).where(whole.notna(), None).itertuples(index=False, name=None)
+    keys = list(whole.columns)
+    rows = (Row(n, dict(zip(keys, cells, strict=True))) for n, cells in enumerate(values, 1))
+    return Table(name, header, rows, "csv", headings, original=frame.copy())
+
+
+def to_frame(table: OutputTable) -> "DataFrame":
+    """Columns that come from a frame or a Parquet file keep their types, and a copy its index."""
+    from pandas import DataFrame
+
+    source, rows = table.source, list(table.rows)
+    typed: dict[str, Any] = {}
+    if source and is_frame(source.original) and table.carried:
+        taken = cast(DataFrame, source.original).iloc[[row.number - 1 for row in rows]].copy()
+        if table.removed is not None:
+            return taken
+        typed = dict(zip(source.columns, (cells.array for _, cells in taken.items()), strict=False))
+        typed = {name: typed[own] for name, own in table.carried.items() if own in typed}
+    elif source and source.format == "parquet" and table.carried:
+        from scorer.files.formats.parquet import arrow_tables
+
+        own = [Row(n, {name: cells[name] for name in table.carried}) for n, cells in rows]
+        (arrow,) = arrow_tables(
+            OutputTable(list(table.carried), own, source, table.carried, table.removed)
+        )
+        taken = cast(DataFrame, arrow.to_pandas())
+        if table.removed is not None:
+            return taken
+        typed = {str(name): cells.array for name, cells in taken.items()}
+    return DataFrame(
+        {
+            name: typed[name] if name in typed else _column([row.cells.get(name) for row in rows])
+            for name in table.columns
+        }
+    )
+
+
+def _column(cells: list[Any]) -> Any:
+    """Left to itself, pandas makes floats of integers that stand beside a null or a fraction."""
+    from pandas import Series
+
+    integers = [abs(cell) for cell in cells if type(cell) is int]
+    if integers and len(integers) < len(cells):
+        if len(integers) + cells.count(None) == len(cells) and max(integers) < 2**63:
+            return Series(cells, dtype="Int64")
+        if max(integers) > _EXACT_IN_A_FLOAT:
+            return Series(cells, dtype=object)
+    return Series(cells)

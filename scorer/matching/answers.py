@@ -1,0 +1,132 @@
+"""What a search finds, for one query or for a list of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from indexer.progress import Progress, counted
+from indexer.stores import Address
+from indexer.text.tokens import is_blank
+from scorer.conflicts import Conflict
+from scorer.engine.decision import THRESHOLD, Decision, decide
+from scorer.files.frames import to_frame
+from scorer.files.lists import Id, TextList
+from scorer.files.result_tables import names_beside, results_table
+from scorer.files.table import OutputTable, Row
+from scorer.files.writing import Destination, refuse_overwriting, save_table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_ABOUT_THE_QUERY = "The first text"
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: Id
+    text: str
+    score: float
+    conflicts: tuple[Conflict, ...]
+    """The first span of each is in the query."""
+    warnings: tuple[str, ...]
+    """The first text is the query, and the second is the one found."""
+    columns: dict[str, Any]
+    decision: Decision = field(init=False)
+    """Whether the text matches the query at the usual threshold of 4, and if not, why."""
+
+    def __post_init__(self) -> None:
+        decision = decide(self.score, self.conflicts, self.warnings, THRESHOLD)
+        object.__setattr__(self, "decision", decision)
+
+
+@dataclass(frozen=True)
+class Answer(Hit):
+    """A hit for one query of a list."""
+
+    query_id: Id
+    query: str
+    rank: int
+
+
+@dataclass(frozen=True)
+class Answers:
+    hits: tuple[Answer, ...]
+    """In the order of the queries, and for each the best first."""
+    warnings: tuple[str, ...]
+    """These name the rows of the queries that found nothing, or that cannot be judged."""
+    _queries: TextList = field(repr=False, compare=False)
+
+    def __iter__(self) -> Iterator[Answer]:
+        return iter(self.hits)
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each hit, with the other columns of the query and of the text found."""
+        return to_frame(self._table(is_flat=True))
+
+    def save(self, output: Address | None = None, *, as_json: bool = False) -> None:
+        """Write the same rows in the format that the name gives, or to standard output."""
+        refuse_overwriting([output], [self._queries.table.name])
+        destination = Destination.of(output, as_json=as_json)
+        save_table(destination, self._table(destination.is_flat))
+
+    def _table(self, is_flat: bool) -> OutputTable:
+        queries, found = self._queries, _columns_of(self.hits)
+        ours = results_table(Answer, [], is_flat).columns
+        asked = [
+            c for c in queries.table.columns if c not in (queries.id_column, queries.text_column)
+        ]
+        row_of = dict(zip(queries.ids, queries.rows, strict=True))
+        rows = [row_of[hit.query_id] for hit in self.hits]
+        carried = names_beside(asked, [*ours, *found], "query_")
+        table = results_table(Answer, self.hits, is_flat, queries.table, rows, carried)
+        return _with_hits_columns(table, self.hits, asked) if is_flat else table
+
+
+def answer_each(
+    queries: TextList, search: Callable[[str], list[Hit]], progress: Progress
+) -> Answers:
+    answers, rows_by_problem = list[Answer](), defaultdict[str, list[Row]](list)
+    asked = zip(queries.ids, queries.texts, queries.rows, strict=True)
+    for key, query, row in counted(asked, "Searching", progress, len(queries.rows)):
+        hits = [] if is_blank(query) else search(query)
+        answers += [
+            Answer(h.id, h.text, h.score, h.conflicts, h.warnings, h.columns, key, query, rank)
+            for rank, h in enumerate(hits, 1)
+        ]
+        nothing = "a blank query finds nothing." if is_blank(query) else "no text was found."
+        for problem in query_warnings(hits) if hits else [nothing]:
+            rows_by_problem[problem].append(row)
+    warnings = (f"{queries.table.places(rows)}: {why}" for why, rows in rows_by_problem.items())
+    return Answers(tuple(answers), tuple(warnings), queries)
+
+
+def query_warnings(hits: Sequence[Hit]) -> list[str]:
+    """What the hits' warnings say of the query itself, each once."""
+    said = dict.fromkeys(warning for hit in hits for warning in hit.warnings)
+    return [
+        w.replace(_ABOUT_THE_QUERY, "The query") for w in said if w.startswith(_ABOUT_THE_QUERY)
+    ]
+
+
+def hits_table(hits: Sequence[Hit], is_flat: bool) -> OutputTable:
+    table = results_table(Hit, hits, is_flat)
+    return _with_hits_columns(table, hits) if is_flat else table
+
+
+def _with_hits_columns(
+    table: OutputTable, hits: Sequence[Hit], taken: Sequence[str] = ()
+) -> OutputTable:
+    names = names_beside(_columns_of(hits), [*table.columns, *taken], "hit_")
+    rows = [
+        Row(number, cells | {name: hit.columns.get(own) for name, own in names.items()})
+        for (number, cells), hit in zip(table.rows, hits, strict=True)
+    ]
+    return replace(table, columns=[*table.columns, *names], rows=rows)
+
+
+def _columns_of(hits: Sequence[Hit]) -> list[str]:
+    return list(dict.fromkeys(column for hit in hits for column in hit.columns))

@@ -1,0 +1,111 @@
+"""Every command runs with each of its options against each output format.
+
+The commands and options come from the program itself. A new one fails here until it has an
+example below.
+"""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from samples import SENTENCES, pairs_matched_by_time
+from scorer.cli import app
+from tables import FORMATS, read_table, write_table
+
+TESTED_ELSEWHERE = {"serve", "download", "index"}
+"""They write no table, and need a port, the network or minutes."""
+
+ARGUMENTS = {
+    "score": "--input pairs.csv",
+    "features": "--input pairs.csv",
+    "pairs": "list.csv list.csv",
+    "dedupe": "list.csv",
+    "search": "faq --input list.csv --store store",
+    "train": "labelled.csv --output my.model",
+    "evaluate": "pairs.csv",
+    "threshold": "pairs.csv --precision 0.5",
+    "info": "",
+    "collection add": "faq list.csv --store store",
+    "collection remove": "faq 1 --store store",
+    "collection list": "--store store",
+    "collection drop": "faq --store store",
+}
+OTHER_USES = [("score", "oak pine"), ("search", "faq oak --store store"), ("pairs", "list.csv")]
+VALUES = {
+    "--delimiter": ",",
+    "--encoding": "cp1252",
+    "--header": "1",
+    "--html": "page.html",
+    "--id": "id",
+    "--label": "score",
+    "--match-label": "1",
+    "--model": "default",
+    "--neighbours": "5",
+    "--other-id": "id",
+    "--other-text": "text",
+    "--record": "record.csv",
+    "--scale": "0 1",
+    "--sheet": "Sheet",
+    "--store": "store",
+    "--system": "default",
+    "--text": "text --text team",
+    "--text1": "text2 --text2 text1",
+    "--text2": "text2 --text2 score",
+    "--threshold": "4.5",
+    "--top": "1",
+    "--where": "team=b",
+}
+
+
+def commands(group, path=""):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{name} ")
+        elif path + name not in TESTED_ELSEWHERE:
+            yield path + name, command
+
+
+COMMANDS = dict(commands(typer.main.get_command(app)))
+
+
+def uses(name, arguments):
+    """The command's words: alone, and then with each option that they lack."""
+    words = [*name.split(), *arguments.split()]
+    yield words
+    for option in COMMANDS[name].params:
+        flag = option.opts[0]
+        if flag.startswith("--") and flag not in (*words, "--input", "--output"):
+            yield [*words, flag, *([] if option.is_flag else shlex.split(VALUES[flag]))]
+
+
+@pytest.mark.parametrize(("name", "other_use"), [*((n, None) for n in COMMANDS), *OTHER_USES])
+def test_each_option_with_each_output(samesense, name, other_use):
+    pairs = [{"text1": a, "text2": b, "score": y} for a, b, y in pairs_matched_by_time(20)]
+    write_table(Path("pairs.csv"), pairs[:3])
+    write_table(Path("labelled.csv"), pairs)
+    texts = [{"id": at, "text": SENTENCES[2 + at % 2], "team": "b"} for at in range(3)]
+    write_table(Path("list.csv"), texts)
+    has_output = any("--output" in option.opts for option in COMMANDS[name].params)
+    writes_table = has_output and name != "train" and other_use != "oak pine"
+
+    for at, words in enumerate(uses(name, other_use or ARGUMENTS[name])):
+        if at == 0 or name == "collection drop":
+            samesense("collection", "add", "faq", "list.csv", "--store", "store")
+        if not writes_table:
+            assert samesense(*words).stdout
+            if name not in ("train", "collection drop") and "--json" not in words:
+                assert list(map(json.loads, samesense(*words, "--json").stdout.splitlines()))
+            continue
+        assert samesense(*words, "--output", "-").stdout
+        for kind in FORMATS:
+            output = Path(f"out{at}.{kind}")
+            if "--json" in words and name != "dedupe" and kind != "jsonl":
+                assert "would hold JSON" in samesense(*words, "-o", output, status=2).stderr
+            else:
+                samesense(*words, "--output", output)
+                assert read_table(output)
+        if "--html" in words:
+            assert "<html" in Path("page.html").read_text("utf-8")
