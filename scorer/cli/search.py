@@ -1,5 +1,6 @@
 """`samesense search`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -47,6 +48,11 @@ def search(
     destination, wanted = Destination.of(output, as_json=as_json), _conditions(where or [])
     collection = Scorer.load(model, store).collection(name)
     if source is None:
+        if os.path.isfile(query or ""):  # noqa: PTH113 (Path.is_file raises on a long text)
+            warn(
+                "The query is the name of a file, and only that name is looked for. To search for "
+                "each text in the file, give it with --input."
+            )
         hits = collection.search(query or "", top, where=wanted)
         warn(*query_warnings(hits))
         if output or as_json:

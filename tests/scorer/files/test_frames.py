@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from scorer import Columns
+from scorer import Columns, Scorer
 from tables import FORMATS, read_table, write_table
 
 LONG = 1234567890123456789
@@ -94,3 +94,12 @@ def test_results_can_be_pickled_and_copied(scorer, tmp_path, suffix):
         assert_frame_equal(clone(matches).to_frame(), matches.to_frame())
         clone(cleaned).save(output := tmp_path / f"out.{suffix or 'csv'}")
         assert [row["text"] for row in read_table(output)] == TEXTS[1:]
+
+
+def test_the_answers_of_a_search_can_be_pickled_and_copied(tmp_path):
+    faq = Scorer.load(store=tmp_path / "store", create=True).collection("faq", create=True)
+    faq.add(TEXTS)
+    answers = faq.search_list(write_table(tmp_path / "in.xlsx", [{"text": TEXTS[0], "by": "x"}]))
+    for clone in (copy.deepcopy(answers), pickle.loads(pickle.dumps(answers))):
+        assert clone == answers
+        assert clone.to_frame()["by"].tolist() == ["x"] * len(TEXTS)
