@@ -103,7 +103,7 @@ def _is_row(item: object) -> bool:
 
 
 def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
-    pairs, labels, numbers, textless = [], [], [], []
+    pairs, labels, numbers, half_blank, textless = [], [], [], [], []
     with open_source(source, columns, name, labelled=True) as table:
         rows = read_pairs(table, columns)
         column = PairShape(columns).find_label(table)
@@ -123,10 +123,17 @@ def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
             pairs.append(pair)
             labels.append(label)
             numbers.append(row.number)
+            if any(map(is_blank, pair)):
+                half_blank.append(row)
     if not pairs:
         raise InputError(f"{table.name} has no rows. It needs a labelled pair on each row.")
     if textless:
         warn(f"{table.places(textless)}: a row with no texts is left out.")
+    if half_blank:
+        warn(
+            f"{table.places(half_blank)}: one text is blank. Such a pair is evaluated with a score "
+            "of 0, and is left out of training. If it is a row of totals, remove it."
+        )
     return DataSet(table.name, pairs, np.array(labels), numbers)
 
 

@@ -10,7 +10,6 @@ from indexer.errors import InputError
 from indexer.text.tokens import is_blank
 from scorer.evaluation.scales import Scale, guess_scale
 from scorer.files.sources import DataSet
-from scorer.files.table import places, warn
 from scorer.limits import MAX_SCORE
 
 MIN_PAIRS = 20
@@ -47,10 +46,6 @@ def to_targets(
                 "Correct the label or the scale."
             )
         rows = [row for row, pair in enumerate(data.pairs) if not any(map(is_blank, pair))]
-        if left_out := [
-            n for at, n in enumerate(data.row_numbers) if any(map(is_blank, data.pairs[at]))
-        ]:
-            warn(f"{places(data.name, left_out)}: a pair with a blank text is left out.")
         targets.append(DataSet(data.name, [data.pairs[row] for row in rows], scores[rows]))
         reports.append(TrainingSet(data.name, len(rows), (low, high), len(scores) - len(rows)))
     _refuse_uninformative(targets)

@@ -105,13 +105,15 @@ def test_labelled_rows_are_used_or_named(samesense, source):
         for at, (a, b, label) in enumerate(pairs_matched_by_time(36))
     ]
     file = write_table(Path(f"in.{source}"), rows)
-    for arguments, count in [
-        (["evaluate"], lambda report: report["sets"][0]["pairs"]),
-        (["threshold", "--precision", 0.5], lambda report: report["pairs"]),
-        (["train", "-o", "my.model"], lambda report: report["sets"][0]["pairs"]),
+    number_of = numbers(rows, source)
+    blank = {number_of[row["id"]] for row in rows if not (row["text1"] and row["text2"])}
+    for arguments, count, expected in [
+        (["evaluate"], lambda report: report["sets"][0]["pairs"], 34),  # 2 rows have no text
+        (["threshold", "--precision", 0.5], lambda report: report["pairs"], 34),
+        (["train", "-o", "my.model"], lambda report: report["sets"][0]["pairs"], 28),
     ][: 3 if source == "csv" else 2]:
         done = samesense(*arguments, file, "--json")
-        assert count(json.loads(done.stdout)) + len(rows_named_in(done.stderr)) == len(rows)
+        assert (count(json.loads(done.stdout)), rows_named_in(done.stderr)) == (expected, blank)
 
 
 LINES = ["text", "Text", "id", "name, please", "id,text", "a;b", "a\tb", '"open', 'shut"', "|", ""]
