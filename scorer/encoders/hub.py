@@ -68,4 +68,5 @@ def _explained(error: BaseException, repository: str, revision: str, name: str) 
     if "certificate" in str(error).lower():
         cause = f"the certificate of {host} is not trusted"
         return failure(cause, "Behind a proxy, set SSL_CERT_FILE to its certificate")
-    return failure(f"{host} cannot be reached ({type(error).__name__})", "Connect and try again")
+    cause = f"{host} cannot be reached ({type(error).__name__})"
+    return failure(f"{cause}, and the first use needs the network", "Connect and try again")

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download, hf_hub_url
 from safetensors.numpy import save
 
 from scorer import ModelError, UnavailableError
@@ -44,7 +44,10 @@ def use_hub_at(tmp_path, monkeypatch):
     def use(port):
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.removeprefix(constants.ENDPOINT)
         monkeypatch.setattr(constants, "ENDPOINT", f"http://127.0.0.1:{port}")
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", constants.ENDPOINT + template)
+        for module in (constants, file_download):  # older clients keep a copy in the second
+            url = constants.ENDPOINT + template
+            monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", url, raising=False)
+        assert hf_hub_url(SPEC.repository, "config.json").startswith(constants.ENDPOINT)
 
     return use
 
