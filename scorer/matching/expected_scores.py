@@ -3,6 +3,7 @@
 import numpy as np
 
 from indexer.arrays import Array
+from scorer.encoders.threads import one_blas_thread
 from scorer.learners.kernel_predictor import row_blocks
 
 _CLUE_SCALE = 10
@@ -35,7 +36,8 @@ class ExpectedScores:
 
     def scores(self) -> Array:
         """Of every candidate."""
-        weights = np.linalg.solve(self._gram, self._moments).astype(np.float32)
+        with one_blas_thread():
+            weights = np.linalg.solve(self._gram, self._moments).astype(np.float32)
         of_clues, of_vectors = np.split(weights, [self._clues.shape[1]])
         expected: Array = self._clues @ of_clues + self._both(self._vectors @ of_vectors)
         is_known = ~np.isnan(self._known)

@@ -1,6 +1,7 @@
 from functools import cache
 
 import pytest
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from scorer import Featurizer, Scorer
@@ -21,6 +22,7 @@ def samesense(tmp_path, monkeypatch, scorer):
         return done
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("typer.testing._get_command", cache(get_command))  # else built at each run
     monkeypatch.setattr(Scorer, "load", load)
     monkeypatch.setattr(Featurizer, "load", cache(Featurizer.load))
     return invoke

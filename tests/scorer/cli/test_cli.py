@@ -24,7 +24,7 @@ def test_one_pair(run, scorer):
             "interval": [*expected.interval],
             "conflicts": [],
             "warnings": [],
-            "decision": "match",
+            "decision": expected.decision,
         }
     ]
 
