@@ -52,12 +52,12 @@ def _at_scale(context: Context, scorers: Sequence[Scorer], stores: Sequence[str]
     collections = [scorer.collection("texts", create=True) for scorer in scorers]
     both = [store_at(store).collection("texts") for store in stores]
     seconds = [_write(items, texts[:_TEXTS], vectors[:_TEXTS]) for items in both]
-    rows = [["Writing, without encoding", *(f"{taken:.0f} s" for taken in seconds)]]
+    rows = [["Writing, without encoding", *(f"{taken:.0f} s" for taken in seconds), ""]]
     for name, where in _FILTERS.items():
         searches = [lambda v, items=items, w=where: items.nearest(v, _TOP, w) for items in both]
-        rows += _compare(f"Nearest {_TOP} vectors, {name}", searches, list(vectors[_TEXTS:]))
-    rows += _compare("A whole search", [c.search for c in collections], texts[_TEXTS:])
-    return markdown([f"{len(collections[1]):,} texts", "Embedded", "Elasticsearch"], rows)
+        rows.append(_compare(f"Nearest {_TOP} vectors, {name}", searches, list(vectors[_TEXTS:])))
+    rows.append(_compare("A whole search", [c.search for c in collections], texts[_TEXTS:]))
+    return markdown([f"{len(collections[1]):,} texts", "Embedded", "Elasticsearch", "Recall"], rows)
 
 
 def _encode(context: Context, texts: Sequence[str]) -> Array:
@@ -77,7 +77,7 @@ def _write(items: Items, texts: Sequence[str], vectors: Array) -> float:
 
 def _compare(
     name: str, searches: Sequence[Callable[..., Sequence[Any]]], queries: Sequence[Any]
-) -> list[list[str]]:
+) -> list[str]:
     """The stores take turns to go first, and only the first is timed: it leaves encodings kept."""
     seconds: list[list[float]] = [[], []]
     shares = []
@@ -89,7 +89,4 @@ def _compare(
             if side == number % 2:
                 seconds[side].append(time.perf_counter() - started)
         shares.append(len(found[0] & found[1]) / len(found[0]))
-    return [
-        [f"{name}: median time", *(f"{1000 * median(taken):.0f} ms" for taken in seconds)],
-        [f"{name}: share of the embedded store's hits", "", f"{mean(shares):.1%}"],
-    ]
+    return [name, *(f"{1000 * median(taken):.0f} ms" for taken in seconds), f"{mean(shares):.1%}"]
