@@ -29,15 +29,19 @@ from scorer.systems.domains import SmallInputWarning
 from scorer.systems.download import download
 from scorer.systems.info import Info, info
 from scorer.systems.loading import KnowledgeBaseWarning
+from scorer.themes.classification import Classification
+from scorer.themes.groups import Groups
+from scorer.themes.vectors import Vectors
 from scorer.version import VERSION
 
 if TYPE_CHECKING:
-    from scorer.estimators import PairFeatures, PairRegressor
+    from scorer.estimators import PairFeatures, PairRegressor, TextClassifier
 
 __version__ = VERSION
 
 __all__ = [
     "Answers",
+    "Classification",
     "Collection",
     "Columns",
     "Conflict",
@@ -46,6 +50,7 @@ __all__ = [
     "Evaluation",
     "Explanation",
     "Featurizer",
+    "Groups",
     "Hit",
     "Info",
     "InputError",
@@ -61,9 +66,11 @@ __all__ = [
     "StoreError",
     "TableFile",
     "TableWarning",
+    "TextClassifier",
     "Threshold",
     "Training",
     "UnavailableError",
+    "Vectors",
     "create_app",
     "download",
     "info",
@@ -73,6 +80,6 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     """scikit-learn takes over a second to import, and scoring does not need it."""
-    if name in ("PairFeatures", "PairRegressor"):
+    if name in ("PairFeatures", "PairRegressor", "TextClassifier"):
         return getattr(import_module("scorer.estimators"), name)
     raise AttributeError(f"module 'scorer' has no attribute '{name}'")

@@ -1,15 +1,19 @@
-"""Features and systems as scikit-learn estimators, over rows that are pairs of texts."""
+"""scikit-learn estimators: features and systems over pairs of texts, and a classifier of texts."""
 
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
+from pandas import isna
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.progress import silent
 from indexer.stores import Address
+from indexer.text.tokens import is_blank
+from scorer.encoders import MINILM, Encoder, EncoderSpec, open_encoder
 from scorer.engine import Engine
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import shared_extractor
@@ -19,10 +23,11 @@ from scorer.files.columns import USUAL_COLUMNS
 from scorer.files.frames import is_frame
 from scorer.files.sources import DataSet, pairs_in
 from scorer.learning import starting_point
-from scorer.limits import MAX_SCORE
+from scorer.limits import MAX_SCORE, check_text
 from scorer.systems import System
-from scorer.systems.loading import choose_system, open_store
+from scorer.systems.loading import choose_system, load_model, open_store
 from scorer.text import Pair
+from scorer.themes.router import Predictions, Router
 from scorer.training.fitting import Examples, fit, unsupervised_model
 from scorer.training.labels import to_targets
 
@@ -92,6 +97,53 @@ class PairRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         engine = Engine(self.model_, _extractor(self.model_.system, self.store))
         low, high = self.scale_
         return low + engine.scores(_pairs(X)) / MAX_SCORE * (high - low)
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """What `classify` fits. X is texts: a list, a Series, or a table of one column."""
+
+    def __init__(self, model: Address | None = None) -> None:
+        self.model = model
+
+    def fit(self, X: Any, y: Any) -> Self:
+        texts, labels = _texts(X), np.asarray(y)
+        if labels.shape != (len(texts),) or isna(labels).any() or any(map(is_blank, texts)):
+            raise InputError(f"Each of the {len(texts):,} examples must have a text and one label.")
+        self.classes_, numbers = np.unique(labels, return_inverse=True)
+        self.encoder_ = load_model(self.model).system.encoder or MINILM
+        names = list(map(str, self.classes_))
+        self.router_ = Router(_encoder(self.encoder_), texts, numbers, names)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The likeliest label, however low the confidence."""
+        best = self.predict_proba(X).argmax(axis=1)
+        labels: Array = self.classes_[best]
+        return labels
+
+    def predict_proba(self, X: Any) -> Array:
+        """The chance of each of `classes_`, for a text that has one of them."""
+        return self._predictions(X).probabilities
+
+    def confidence(self, X: Any) -> Array:
+        """The chance that `predict` is right, allowing for texts that have none of the labels."""
+        return self._predictions(X).confidence
+
+    def _predictions(self, X: Any) -> Predictions:
+        check_is_fitted(self)
+        return self.router_.predict(_encoder(self.encoder_), _texts(X))
+
+
+@cache
+def _encoder(spec: EncoderSpec) -> Encoder:
+    return open_encoder(spec)
+
+
+def _texts(table: Any) -> list[str]:
+    cells = np.asarray(table, dtype=object)
+    if cells.ndim == 0 or cells.size != len(cells):
+        raise InputError("X must be a list of texts, or a table with one column of them.")
+    return [check_text(text, f"Text {at}") for at, text in enumerate(cells.ravel(), 1)]
 
 
 def _extractor(system: System, store: Address | None) -> Extractor:

@@ -1,7 +1,7 @@
 """The `Scorer`: a model and a store, and all that can be done with them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -31,6 +31,10 @@ from scorer.matching.matches import Matches
 from scorer.matching.options import SearchOptions
 from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
 from scorer.text import Pair
+from scorer.themes import CONFIDENCE, TOP_CONCEPTS
+from scorer.themes.classification import Classification, classify
+from scorer.themes.groups import Groups
+from scorer.themes.vectors import ENCODER, Vectors, vectors_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -208,6 +212,47 @@ class Scorer(Reloading):
 
         options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         return deduplicate(self._engine, TextList.read(texts, columns), options, progress)
+
+    def groups(
+        self,
+        texts: Texts,
+        count: int | None = None,
+        *,
+        columns: Columns = USUAL_COLUMNS,
+        progress: Progress = silent,
+    ) -> Groups:
+        """The themes of a list: as many as it seems to have, or `count`."""
+        from scorer.themes.grouping import find_groups  # SciPy is slow to import
+
+        return find_groups(self._engine, TextList.read(texts, columns), count, progress)
+
+    def classify(
+        self,
+        examples: Texts,
+        texts: Texts,
+        *,
+        threshold: float = CONFIDENCE,
+        columns: Columns = USUAL_COLUMNS,
+        example_columns: Columns | None = None,
+        progress: Progress = silent,
+    ) -> Classification:
+        """Give each text one of the examples' labels, if its confidence reaches `threshold`."""
+        own = example_columns or replace(columns, id=None)
+        known = TextList.read(examples, own, "the examples")
+        asked = TextList.read(texts, replace(columns, label=None))
+        return classify(self._engine.retriever, known, own, asked, threshold, progress)
+
+    def vectors(
+        self,
+        texts: Texts,
+        space: str = ENCODER,
+        *,
+        top: int = TOP_CONCEPTS,
+        columns: Columns = USUAL_COLUMNS,
+        progress: Progress = silent,
+    ) -> Vectors:
+        """Each row's vector: the `encoder`'s, its `top` `concepts`, or in a space such as `lsa`."""
+        return vectors_of(self._engine, TextList.read(texts, columns), space, top, progress)
 
     def collection(self, name: str, *, create: bool = False) -> Collection:
         """A collection of the store. With `create`, it is made if it does not exist."""

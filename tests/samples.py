@@ -80,3 +80,29 @@ def random_texts(count, seed=0):
 def titles_for(store, *terms):
     knowledge = store_at(store).knowledge_base()
     return knowledge.titles(knowledge.concepts([terms])[0].articles)
+
+
+REQUESTS = {
+    "password": [
+        "I forgot my password",
+        "How do I reset my password?",
+        "My password no longer works",
+        "Please send me a link to change my password",
+        "I cannot log in, it says wrong password",
+    ],
+    "delivery": [
+        "Where is my parcel?",
+        "My parcel has not arrived yet",
+        "When will the parcel be delivered?",
+        "The courier lost my package",
+        "Can I track the delivery of my parcel?",
+    ],
+    "refund": [
+        "I want a refund",
+        "How long does a refund take?",
+        "Please refund my money",
+        "Can I get my money back?",
+        "The refund has not reached my account",
+    ],
+}
+OFF_TOPIC = "Jupiter has dozens of icy moons"

@@ -12,11 +12,13 @@ import typer
 from typer.core import TyperCommand
 
 from scorer.cli import (
+    classify,
     collection,
     dedupe,
     download,
     evaluate,
     features,
+    groups,
     index,
     info,
     pairs,
@@ -25,6 +27,7 @@ from scorer.cli import (
     serve,
     threshold,
     train,
+    vectors,
 )
 from scorer.cli.failures import reporting_failures
 from scorer.cli.options import Debug
@@ -55,6 +58,9 @@ for command in (
     pairs.pairs,
     dedupe.dedupe,
     search.search,
+    groups.groups,
+    classify.classify,
+    vectors.vectors,
     train.train,
     evaluate.evaluate,
     threshold.threshold,

@@ -33,6 +33,7 @@ _TEXT_NAMES = (
 )
 """By rank. Two columns of the best rank present are a choice that the user must make."""
 _ID_NAMES = ("id", "qid", "uid", "uuid", "sku", "questionid", "ticketid", "productid", "itemid")
+_CLASS_NAMES = ("label", "intent", "category", "class", "topic", "theme")
 _WORDS_OF_A_TEXT = 3
 
 Names = str | Sequence[str] | None
@@ -107,6 +108,7 @@ class ListShape:
     def known_names(self, cells: Sequence[str]) -> int:
         ids = ["id", *listed(self.columns.id)] if len(cells) > 1 else []
         wanted = [*chain(*_TEXT_NAMES), *listed(self.columns.text), *ids]
+        wanted += listed(self.columns.label)
         return len(set(map(_key, wanted)) & set(map(_key, cells)))
 
     def implied_header(self, cells: Sequence[str]) -> list[str] | None:
@@ -117,7 +119,8 @@ class ListShape:
         if self.columns.text:
             return _named(self.columns.text, table, "--text")
         id_column = self.find_id(table)
-        others = [column for column in table.columns if column != id_column]
+        not_texts = [id_column, *_named(self.columns.label, table, "--label")]
+        others = [column for column in table.columns if column not in not_texts]
         ranks = [_matching(names, others) for names in _TEXT_NAMES]
         found = next(filter(None, ranks), others if len(others) == 1 else ["text"])
         if len(found) > 1:
@@ -137,6 +140,13 @@ class ListShape:
                 table, "texts", [text], unused, "Choose with --text; repeat it to join some."
             )
         return [text]
+
+    def find_label(self, table: Table) -> str:
+        named = _named(self.columns.label, table, "--label")
+        label = named[0] if named else _usual(_CLASS_NAMES, table, "--label")
+        if not named and (unused := _matching(_CLASS_NAMES, table.columns)[1:]):
+            _say_which(table, "labels", [label], unused, "Choose with --label.")
+        return label
 
     def find_id(self, table: Table) -> str | None:
         named = _named(self.columns.id, table, "--id")

@@ -36,7 +36,7 @@ def to_frame(table: OutputTable) -> "DataFrame":
     if source and is_frame(source.original) and table.carried:
         taken = cast(DataFrame, source.original).iloc[[row.number - 1 for row in rows]].copy()
         if table.removed is not None:
-            return taken
+            return _with_additions(taken, table, rows)
         typed = dict(zip(source.columns, (cells.array for _, cells in taken.items()), strict=False))
         typed = {name: typed[own] for name, own in table.carried.items() if own in typed}
     elif source and source.format == "parquet" and table.carried:
@@ -48,7 +48,7 @@ def to_frame(table: OutputTable) -> "DataFrame":
         )
         taken = cast(DataFrame, arrow.to_pandas())
         if table.removed is not None:
-            return taken
+            return _with_additions(taken, table, rows)
         typed = {str(name): cells.array for name, cells in taken.items()}
     return DataFrame(
         {
@@ -56,6 +56,13 @@ def to_frame(table: OutputTable) -> "DataFrame":
             for name in table.columns
         }
     )
+
+
+def _with_additions(taken: "DataFrame", table: OutputTable, rows: list[Row]) -> "DataFrame":
+    for name in table.columns:
+        if name not in table.carried:
+            taken[name] = _column([row.cells.get(name) for row in rows]).array
+    return taken
 
 
 def _column(cells: list[Any]) -> Any:

@@ -24,6 +24,9 @@ ARGUMENTS = {
     "pairs": "list.csv list.csv",
     "dedupe": "list.csv",
     "search": "faq --input list.csv --store store",
+    "groups": "list.csv",
+    "classify": "examples.csv --input list.csv",
+    "vectors": "list.csv --output vectors.npy",
     "train": "labelled.csv --output my.model",
     "evaluate": "pairs.csv",
     "threshold": "pairs.csv --precision 0.5",
@@ -35,8 +38,10 @@ ARGUMENTS = {
 }
 OTHER_USES = [("score", "oak pine"), ("search", "faq oak --store store"), ("pairs", "list.csv")]
 VALUES = {
+    "--count": "2",
     "--delimiter": ",",
     "--encoding": "cp1252",
+    "--example-text": "text",
     "--header": "1",
     "--html": "page.html",
     "--id": "id",
@@ -49,12 +54,13 @@ VALUES = {
     "--record": "record.csv",
     "--scale": "0 1",
     "--sheet": "Sheet",
+    "--space": "lsa",
     "--store": "store",
     "--system": "default",
     "--text": "text --text team",
     "--text1": "text2 --text2 text1",
     "--text2": "text2 --text2 score",
-    "--threshold": "4.5",
+    "--threshold": "1",
     "--top": "1",
     "--where": "team=b",
 }
@@ -88,8 +94,10 @@ def test_each_option_with_each_output(samesense, name, other_use):
     write_table(Path("labelled.csv"), pairs)
     texts = [{"id": at, "text": SENTENCES[2 + at % 2], "team": "b"} for at in range(3)]
     write_table(Path("list.csv"), texts)
+    examples = [row | {"label": row["id"], "score": row["id"]} for row in texts]
+    write_table(Path("examples.csv"), examples)
     has_output = any("--output" in option.opts for option in COMMANDS[name].params)
-    writes_table = has_output and name != "train" and other_use != "oak pine"
+    writes_table = has_output and name not in ("train", "vectors") and other_use != "oak pine"
 
     for at, words in enumerate(uses(name, other_use or ARGUMENTS[name])):
         if at == 0 or name == "collection drop":

@@ -53,6 +53,22 @@ def test_scoring_keeps_every_row_in_order(samesense, command, source, target):
 
 
 @EVERY_PAIR
+@pytest.mark.parametrize("command", ["groups", "classify examples.csv -i"])
+def test_themes_and_labels_keep_every_row_in_order(samesense, command, source, target):
+    write_table(Path("examples.csv"), [{"text": text, "label": text} for text in TEXTS[:3]])
+    rows = rows_for(command + source + target, "text")
+    file = write_table(Path(f"in.{source}"), rows)
+    samesense(*command.split(), file, "-o", f"out.{target}")
+    found = read_table(Path(f"out.{target}"))
+    assert [cells(row, rows[0]) for row in found] == [cells(row, row) for row in rows]
+    if command != "groups":
+        assert [row["label"] or "" for row in found] == [row["text"] for row in rows]
+    if source == target:
+        lines = samesense(*command.split(), file, "--json").stdout.splitlines()
+        assert [json.loads(line)["id"] for line in lines] == [row["id"] for row in rows]
+
+
+@EVERY_PAIR
 def test_dedupe_keeps_or_records_every_row(samesense, source, target):
     rows = rows_for(source + target, "text")
     samesense("dedupe", write_table(Path(f"in.{source}"), rows), "-o", f"out.{target}")

@@ -1,0 +1,65 @@
+"""`samesense classify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from scorer.cli import options
+from scorer.cli.output import note, warn
+from scorer.cli.progress import progress_bars
+from scorer.files.columns import Columns
+from scorer.files.writing import Destination, is_standard_output, refuse_overwriting
+from scorer.scoring import Scorer
+from scorer.themes import CONFIDENCE
+
+
+def classify(
+    examples: Annotated[
+        Path, Argument(metavar="EXAMPLES", help="A table of texts with their labels.")
+    ],
+    source: Annotated[
+        Path,
+        Option("--input", "-i", metavar="FILE", help="The texts to label; - for standard input."),
+    ],
+    label: Annotated[
+        str | None, Option(metavar="COLUMN", help="The examples' column of labels.")
+    ] = None,
+    threshold: Annotated[
+        float, Option(metavar="P", help="The least confidence for a label, from 0 to 1.")
+    ] = CONFIDENCE,
+    output: options.Output = None,
+    example_text: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="The examples' column of texts, if it differs from --text."),
+    ] = None,
+    model: options.ModelName = None,
+    store: options.StoreAddress = None,
+    text: options.Text = None,
+    id_column: options.Id = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    delimiter: options.Delimiter = None,
+    as_json: options.Json = False,
+    debug: options.Debug = False,
+) -> None:
+    """Label each row of a list, from a few examples of each label."""
+    refuse_overwriting([output], [examples, source])
+    Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole job
+    scorer = Scorer.load(model, store)
+    with progress_bars() as progress:
+        result = scorer.classify(
+            options.table_file(examples, encoding, sheet, header, delimiter),
+            options.table_file(source, encoding, sheet, header, delimiter),
+            threshold=threshold,
+            columns=Columns(text=text, id=id_column),
+            example_columns=Columns(text=example_text or text, label=label),
+            progress=progress,
+        )
+    result.save(output, as_json=as_json)
+    warn(*result.warnings)
+    labelled = sum(row.label is not None for row in result.rows)
+    (note if is_standard_output(output) else print)(
+        f"Rows labelled: {labelled:,}. Left without a label: {len(result.rows) - labelled:,}."
+    )

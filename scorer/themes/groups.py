@@ -1,0 +1,82 @@
+"""The themes of a list, and how they are saved."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.stores import Address
+from scorer.files.lists import Id, TextList
+from scorer.files.writing import OutputFiles, refuse_overwriting
+from scorer.themes.rows import RowResults
+
+_MOST_ON_MAP = 200
+_MOST_ROWS_SHOWN = 20_000
+
+
+@dataclass(frozen=True)
+class Theme:
+    group: int
+    """Its number. The largest theme is 1."""
+    name: str
+    size: int
+    keywords: tuple[str, ...]
+    concepts: tuple[str, ...]
+    """Titles of Wikipedia articles."""
+    typical: tuple[str, ...]
+    ids: tuple[Id, ...] = field(repr=False)
+    """All its rows, the most typical first."""
+
+
+@dataclass(frozen=True)
+class Member:
+    """A row, with the number and the name of its theme if it has one."""
+
+    id: Id
+    text: str
+    group: int | None
+    theme: str | None
+
+
+@dataclass(frozen=True)
+class Groups(RowResults):
+    _COLUMNS: ClassVar[tuple[str, ...]] = ("group", "theme")
+
+    themes: tuple[Theme, ...]
+    rows: tuple[Member, ...] = field(repr=False)
+    warnings: tuple[str, ...]
+    _texts: TextList = field(repr=False, compare=False)
+    _centres: Array = field(repr=False, compare=False)
+
+    @property
+    def ungrouped(self) -> tuple[Id, ...]:
+        return tuple(row.id for row in self.rows if row.group is None)
+
+    def save(
+        self, output: Address | None = None, *, html: Address | None = None, as_json: bool = False
+    ) -> None:
+        """Write the table with its themes to `output`, and a map to `html`: both or neither."""
+        refuse_overwriting([output, html], [self._texts.table.name])
+        with OutputFiles() as files:
+            if html is not None:
+                files.write_page(html, self.to_html())
+            if output is not None:
+                self._write(files, output, as_json)
+
+    def to_html(self) -> str:
+        """A map of the themes, with their rows. It needs no other file."""
+        from scorer.reports.pages import render
+        from scorer.themes import layout  # scikit-learn is slow to import
+
+        sizes = np.array([theme.size for theme in self.themes[:_MOST_ON_MAP]])
+        is_cut = len(self.rows) > _MOST_ROWS_SHOWN
+        return render(
+            "themes.html",
+            result=self,
+            discs=layout.discs(self._centres[:_MOST_ON_MAP], sizes),
+            width=layout.WIDTH,
+            height=layout.HEIGHT,
+            text_of={row.id: row.text for row in self.rows},
+            most=_MOST_ROWS_SHOWN // (len(self.themes) + 1) if is_cut else _MOST_ROWS_SHOWN,
+        )

@@ -1,0 +1,69 @@
+"""What the jobs on a list share: encoding its rows, and writing a result beside each."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.progress import Progress, counted, silent
+from indexer.stores import Address
+from indexer.text.tokens import is_blank
+from scorer.encoders import Encoder, embeddings
+from scorer.files.columns import free_name
+from scorer.files.frames import to_frame
+from scorer.files.lists import TextList
+from scorer.files.table import OutputTable, Row
+from scorer.files.writing import Destination, OutputFiles
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def encoded(encoder: Encoder, texts: Sequence[str], progress: Progress = silent) -> Array:
+    """A unit vector for each text, and zeros for a blank one."""
+    vectors = np.zeros((len(texts), encoder.width), np.float32)
+    if rows := [row for row, text in enumerate(texts) if not is_blank(text)]:
+        wanted = counted((texts[row] for row in rows), "Encoding", progress, len(rows))
+        vectors[rows] = embeddings(encoder, wanted)
+    return vectors
+
+
+def blank_warning(texts: TextList, outcome: str) -> tuple[str, ...]:
+    return (f"{rows}: a blank text {outcome}.",) if (rows := texts.blank_rows()) else ()
+
+
+class RowResults:
+    """A result for each row of a list, in order."""
+
+    _COLUMNS: ClassVar[tuple[str, ...]]
+    """The fields of a row's result that the user's table gains."""
+    rows: Sequence[Any]
+    _texts: TextList
+
+    def to_frame(self) -> "DataFrame":
+        """The user's table with our columns. A name that is taken gains `samesense_`."""
+        return to_frame(self._table())
+
+    def _write(self, files: OutputFiles, output: Address | None, as_json: bool) -> None:
+        like = self._texts.table.format
+        destination = Destination.of(output, "csv" if like == "lines" else like, as_json=as_json)
+        files.write_table(destination, self._records() if as_json else self._table())
+
+    def _table(self) -> OutputTable:
+        table = self._texts.table
+        ours = {name: free_name(name, table.columns) for name in self._COLUMNS}
+        rows = [
+            Row(number, cells | {column: _cell(vars(result), key) for key, column in ours.items()})
+            for (number, cells), result in zip(self._texts.rows, self.rows, strict=True)
+        ]
+        carried = {column: column for column in table.columns}
+        return OutputTable([*table.columns, *ours.values()], rows, table, carried, removed=[])
+
+    def _records(self) -> OutputTable:
+        rows = [Row(number, vars(result)) for number, result in enumerate(self.rows, 1)]
+        return OutputTable(["id", "text", *self._COLUMNS], rows)
+
+
+def _cell(result: Mapping[str, Any], key: str) -> Any:
+    return round(result[key], 4) if key == "confidence" else result[key]
