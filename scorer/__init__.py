@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from indexer.errors import InputError, ModelError, SamesenseError, StoreError, UnavailableError
 from scorer.conflicts import Conflict
+from scorer.documents.changes import Change, Comparison
 from scorer.engine.decision import Decision
 from scorer.engine.explanations import Explanation
 from scorer.engine.results import Result
@@ -41,9 +42,11 @@ __version__ = VERSION
 
 __all__ = [
     "Answers",
+    "Change",
     "Classification",
     "Collection",
     "Columns",
+    "Comparison",
     "Conflict",
     "Decision",
     "Deduplication",

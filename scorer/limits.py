@@ -19,11 +19,16 @@ MAX_WORKBOOK_BYTES = 1_000_000_000
 MAX_EDITED_WORKBOOK_BYTES = 100_000_000
 """A larger workbook is not loaded whole, so its copy has only the table's values."""
 
+MAX_DOCUMENT_BYTES = 200_000_000
+"""Of a file to compare, and of a docx file once unpacked."""
+MAX_DOCUMENT_SENTENCES = 50_000
+
 MAX_PAGE_PAIRS = 500
 """Explanations on one HTML page."""
 
 MAX_REQUEST_BYTES = 5_000_000
 MAX_REQUEST_PAIRS = 1000
+MAX_REQUEST_EXAMPLES = 5000
 MAX_SEARCH_RESULTS = 1000
 
 

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, Self
 from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
+from scorer.documents.changes import Comparison
+from scorer.documents.comparing import compare_files, compare_texts
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation, explanations_page
@@ -212,6 +214,24 @@ class Scorer(Reloading):
 
         options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         return deduplicate(self._engine, TextList.read(texts, columns), options, progress)
+
+    def compare(
+        self,
+        old: Address,
+        new: Address,
+        *,
+        format: str | None = None,
+        encoding: str | None = None,
+        progress: Progress = silent,
+    ) -> Comparison:
+        """What changed in meaning between two files of plain text, Markdown, HTML or docx."""
+        return compare_files(self._engine, old, new, format, encoding, progress)
+
+    def compare_texts(
+        self, old: str, new: str, *, format: str = "text", progress: Progress = silent
+    ) -> Comparison:
+        """The same for two strings, whose `format` is `text`, `markdown` or `html`."""
+        return compare_texts(self._engine, old, new, format, progress)
 
     def groups(
         self,

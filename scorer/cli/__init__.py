@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 from scorer.cli import (
     classify,
     collection,
+    compare,
     dedupe,
     download,
     evaluate,
@@ -58,6 +59,7 @@ for command in (
     pairs.pairs,
     dedupe.dedupe,
     search.search,
+    compare.compare,
     groups.groups,
     classify.classify,
     vectors.vectors,

@@ -25,6 +25,8 @@ def reporting_failures(command: Callable[..., None]) -> Callable[..., None]:
                 warnings.showwarning = lambda message, *_: warn(str(message))
                 command(**options)
                 sys.stdout.flush()
+        except typer.Exit:
+            raise
         except BrokenPipeError:  # as under `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise typer.Exit(_FAILURE) from None

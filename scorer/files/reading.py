@@ -33,7 +33,7 @@ def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iter
     name = "standard input" if str(path) == "-" else str(path)
     kind = format_of(path)
     with ExitStack() as stack:
-        raw = stack.enter_context(_opened(path))
+        raw = stack.enter_context(opened_file(path))
         if not raw.peek(1):
             raise InputError(f"{name} is empty. Check that it is the right file.")
         signed = (its for mark, its in _SIGNATURES.items() if raw.peek(8).startswith(mark))
@@ -47,13 +47,15 @@ def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iter
 
             yield xlsx_table(name, raw.read(), shape, file)
         elif isinstance(shape, PairShape) and not kind and (gold := sts.gold_file(path)):
-            scores = _lines(stack.enter_context(_opened(gold)), str(gold)) if labelled else None
-            yield sts.semeval_table(name, _lines(raw, name, file.encoding), scores)
+            scores = (
+                text_lines(stack.enter_context(opened_file(gold)), str(gold)) if labelled else None
+            )
+            yield sts.semeval_table(name, text_lines(raw, name, file.encoding), scores)
         else:
             yield _text_table(name, kind, raw, shape, file)
 
 
-def _opened(path: Path) -> io.BufferedReader:
+def opened_file(path: Path) -> io.BufferedReader:
     if str(path) == "-":
         stream = sys.stdin.buffer
         return cast(io.BufferedReader, stream) if hasattr(stream, "peek") else _buffered(stream)
@@ -80,7 +82,7 @@ def _text_table(
     name: str, kind: str | None, raw: io.BufferedReader, shape: Shape, file: TableFile
 ) -> Table:
     has_mark = raw.peek(3).startswith(codecs.BOM_UTF8)
-    lines = _lines(raw, name, file.encoding)
+    lines = text_lines(raw, name, file.encoding)
     above, first = next(((at, line) for at, line in enumerate(lines) if line.strip()), (0, ""))
     if not first:
         raise InputError(f"{name} is empty. Check that it is the right file.")
@@ -96,7 +98,7 @@ def _text_table(
     return delimited_table(name, kind, lines, shape, file, has_mark or was_not_utf8)
 
 
-def _lines(raw: io.BufferedReader, name: str, encoding: str | None = None) -> Iterator[str]:
+def text_lines(raw: io.BufferedReader, name: str, encoding: str | None = None) -> Iterator[str]:
     remedy = "Save the file as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16."
     try:
         with io.TextIOWrapper(raw, encoding or "utf-8", "surrogateescape", newline="") as text:

@@ -1,7 +1,7 @@
 """The routes. A request holds texts and a collection's name, never a path, a model or a store."""
 
 import secrets
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -11,10 +11,11 @@ from starlette.exceptions import HTTPException
 
 from indexer.errors import InputError, SamesenseError
 from indexer.stores.items import NoCollectionError
+from scorer.documents.changes import Comparison
 from scorer.engine.explanations import Explanation
 from scorer.engine.results import Result
 from scorer.files.cells import as_json
-from scorer.limits import MAX_REQUEST_PAIRS, MAX_SEARCH_RESULTS
+from scorer.limits import MAX_REQUEST_EXAMPLES, MAX_REQUEST_PAIRS, MAX_SEARCH_RESULTS
 from scorer.matching import TOP
 from scorer.matching.answers import Hit
 from scorer.matching.collection import Collection, CollectionInfo
@@ -24,6 +25,8 @@ from scorer.server.guard import Guard
 from scorer.server.intake import Intake
 from scorer.server.replies import error
 from scorer.server.workers import Workers
+from scorer.themes import CONFIDENCE
+from scorer.themes.classification import Prediction
 from scorer.version import VERSION
 
 Cell = str | int | float | bool
@@ -61,6 +64,35 @@ class Query(_Body):
         return self.top * (_PAIR_OVERHEAD + len(self.query))
 
 
+class Versions(_Body):
+    old: str
+    new: str
+    format: Literal["text", "markdown", "html"] = "text"
+
+    def characters(self) -> int:
+        return len(self.old) + len(self.new)
+
+
+class Example(_Body):
+    text: str
+    label: Cell
+
+
+class Routing(_Body):
+    examples: Annotated[list[Example], Field(min_length=2, max_length=MAX_REQUEST_EXAMPLES)]
+    texts: Annotated[list[str], Field(max_length=MAX_REQUEST_PAIRS)]
+    threshold: Annotated[float, Field(ge=0, le=1)] = CONFIDENCE
+
+    def characters(self) -> int:
+        texts = [*self.texts, *(example.text for example in self.examples)]
+        return sum(_PAIR_OVERHEAD + len(text) for text in texts)
+
+
+class Labels(BaseModel):
+    rows: list[Prediction]
+    warnings: list[str]
+
+
 def application(scorer: Scorer, token: str | None) -> FastAPI:
     # The interactive documentation would load its scripts from another site.
     app = FastAPI(title="samesense", version=VERSION, docs_url=None, redoc_url=None)
@@ -75,6 +107,14 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
         if body.collection not in opened:
             opened[body.collection] = scorer.collection(body.collection)
         return opened[body.collection].search(body.query, body.top, where=body.where)
+
+    def comparison(body: Versions) -> Comparison:
+        return scorer.compare_texts(body.old, body.new, format=body.format)
+
+    def labels(body: Routing) -> dict[str, Any]:
+        examples = [example.model_dump() for example in body.examples]
+        found = scorer.classify(examples, body.texts, threshold=body.threshold)
+        return {"rows": found.rows, "warnings": found.warnings}
 
     def collection_list() -> list[CollectionInfo]:
         try:
@@ -100,6 +140,14 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
     @app.post("/search", response_model=list[Hit])
     async def search(body: Query) -> Response:
         return await workers.call(lambda: _json(hits(body)), body.characters())
+
+    @app.post("/compare", response_model=dict[str, Any])
+    async def compare(body: Versions) -> Response:
+        return await workers.call(lambda: _json(comparison(body).to_dict()), body.characters())
+
+    @app.post("/classify", response_model=Labels)
+    async def classify(body: Routing) -> Response:
+        return await workers.call(lambda: _json(labels(body)), body.characters())
 
     @app.get("/collections", response_model=list[CollectionInfo])
     async def collections() -> Response:
@@ -128,6 +176,13 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
     @app.post("/page/search", include_in_schema=False)
     async def shown_hits(body: Query) -> Response:
         return await workers.call(lambda: _part("hits", hits(body)), body.characters())
+
+    @app.post("/page/compare", include_in_schema=False)
+    async def shown_comparison(body: Versions) -> Response:
+        return await workers.call(
+            lambda: HTMLResponse(render("versions.html", result=comparison(body))),
+            body.characters(),
+        )
 
     return app
 

@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 from indexer.parallel import usable_cores
-from tools.benchmark import accuracy, cluster, indexing, knn, matching, serving, speed, transfer
+from tools.benchmark import (
+    accuracy,
+    cluster,
+    documents,
+    indexing,
+    knn,
+    matching,
+    serving,
+    speed,
+    themes,
+    transfer,
+)
 from tools.benchmark.context import Context
 from tools.gold import DATA
 from tools.tables import FRESH, forget_tables
@@ -29,6 +40,11 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "quora": matching.quora,
     "growth": matching.growth,
     "search": matching.search,
+    "compare": documents.planted,
+    "compare-speed": documents.speed,
+    "groups": themes.groups,
+    "classify": themes.classify,
+    "themes-at-scale": themes.at_scale,
     "serve": serving.measure,
     "index": indexing.measure,
     "cluster": cluster.measure,

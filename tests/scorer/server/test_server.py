@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from samples import SENTENCES
+from samples import OFF_TOPIC, REQUESTS, SENTENCES
 from scorer import Scorer, create_app, limits
 from scorer.files.cells import as_json
 from serving import serving
@@ -33,6 +33,11 @@ def test_replies_are_what_the_library_gives(client, own_scorer):
         ("/score", PAIR, own_scorer.score(*pair)),
         ("/batch", {"pairs": [PAIR]}, [own_scorer.score(*pair)]),
         ("/explain", PAIR, own_scorer.explain(*pair)),
+        (
+            "/compare",
+            {"old": "Yes.", "new": "No."},
+            own_scorer.compare_texts("Yes.", "No.").to_dict(),
+        ),
         ("/search", query, own_scorer.collection("faq").search("guitar", 2)),
     ]:
         assert client.post(route, json=body).json() == json.loads(as_json(expected))
@@ -59,6 +64,8 @@ def test_32_clients_get_their_own_answers_even_beside_a_bad_request(client, scor
         ("/batch", {"pairs": [PAIR] * (limits.MAX_REQUEST_PAIRS + 1)}, 422, "at most 1000"),
         ("/search", {"collection": "absent", "query": "a"}, 404, "no collection"),
         ("/search", {"collection": "../faq", "query": "a"}, 422, "cannot name"),
+        ("/compare", {"old": "a", "new": "b", "format": "docx"}, 422, "markdown"),
+        ("/classify", {"examples": [{"text": "a", "label": 1}] * 2, "texts": []}, 422, "two"),
         ("/absent", {}, 404, "openapi"),
     ],
 )
@@ -115,3 +122,19 @@ def test_the_page_scores_and_searches_and_keeps_markup_as_text(client, page):
     assert page.inner_text("#search .text") == MARKUP
     assert page.locator("img, b").count() == 0
     assert all(url.startswith(str(client.base_url)) for url in requests)
+
+
+def test_texts_are_classified(client):
+    examples = [{"text": text, "label": label} for label in REQUESTS for text in REQUESTS[label]]
+    body = {"examples": examples, "texts": ["I need a new password", OFF_TOPIC]}
+    rows = client.post("/classify", json=body).json()["rows"]
+    assert [(row["id"], row["label"]) for row in rows] == [(1, "password"), (2, None)]
+
+
+def test_the_page_compares_two_documents_and_keeps_markup_as_text(client, page):
+    page.goto(str(client.base_url))
+    page.fill("[name=new]", page.input_value("[name=new]") + "\n\n" + MARKUP)
+    page.get_by_role("button", name="Show the changes").click()
+    assert "14 days" in page.inner_text("#documents tr.changed")
+    assert MARKUP in page.locator("#documents tr.added").last.inner_text()
+    assert page.locator("img, b").count() == 0
