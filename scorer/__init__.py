@@ -13,6 +13,7 @@ from scorer.conflicts import Conflict
 from scorer.documents.changes import Change, Comparison
 from scorer.engine.decision import Decision
 from scorer.engine.explanations import Explanation
+from scorer.engine.extraction import NoJudgeWarning
 from scorer.engine.results import Result
 from scorer.evaluation import Evaluation
 from scorer.evaluation.thresholds import Threshold
@@ -60,6 +61,7 @@ __all__ = [
     "KnowledgeBaseWarning",
     "Matches",
     "ModelError",
+    "NoJudgeWarning",
     "PairFeatures",
     "PairRegressor",
     "Result",

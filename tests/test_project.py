@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 from samples import SENTENCES, pairs_matched_by_time
+from transcripts import assert_is_shown, steps
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", "docs/usage.md", "docs/reasons.md", "docs/matching.md", "docs/python.md"]
@@ -67,6 +68,18 @@ def test_the_docs_examples_run(name, run, tmp_path, monkeypatch):
         for line in code.splitlines():
             finished = run(*shlex.split(line, comments=True)[1:])
             assert finished.returncode == 0, f"{line}: {finished.stderr}"
+
+
+def test_the_recipes_give_the_output_that_they_show(run, tmp_path):
+    for (program, *arguments), shown in steps((ROOT / "docs/recipes.md").read_text("utf-8")):
+        if program == "samesense":
+            finished = run(*arguments)
+            assert finished.returncode == 0, finished.stderr
+            assert_is_shown(finished.stdout + finished.stderr, shown)
+        elif (file := tmp_path / arguments[0]).exists():
+            assert_is_shown(file.read_text("utf-8"), shown)
+        else:
+            file.write_text(shown, "utf-8")
 
 
 def test_links_between_the_docs_lead_somewhere():

@@ -10,6 +10,7 @@ from indexer.threads import cached_property
 from scorer.analysis.texts import Analysis, Resources
 from scorer.text import Pair
 from scorer.text.spans import tidy
+from scorer.text.wrappers import Cores, cores_of
 
 Value = TypeVar("Value")
 Held_co = TypeVar("Held_co", covariant=True)
@@ -27,15 +28,16 @@ class Pairs:
     """
 
     def __init__(self, pairs: Sequence[Pair], resources: Resources) -> None:
+        self.given = pairs
+        self.cores = [(cores_of if resources.reads_cores else Cores.whole)(*pair) for pair in pairs]
+        """The part of each pair that is analysed."""
         # One spelling and one order for each pair, so that not even rounding can depend on them.
-        neat = [sorted(map(tidy, pair)) for pair in pairs]
+        neat = [sorted(tidy(core.text) for core in cores.excerpts) for cores in self.cores]
         number_of: dict[str, int] = {}
         self.sides = np.array([[number_of.setdefault(t, len(number_of)) for t in p] for p in neat])
         """(pair, side): the number of each text in the analysis."""
         self.analysis = Analysis(list(number_of), resources)
         self._shared: dict[object, Any] = {}
-        if resources.judge:
-            self.await_judgements = resources.judge.start([(a, b) for a, b in neat])
 
     def __len__(self) -> int:
         return len(self.sides)

@@ -35,7 +35,11 @@ class Resources:
         judge: Judge | None = None,
         large_encoder: Encoder | None = None,
         editions: Mapping[str, str] | None = None,
+        *,
+        reads_cores: bool = False,
     ) -> None:
+        self.reads_cores = reads_cores
+        """Whether markup, and what the two texts of a pair share, are set aside first."""
         self.knowledge = knowledge
         self.encoder = encoder
         self.judge = judge

@@ -21,6 +21,7 @@ class Findings:
     exchanges: int = 0
     """Phrases that change places, other than within a list."""
     list_exchanges: int = 0
+    mutual_exchanges: int = 0
     passives: int = 0
     """Verbs that are passive in one text only."""
     runs: int = 0
@@ -72,6 +73,7 @@ def _add(findings: Findings, view: Comparison, meaning_of: Callable[[str], Meani
     findings.conflicts += sorted(found, key=lambda conflict: conflict[1])
     findings.exchanges += sum(not exchange.is_listed for exchange in exchanges)
     findings.list_exchanges += sum(exchange.is_listed for exchange in exchanges)
+    findings.mutual_exchanges += sum(exchange.is_mutual for exchange in exchanges)
     findings.passives += sum(
         roles.is_passive(ours, a) != roles.is_passive(theirs, b) for a, b in view.partner.items()
     )

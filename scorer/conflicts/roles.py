@@ -17,6 +17,8 @@ class Exchange(NamedTuple):
     is_listed: bool
     """The two are items of one list."""
     changes_roles: bool
+    is_mutual: bool
+    """What relates the two has no direction, as with "married"."""
 
 
 def exchanges(view: Comparison) -> Iterator[Exchange]:
@@ -40,6 +42,7 @@ def exchanges(view: Comparison) -> Iterator[Exchange]:
             _marker(ours, y.ours) == _marker(theirs, x.theirs)
         )
         carry_settings = any(ours[run.ours.start].form in words.PREPOSITIONS for run in (x, y))
+        is_directed = _is_directed([ours[at] for at in between])
         yield Exchange(
             _place(ours, x.ours.start, y.ours.stop),
             _place(theirs, y.theirs.start, x.theirs.stop),
@@ -51,7 +54,8 @@ def exchanges(view: Comparison) -> Iterator[Exchange]:
             <= 2 * len(between) + 1
             and all(is_passive(ours, at) == is_passive(theirs, view.partner[at]) for at in between)
             and _are_alike(view, x, y)
-            and _is_directed([ours[at] for at in between]),
+            and is_directed,
+            not is_directed,
         )
 
 

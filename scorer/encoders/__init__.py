@@ -1,6 +1,6 @@
 """Encoders, which give a vector for each text and a state for each of its tokens."""
 
-from scorer.encoders.files import INFERENCE, MINILM, MPNET, EncoderSpec
+from scorer.encoders.files import INFERENCE, JUDGE, MINILM, MPNET, EncoderSpec
 from scorer.encoders.inference import Judge
 from scorer.encoders.memory import RememberingEncoder
 from scorer.encoders.protocol import Encoder, Encoding, embeddings
@@ -8,6 +8,7 @@ from scorer.encoders.transformer import TransformerEncoder
 
 __all__ = [
     "INFERENCE",
+    "JUDGE",
     "MINILM",
     "MPNET",
     "Encoder",

@@ -34,6 +34,9 @@ MPNET = EncoderSpec(
 INFERENCE = EncoderSpec(
     "cross-encoder/nli-MiniLM2-L6-H768", "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", ()
 )
+JUDGE = EncoderSpec(
+    "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24", ()
+)
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
+    from scorer.encoders.deberta import deberta_graph
     from scorer.encoders.graph import bert_graph, classifier_graph
     from scorer.encoders.hub import download
 
@@ -107,11 +111,12 @@ def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
             f"{weights_file.parents[2]} and try again."
         ) from error
     try:
-        graph = (
-            bert_graph(weights, config, spec.layers)
-            if spec.layers
-            else classifier_graph(weights, config)
-        )
+        if spec.layers:
+            graph = bert_graph(weights, config, spec.layers)
+        elif config["model_type"] == "deberta-v2":
+            graph = deberta_graph(weights, config)
+        else:
+            graph = classifier_graph(weights, config)
     except KeyError as error:
         raise ModelError(
             f"{spec.repository} cannot serve as an encoder, since it has no {error}. Choose a "

@@ -19,7 +19,7 @@ from indexer.threads import cached_property
 _WEIGHT_RANGE = 64
 _GELU_MINIMUM = -0.17
 _GELU_ZERO = 16
-_MAX_PIECES = 256
+MAX_PIECES = 256
 _BERT_NAMES = {
     "roberta.": "",
     "attn.q.": "self.query.",
@@ -38,7 +38,7 @@ def _as_in_bert(name: str) -> str:
 
 def _distance_buckets(count: int) -> Array:
     """(query, key). Half are for each direction; near distances get one each, far ones share."""
-    ahead = np.arange(_MAX_PIECES) - np.arange(_MAX_PIECES)[:, None]
+    ahead = np.arange(MAX_PIECES) - np.arange(MAX_PIECES)[:, None]
     distance, near = np.abs(ahead), count // 4
     far = near + (np.log2(np.maximum(distance, near) / near) / np.log2(128 / near) * near)
     buckets = np.where(distance < near, distance, np.minimum(far.astype(int), 2 * near - 1))
@@ -52,7 +52,7 @@ class _Quantized(NamedTuple):
     zero: np.uint8
 
 
-class _Graph:
+class Graph:
     """States are rows of tokens: every text's first token, then every text's second, and so on.
 
     In that order, attention reads each head where it lies, with no copy.
@@ -194,7 +194,7 @@ def bert_graph(
 
     Layer 0 is the embeddings' output.
     """
-    graph, width = _Graph(weights, config), config["hidden_size"]
+    graph, width = Graph(weights, config), config["hidden_size"]
     outputs = [graph.embed()]
     for number in range(max(layers)):
         outputs.append(graph.layer(outputs[-1], number))
@@ -205,7 +205,7 @@ def bert_graph(
 
 def classifier_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> ModelProto:
     """RoBERTa with its head. Each text's output is the logits, then the state they come from."""
-    graph, depth = _Graph(weights, config), config["num_hidden_layers"]
+    graph, depth = Graph(weights, config), config["num_hidden_layers"]
     states = graph.embed()
     for number in range(depth):
         states = graph.layer(states, number, first_token_only=number == depth - 1)

@@ -7,20 +7,19 @@ from math import ceil
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.encoders.files import EncoderSpec, encoder_files
+from scorer.encoders.files import EncoderFiles
 from scorer.encoders.threads import on_every_core
 
 _PIECES_A_CALL = 180
 
 
 class Session:
-    def __init__(self, spec: EncoderSpec) -> None:
+    def __init__(self, files: EncoderFiles) -> None:
         # Otherwise ONNX Runtime stores an identifier for this machine, and reports to Microsoft.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer
 
-        files = encoder_files(spec)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches in parallel scale better
         options.enable_mem_pattern = False  # it would keep a plan for every shape of batch

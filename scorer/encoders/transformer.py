@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array, offsets_of
-from scorer.encoders.files import EncoderSpec
+from scorer.encoders.files import EncoderSpec, encoder_files
 from scorer.encoders.protocol import Awaited, Encoding, Places, Tokens, to_unit_length
 from scorer.encoders.session import Session, in_calls
 
@@ -28,7 +28,7 @@ class _Batch(NamedTuple):
 class TransformerEncoder:
     def __init__(self, spec: EncoderSpec) -> None:
         self.spec = spec
-        self.session = Session(spec)
+        self.session = Session(encoder_files(spec))
         self._tokenizer, self.width = self.session.tokenizer, self.session.width
         self._opening, self._closing = self.session.opening, self.session.closing
         self._unknown = self._tokenizer.encode("[UNK]").ids[1]

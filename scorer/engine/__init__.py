@@ -27,7 +27,8 @@ class Engine:
 
     @property
     def signature(self) -> str:
-        return signature(self.model, self.extractor.resources.knowledge)
+        resources = self.extractor.resources
+        return signature(self.model, resources.knowledge, lacks_judge=resources.judge is None)
 
     @cached_property
     def retriever(self) -> Encoder:

@@ -1,5 +1,6 @@
 """Streaming pairs through analysis and feature groups, in bounded memory."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from copy import copy
 from itertools import chain
@@ -8,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.errors import UnavailableError
 from indexer.parallel import one_ahead
 from indexer.stores import Address, KnowledgeBase
 from indexer.stores.protocols import missing_spaces
@@ -26,6 +28,10 @@ from scorer.text import Pair
 _BATCH_CHARACTERS = 20_000
 _REPEAT_SAVING = 10
 _PAIR_OVERHEAD = 40  # bounds a batch of very short texts
+
+
+class NoJudgeWarning(UserWarning):
+    """The model's judge is not in the cache, and could not be downloaded."""
 
 
 class Batch:
@@ -58,10 +64,17 @@ class Extractor:
             require_model()
         self.system = system
         encoder = open_encoder(system.encoder) if system.encoder else None
-        judge = Judge(system.judge) if system.judge else None
+        judge = _open_judge(system)
         large = open_encoder(system.large_encoder) if system.large_encoder else None
         self.resources = Resources(
-            knowledge, encoder, system.spaces, system.weightings, judge, large, system.resources
+            knowledge,
+            encoder,
+            system.spaces,
+            system.weightings,
+            judge,
+            large,
+            system.resources,
+            reads_cores=Needs.CORES in system.needs,
         )
 
     @classmethod
@@ -80,7 +93,7 @@ class Extractor:
 
     @cached_property
     def names(self) -> list[str]:
-        return compute_features(self.system.features, Pairs([("a", "b")], self.resources))[0]
+        return compute_features(self.system.features, Pairs([("one", "one")], self.resources))[0]
 
     def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
         # Looking one batch ahead keeps the encoder busy while this thread computes features.
@@ -96,6 +109,21 @@ class Extractor:
             for text in chain.from_iterable(pairs):
                 check_short_text(text, self.system.name)
         return Batch(pairs, self)
+
+
+def _open_judge(system: System) -> Judge | None:
+    try:
+        return Judge(system.judge) if system.judge else None
+    except UnavailableError as error:
+        if "inference" in system.features:  # the first stage reads it, so no rule can stand in
+            raise
+        warnings.warn(
+            "Scoring without the judge, by the rules alone, so more contradictions and rewordings "
+            f"will be missed. {error}",
+            NoJudgeWarning,
+            stacklevel=4,
+        )
+        return None
 
 
 def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from indexer.text.tokens import is_blank
-from scorer.conflicts import Conflict, findings_of, located
+from scorer.conflicts import Conflict, conflicts_in
 from scorer.conflicts.meanings import look_up
+from scorer.conflicts.rules import edits_of
 from scorer.engine.decision import THRESHOLD, Decision, decide
 from scorer.engine.extraction import Batch, Extractor
 from scorer.limits import MAX_SCORE
 from scorer.systems import Model
-from scorer.text.languages import why_unreadable
+from scorer.text.languages import UNKNOWN_WORDS, why_unreadable
+from scorer.text.markup import readable
 
 _SIDES = ("first", "second")
 
@@ -64,28 +66,35 @@ def swapped(result: Result) -> Result:
 def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Result]:
     scores = model.score(batch.pairs, extractor.names, batch.table)
     intervals = model.intervals(extractor.names, batch.table, scores).tolist()
-    findings = dict(
-        zip(batch.rows, batch.usable.shared(findings_of) if batch.usable else (), strict=True)
-    )
+    found = conflicts_in(batch.usable, model.system.features) if batch.usable else []
+    conflicts = dict(zip(batch.rows, found, strict=True))
     meaning_of, knowledge = extractor.resources.remembering(look_up), extractor.resources.knowledge
+
+    edits = (
+        batch.usable.shared(edits_of) if batch.usable and "edits" in model.system.features else []
+    )
+    respelt = {row for row, its in zip(batch.rows, edits, strict=False) if its.is_respelling}
 
     @cache
     def problem_of(text: str) -> str:
+        text = readable(text).text if extractor.resources.reads_cores else text
         return why_unreadable(text, lambda word: meaning_of(word).is_known, knowledge)
 
     for row, (pair, score) in enumerate(zip(batch.pairs, scores.tolist(), strict=True)):
-        if row not in findings:
+        if row not in conflicts:
             yield Result(0.0, (0.0, 0.0), (), _blank_warnings(pair))
         elif score == MAX_SCORE:
             yield IDENTICAL
         else:
+            # Names that no lexicon has need not be read, if both texts have the same ones.
+            harmless = (UNKNOWN_WORDS,) if row in respelt else ()
             warnings = tuple(
                 f"The {side} text {problem}, so the score means little."
                 for side, problem in zip(_SIDES, map(problem_of, pair), strict=True)
-                if problem
+                if problem and not problem.startswith(harmless)
             )
             low, high = (0.0, MAX_SCORE) if warnings else intervals[row]
-            yield Result(score, (low, high), located(findings[row], pair), warnings)
+            yield Result(score, (low, high), conflicts[row], warnings)
 
 
 def _blank_warnings(pair: tuple[str, str]) -> tuple[str, ...]:

@@ -26,8 +26,10 @@ class Needs(Flag):
     NOTHING = 0
     ENCODER = auto()
     JUDGE = auto()
-    """The inference cross-encoder."""
+    """The inference cross-encoder. The module also has a `start` function, which does not wait."""
     LARGE_ENCODER = auto()
+    CORES = auto()
+    """Every group of the system reads the texts without their markup and shared wrappers."""
     PARSER = auto()
     LSA = auto()
     SPACES = auto()
@@ -47,6 +49,9 @@ GROUPS = {
     "numbers": Needs.NOTHING,
     "negation": Needs.NOTHING,
     "conflicts": Needs.NOTHING,
+    "edits": Needs.NOTHING,
+    "cores": Needs.CORES,
+    "judgement": Needs.ENCODER | Needs.JUDGE,
     "esa": Needs.NOTHING,
     "distributional": Needs.LSA,
     "inference": Needs.JUDGE,
@@ -85,11 +90,21 @@ def learnt_group(name: str) -> LearntGroup:
 def compute_features(groups: Iterable[str], pairs: Pairs) -> tuple[list[str], Array]:
     """The names `group.feature`, and a (pair, feature) table that ignores the texts' order."""
     found: dict[str, Features] = {g: {} for g in groups if Needs.LABELS not in GROUPS[g]}
-    # Groups that wait for an encoder go last, so that the others are computed meanwhile.
-    for group in sorted(found, key=lambda group: bool(GROUPS[group] & _AWAITED)):
-        stop_if_cancelled()
-        compute: FeatureGroup = import_module(f"{__name__}.{group}").compute
-        found[group] = named_columns(group, compute(pairs))
+    modules = {group: import_module(f"{__name__}.{group}") for group in found}
+
+    def compute(wanted: Iterable[str]) -> None:
+        for group in wanted:
+            stop_if_cancelled()
+            of_group: FeatureGroup = modules[group].compute
+            found[group] = named_columns(group, of_group(pairs))
+
+    # Groups that wait for a model go last, so that the others are computed meanwhile.
+    judged = [group for group in found if Needs.JUDGE in GROUPS[group]]
+    compute(group for group in found if not GROUPS[group] & _AWAITED)
+    for group in judged:
+        modules[group].start(pairs)
+    compute(group for group in found if GROUPS[group] & _AWAITED and group not in judged)
+    compute(judged)
     columns = {name: values for named in found.values() for name, values in named.items()}
     return list(columns), np.array(list(columns.values()), np.float32).reshape(-1, len(pairs)).T
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from scorer.analysis import Pairs
-from scorer.conflicts import KINDS, findings_of
+from scorer.conflicts import KINDS
 from scorer.conflicts.findings import Findings
+from scorer.conflicts.rules import findings_of
 from scorer.features import Features, gathered
 
 _SENTENCE, _PAGE = 60, 600

@@ -37,6 +37,8 @@ class _Classes(NamedTuple):
 
 LEARNERS = {
     "kernel": _Classes("kernel:KernelRegressor", "kernel_predictor:KernelPredictor"),
+    "verdict": _Classes("verdict:VerdictLearner", "verdict_predictor:VerdictPredictor"),
+    "documents": _Classes("documents:DocumentLearner", "documents_predictor:DocumentPredictor"),
     "fixed": _Classes("linear:FixedRegressor", "predictors:LinearPredictor"),
     "linear": _Classes("linear:StepwiseRegressor", "predictors:LinearPredictor"),
     "gaussian-process": _Classes("machines:GaussianProcess", "predictors:MachinePredictor"),
@@ -46,6 +48,10 @@ LEARNERS = {
     "stacking": _Classes("stacking:StackedRegressor", "predictors:StackedPredictor"),
     "two-steps": _Classes("two_steps:TwoStepRegressor", "predictors:TwoStepPredictor"),
 }
+
+
+LATER_STAGES = ("verdict", "documents")
+"""Learners that follow a system's first one. Each reads its own columns, so none is declared."""
 
 
 def make_learner(name: str, settings: Mapping[str, Any] | None = None) -> Learner:

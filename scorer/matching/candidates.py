@@ -22,7 +22,7 @@ _WORD_MATCH = 0.4
 
 _KEYWORD_BONUS, _KEYWORDS_ALONE = 0.07, 0.9
 _SKETCH_WIDTH, _KEYWORD_NEIGHBOURS = 128, 5
-_NEAREST_SLACK = 0.25
+_NEAREST_SLACK = 0.1
 """A text's nearest neighbour is proposed even this far under the least cosine."""
 _FEW_PAIRS, _SHORT = 1000, 1000
 """With no more pairs than this, all are proposed whose texts have no more characters than this."""

@@ -15,6 +15,7 @@ from scorer.engine.results import Result
 from scorer.matching.candidates import Candidates, Proposer
 from scorer.matching.expected_scores import ExpectedScores
 from scorer.matching.options import SearchOptions
+from scorer.text.markup import readable
 
 Link = tuple[int, int]
 """The numbers of two texts, the lower first."""
@@ -30,7 +31,7 @@ _LIKELY_WITHIN = 0.25
 """A candidate whose score is expected this near the threshold may well be a match."""
 _SPENT = 0.005
 """The search ends with the first round to bring under this share of the matches."""
-_PLAUSIBLE_ABOVE_LEAST, _PLAUSIBLE_KEYWORDS = 0.2, 0.6
+_PLAUSIBLE_ABOVE_LEAST, _PLAUSIBLE_KEYWORDS = 0.35, 0.6
 _NEAR_THE_EDGE = 0.02
 
 
@@ -175,14 +176,16 @@ def rescored(engine: Engine, pairs: Iterable[tuple[str, str]]) -> Mapping[tuple[
 def _vectors(engine: Engine, texts: Iterable[str]) -> Array:
     """The texts are encoded as scoring encodes them, so that it finds them in memory."""
     resources = Resources(engine.extractor.resources.knowledge, engine.retriever, (), ())
+    if engine.extractor.resources.reads_cores:
+        texts = (readable(text).text for text in texts)
     parts = batches(texts, lambda text: len(text) + 10, _CHARACTERS_AT_ONCE)
     analyses = one_ahead(Analysis(part, resources) for part in parts)
     return np.concatenate([unit_rows(analysis.embeddings) for analysis in analyses])
 
 
 def _least_cosine(threshold: float) -> float:
-    """About 0.2 under the lowest cosine of a match in dense lists of captions and questions."""
-    return 0.2 * threshold - 0.25
+    """At the default threshold, the cosine under which the judge reads no rewording."""
+    return 0.2 * threshold - 0.4
 
 
 def _places(pairs: Array, texts: int) -> Array:

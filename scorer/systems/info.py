@@ -6,6 +6,7 @@ from importlib.metadata import version
 from indexer.disk import cache_folder
 from indexer.stores import Address, Manifest, bm25
 from scorer import limits
+from scorer.learners import LATER_STAGES
 from scorer.systems.loading import (
     encoder_name,
     load_model,
@@ -50,7 +51,9 @@ def info(
         model=str(model_address(model)),
         system=loaded.system.name,
         features=loaded.system.features,
-        training_pairs=tuple(stage.pairs for stage in loaded.stages),
+        training_pairs=tuple(
+            stage.pairs for stage in loaded.stages if stage.learner not in LATER_STAGES
+        ),
         domains=tuple(domain.name for domain in loaded.domains),
         encoder=encoder_name(loaded),
         store=opened.name,

@@ -53,7 +53,7 @@ def encoder_name(model: Model) -> str:
     return model.system.encoder.name if model.system.encoder else "none"
 
 
-def signature(model: Model, knowledge: KnowledgeBase) -> str:
+def signature(model: Model, knowledge: KnowledgeBase, *, lacks_judge: bool = False) -> str:
     system = model.system
     parts = {
         "samesense": VERSION,
@@ -61,7 +61,7 @@ def signature(model: Model, knowledge: KnowledgeBase) -> str:
         "encoder": encoder_name(model),
         "knowledge": knowledge.manifest.fingerprint,
         "large_encoder": system.large_encoder and system.large_encoder.name,
-        "judge": system.judge and system.judge.name,
+        "judge": system.judge and ("missing" if lacks_judge else system.judge.name),
         **dict(sorted(system.resources.items())),
     }
     return "|".join(f"{part}:{name}" for part, name in parts.items() if name)

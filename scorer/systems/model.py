@@ -15,17 +15,19 @@ from indexer.arrays import Array
 from indexer.disk import replacing
 from indexer.errors import ModelError
 from indexer.stores import Address
+from indexer.text.tokens import folded_tokens, is_blank
 from indexer.threads import cached_property
 from scorer.encoders.threads import one_blas_thread
 from scorer.features import GROUPS, learnt_group, named_columns
-from scorer.learners import LEARNERS, Predictor, make_predictor, under
+from scorer.learners import LATER_STAGES, LEARNERS, Predictor, make_predictor, under
 from scorer.limits import MAX_SCORE
+from scorer.systems.bounds import bounded
 from scorer.systems.calibration import Calibration
 from scorer.systems.domains import Domain, nearest, top_words
 from scorer.systems.migrations import migrated
 from scorer.systems.system import BUILT_IN, System
 from scorer.text import Pair
-from scorer.text.identity import identity
+from scorer.text.identity import are_identical
 
 FORMAT_VERSION = 2
 CONFLICT_KNEE = 3.0
@@ -90,11 +92,12 @@ class Model:
         with one_blas_thread():
             scores = np.minimum(self.predict(pairs, names, table), _BEST_IF_DIFFERENT)
         for row, pair in enumerate(pairs):
-            first, second = map(identity, pair)
-            if not first or not second:
+            if any(map(is_blank, pair)):
                 scores[row] = 0
-            elif first == second:
+            elif are_identical(*pair):
                 scores[row] = MAX_SCORE
+            elif "edits" not in self.system.features and _differ_in_accents(*pair):
+                scores[row] = _BEST_IF_DIFFERENT  # its features cannot tell the two apart
         return scores
 
     def predict(self, pairs: Sequence[Pair], names: Sequence[str], table: Array) -> Array:
@@ -112,12 +115,15 @@ class Model:
     def predict_table(self, names: Sequence[str], table: Array) -> Array:
         column_of = {name: column for column, name in enumerate([*names, EARLIER_SCORE])}
         scores = np.zeros(len(table))
+        # The rules follow the system's own stages, so that a user's labels can overrule them.
+        last_own = self.stages[sum(stage.learner in LATER_STAGES for stage in self.stages)]
         for stage in self.stages:
             whole = np.column_stack([table, scores]).astype(np.float32)
             features = whole[:, [column_of[name] for name in stage.features]]
             scores = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
-            # Only the first stage, so that a user's own labels can overrule it.
-            if stage is self.stages[0] and (penalty := self.system.conflict_penalty):
+            if stage is last_own and "edits" in self.system.features:
+                scores = bounded(scores, dict(zip(names, table.T, strict=True)))
+            if stage is last_own and (penalty := self.system.conflict_penalty):
                 excess = np.maximum(scores - CONFLICT_KNEE, 0)
                 scores -= penalty * excess * table[:, column_of["conflicts.weight"]]
         return scores
@@ -233,6 +239,10 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
         return None
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _differ_in_accents(first: str, second: str) -> bool:
+    return folded_tokens(first) == folded_tokens(second)
 
 
 def _digest(header: str, arrays: Mapping[str, Array]) -> str:

@@ -11,10 +11,10 @@ from typing import Any, Self
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, store_at
 from scorer.aligners.editions import NEWEST
-from scorer.encoders import INFERENCE, MINILM, MPNET, EncoderSpec
+from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, EncoderSpec
 from scorer.features import GROUPS, Needs
 from scorer.features.sparsity import WEIGHTINGS
-from scorer.learners import LEARNERS
+from scorer.learners import LATER_STAGES, LEARNERS
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 _TRAININGS = ("macro", "micro", "pooled")
@@ -24,6 +24,7 @@ _ENCODERS = {
     "judge": (Needs.JUDGE, INFERENCE),
 }
 """For each key that names a pretrained model: when it is needed, and the one to use by default."""
+_VERDICT_GROUPS = ("embedding", "lexical", "conflicts", "edits")
 _PARSER = "en_core_web_sm 3.8"
 
 
@@ -92,7 +93,7 @@ class System:
         _check("key", declared, [key.name for key in fields(cls)])
         features = _check("feature group", _names(declared["features"]), GROUPS)
         learner = LearnerSpec(**declared["learner"])
-        _check("learner", [learner.name], LEARNERS)
+        _check("learner", [learner.name], [name for name in LEARNERS if name not in LATER_STAGES])
         spaces = _names(declared.get("spaces", ["lsa"]))
         if not features or not spaces or not isinstance(learner.settings, dict):
             raise TypeError("features or spaces is empty, or settings is not a table")
@@ -100,10 +101,16 @@ class System:
             key: _encoder(declared.get(key)) or usual if need in _needs(features) else None
             for key, (need, usual) in _ENCODERS.items()
         }
+        if "judgement" in features:
+            encoders["judge"] = _encoder(declared.get("judge")) or JUDGE
+            if missing := set(_VERDICT_GROUPS) - set(features):
+                raise InputError(f"the group 'judgement' needs the group '{min(missing)}' too.")
         if encoders["encoder"] and len(encoders["encoder"].layers) < 2:
             raise TypeError("the encoder needs at least two layers")
         weightings = _check("weighting", _names(declared.get("weightings", ["df"])), WEIGHTINGS)
         (training,) = _check("training", [declared.get("training", "macro")], _TRAININGS)
+        if "judgement" in features and training != "macro":
+            raise InputError("the group 'judgement' needs macro training.")
         penalty = float(declared.get("conflict_penalty", 0))
         if not 0 <= penalty <= 1 or (penalty and "conflicts" not in features):
             raise InputError("conflict_penalty is from 0 to 1, and needs the group 'conflicts'.")

@@ -1,11 +1,51 @@
-"""When two texts count as one text, and so score exactly 5."""
+"""Whether two texts are one text: equal but for case, spacing and invisible characters."""
 
-from indexer.text.tokens import folded_tokens
+import re
+import unicodedata
+
+from indexer.text.tokens import folded_tokens, located_tokens
+from scorer.text.markup import INVISIBLE
+
+CASED_UNIT = re.compile(r"(?<![^\W\d])(?:[mM](?:W|Wh|V|J|Hz|Pa|\u03a9)|[kKMGT][bB](?:ps)?)\b")
+"""Units that another case turns into another unit: milli and mega, bits and bytes."""
+
+_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 
 
 def identity(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or invisible characters. Empty if blank.
+    """A key for grouping texts: those with the same key are identical. It is empty if blank."""
+    return " ".join([*_tokens(text), *(unit for _, unit in _units(text))])
 
-    Scoring and the search for duplicates both ask here, so that they cannot disagree.
-    """
-    return " ".join(folded_tokens(text))
+
+def are_identical(first: str, second: str) -> bool:
+    """More lenient than `identity` in one way: "5 mw" is identical to both "5 mW" and "5 MW"."""
+    return _tokens(first) == _tokens(second) and not _changes_a_unit(first, second)
+
+
+def _tokens(text: str) -> list[str]:
+    if text.isascii():
+        return folded_tokens(text)
+    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text)).translate(_TYPOGRAPHY).casefold()
+    return [text[token.start : token.end] for token in located_tokens(text)]
+
+
+def _units(text: str) -> list[tuple[int, str]]:
+    """Each with how many digits come before it, which tells it from the text's other units."""
+    units, digits, done = [], 0, 0
+    for unit in CASED_UNIT.finditer(text):
+        digits += sum(map(str.isdigit, text[done : unit.start()]))
+        done = unit.start()
+        units.append((digits, unit_name(unit[0])))
+    return units
+
+
+def unit_name(unit: str) -> str:
+    """A `CASED_UNIT` in one spelling: kB and KB are one unit."""
+    return unit.replace("K", "k")
+
+
+def _changes_a_unit(first: str, second: str) -> bool:
+    ours, theirs = (
+        {(digits, unit.lower()): unit for digits, unit in _units(text)} for text in (first, second)
+    )
+    return any(theirs.get(place, unit) != unit for place, unit in ours.items())

@@ -6,6 +6,8 @@ from indexer.stores import KnowledgeBase
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import folded_tokens, term_of, without_links
 
+UNKNOWN_WORDS = "has mostly unknown words"
+
 _FOREIGN = frozenset(
     """
     el la los las del que una por para con es y en al lo le les des du et est une un je il elle nous
@@ -40,4 +42,4 @@ def why_unreadable(
     is_lost = 2 * unknown > len(words) or (
         unknown > 1 and not english and 2 * unknown == len(words)
     )
-    return f"has mostly unknown words ({unknown} of {len(words)})" if is_lost else ""
+    return f"{UNKNOWN_WORDS} ({unknown} of {len(words)})" if is_lost else ""

@@ -13,6 +13,9 @@ from scorer.engine.extraction import Extractor
 from scorer.features import GROUPS, Needs, learnt_group, named_columns
 from scorer.files.sources import DataSet
 from scorer.learners import make_learner, nested
+from scorer.learners.documents_predictor import FIRST_COLUMNS, VIEWS
+from scorer.learners.verdict_predictor import COLUMNS
+from scorer.limits import MAX_SCORE
 from scorer.systems import LearnerSpec, Model, Stage, System
 from scorer.systems.domains import Domain, top_words
 from scorer.systems.model import EARLIER_SCORE
@@ -22,6 +25,19 @@ from scorer.text import Pair
 _CORRECTION = LearnerSpec(
     "kernel", {"anchor": EARLIER_SCORE, "context": "difference.", "noise": 2.0}
 )
+
+_NOT_FOR_A_FIRST_STAGE = ("judgement.", "cores.")
+"""So that the first stage can score alone where the judge is not asked, or is missing."""
+_FOR_DOCUMENTS = (
+    "embedding.",
+    "large_embedding.",
+    "alignment.",
+    "lexical.",
+    "esa.",
+    "distributional.",
+)
+_BLOCK = 32
+"""Rows that stay together in a fold, since neighbours in a file often share a text."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +107,21 @@ def fit(start: System | Model, examples: Examples) -> Model:
         earlier = {EARLIER_SCORE: examples.scores(start, with_rules=False)}
         stage = _fit_stage(_CORRECTION, examples, earlier)
         return Model(start.system, (*start.stages, stage), examples.knowledge_base)
-    if start.training == "macro":
-        return Model(start, (_first_stage(start, examples),), examples.knowledge_base)
-    return Model(start, tuple(_domain_stages(start, examples)), examples.knowledge_base)
+    is_macro = start.training == "macro"
+    stages = [first_stage(start, examples)] if is_macro else [*_domain_stages(start, examples)]
+    if "judgement" in start.features:
+        stages.append(_verdict_stage(start, examples))
+    return Model(start, tuple(stages), examples.knowledge_base)
+
+
+def with_document_stage(model: Model, examples: Examples) -> Model:
+    """The model, with a last stage that grades long texts as these examples do."""
+    measures = (name for name in examples.names if name.startswith(_FOR_DOCUMENTS))
+    columns = dict(zip(examples.names, examples.table.T, strict=True))
+    columns[EARLIER_SCORE] = examples.scores(model, with_rules=False)
+    chosen = {name: columns[name] for name in (*FIRST_COLUMNS, *VIEWS, *measures)}
+    stage = _fit_stage(LearnerSpec("documents"), examples.keeping(lambda _: False), chosen)
+    return replace(model, stages=(*model.stages, stage))
 
 
 def unsupervised_model(extractor: Extractor) -> Model:
@@ -116,14 +144,14 @@ def _domain_stages(system: System, examples: Examples) -> Iterator[Stage]:
     @cache
     def fitted_to(*members: int) -> Stage:
         rows = np.concatenate([domains[member][1] for member in members])
-        return _first_stage(system, examples.take(rows))
+        return first_stage(system, examples.take(rows))
 
     for own, (domain, _) in enumerate(domains):
         kin = (at for at, (other, _) in enumerate(domains) if domain.is_kin(other))
         yield replace(fitted_to(*kin if system.training == "pooled" else [own]), domain=domain)
 
 
-def _first_stage(system: System, examples: Examples) -> Stage:
+def first_stage(system: System, examples: Examples) -> Stage:
     arrays: dict[str, Array] = {}
     columns: dict[str, Array] = {}
     for name in (name for name in system.features if Needs.LABELS in GROUPS[name]):
@@ -131,8 +159,25 @@ def _first_stage(system: System, examples: Examples) -> Stage:
         learnt = group.learn(examples.pairs, examples.labels)
         arrays |= nested(f"learnt.{name}", learnt)
         columns |= named_columns(name, group.apply(learnt, examples.pairs))
-    stage = _fit_stage(system.learner, examples, columns)
+    measured = examples.keeping(lambda name: not name.startswith(_NOT_FOR_A_FIRST_STAGE))
+    stage = _fit_stage(system.learner, measured, columns)
     return replace(stage, arrays={**stage.arrays, **arrays})
+
+
+def _verdict_stage(system: System, examples: Examples) -> Stage:
+    """It learns from first scores as they are on new pairs: each half is scored by the other."""
+    earlier = examples.labels.astype(np.float64)
+    halves = np.arange(len(earlier)) // _BLOCK % 2
+    for half in (0, 1) if halves.any() else ():
+        stage = first_stage(system, examples.take(np.flatnonzero(halves != half)))
+        tested = examples.take(np.flatnonzero(halves == half))
+        model = Model(system, (stage,), examples.knowledge_base)
+        names, table = model.with_learnt(tested.pairs, tested.names, tested.table)
+        features = table[:, [names.index(name) for name in stage.features]].astype(np.float32)
+        earlier[halves == half] = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
+    columns = dict(zip(examples.names, examples.table.T, strict=True)) | {EARLIER_SCORE: earlier}
+    chosen = {name: columns[name] for name in COLUMNS}
+    return _fit_stage(LearnerSpec("verdict"), examples.keeping(lambda _: False), chosen)
 
 
 def _fit_stage(spec: LearnerSpec, examples: Examples, more: Mapping[str, Array]) -> Stage:

@@ -24,7 +24,7 @@ DATA = Path(os.environ.get("SAMESENSE_DATA") or Path(__file__).parents[3] / "sha
 ARTICLES = DATA / "wikipedia" / "articles"
 
 _SICK_PAIRS = 1500
-_QUORA_PAIRS = 2500
+_QUORA_PAIRS = 5000
 _PAWS_PAIRS = 1000
 
 # Yes/no labels as grades. A pair labelled "no" in these sets is still on one topic.
@@ -93,9 +93,21 @@ class Gold:
     def paws(self) -> tuple[DataSet, DataSet]:
         return split_off_quarter(self.read("contrast/paws-wiki.dev.tsv"))
 
+    def inferences(self, name: str) -> tuple[list[Pair], Array]:
+        """The pairs of a file in `conflicts/`, and each one's label as a word."""
+        rows = self._fields(self.folder / "conflicts" / f"{name}.tsv")
+        return [(first, second) for _, first, second in rows], np.array([row[0] for row in rows])
+
+    @cached_property
+    def cases(self) -> tuple[list[Pair], Array]:
+        """The hard cases, and whether each is `same`, `different` or a `conflict`."""
+        lines = (self.folder.parents[1] / "cases" / "pairs.jsonl").read_bytes().splitlines()
+        rows = list(map(json.loads, lines))
+        return [(r["text1"], r["text2"]) for r in rows], np.array([r["expect"] for r in rows])
+
     @cached_property
     def held_out(self) -> list[DataSet]:
-        """No shipped model may learn from these pairs."""
+        """The graded sets that no shipped model may learn from."""
         return [self.read("stsb/dev.tsv"), self.read("stsb/test.tsv"), self.quora[1], self.paws[1]]
 
     @cached_property
@@ -108,13 +120,25 @@ class Gold:
             _graded(_sample(self.quora[0], _QUORA_PAIRS), (0, 1), _QUORA_GRADES),
             _graded(_sample(self.paws[0], _PAWS_PAIRS), (0, 1), _PAWS_GRADES),
         ]
-        forbidden = _keys(self.held_out)
+        forbidden = self.forbidden
         allowed = (keep(data, lambda pair: pair_key(pair) not in forbidden) for data in candidates)
         return [data for data in allowed if data.pairs]
 
     def refuse_held_out(self, pairs: Iterable[Pair]) -> None:
-        if leaked := _keys(self.held_out) & set(map(pair_key, pairs)):
+        if leaked := self.forbidden & set(map(pair_key, pairs)):
             raise ValueError(f"{len(leaked)} held-out pairs are among the training pairs")
+
+    @cached_property
+    def forbidden(self) -> set[frozenset[str]]:
+        """The keys of all the pairs that figures are reported on."""
+        tests = [*self.folder.glob("conflicts/*.test.tsv"), *self.folder.glob("documents/*.tsv")]
+        rows = (row for path in tests if ".train." not in path.name for row in self._fields(path))
+        others = [*((first, second) for _, first, second in rows), *self.cases[0]]
+        return _keys(self.held_out) | set(map(pair_key, others))
+
+    @staticmethod
+    def _fields(path: Path) -> list[list[str]]:
+        return [line.decode().split("\t") for line in path.read_bytes().splitlines()]
 
 
 def split_off_quarter(data: DataSet) -> tuple[DataSet, DataSet]:

@@ -52,7 +52,8 @@ class Tables:
         return Examples.of(data_sets, table, names, self.knowledge.manifest.fingerprint)
 
     def _compute(self, system: System, groups: tuple[str, ...], pairs: Sequence[Pair]) -> None:
-        part = replace(system, features=groups)
+        cores = ("cores",) if "cores" in system.features and "cores" not in groups else ()
+        part = replace(system, features=(*groups, *cores))  # it changes what every group reads
         if Needs.LARGE_ENCODER in part.needs and Needs.ENCODER not in part.needs:
             part = replace(part, encoder=None)
         if Needs.JUDGE not in part.needs:
@@ -81,7 +82,9 @@ class Tables:
 
     def _folder(self, system: System, group: str) -> Path:
         settings = self.knowledge.manifest.fingerprint, system.encoder, system.spaces
-        folder = cache_folder() / "tables" / f"{group}-{_digest((*settings, system.weightings))}"
+        judge = system.judge if Needs.JUDGE in GROUPS[group] else None
+        key = _digest((*settings, system.weightings, judge, Needs.CORES in system.needs))
+        folder = cache_folder() / "tables" / f"{group}-{key}"
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 

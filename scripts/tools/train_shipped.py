@@ -1,5 +1,6 @@
 """Train `precise` on the starter, then `default`, which also learns from pairs that it labels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -7,15 +8,18 @@ import numpy as np
 import typer
 
 from scorer.cli.progress import progress_bars
+from scorer.files.sources import DataSet
 from scorer.systems import Model, System
 from scorer.systems.calibration import Calibration
 from scorer.systems.model import SHIPPED
-from scorer.training.fitting import Examples, fit
-from tools.gold import Gold, pair_key
+from scorer.training.fitting import Examples, first_stage, fit, with_document_stage
+from tools.gold import Gold, pair_key, source_of
 from tools.tables import FRESH, Tables, forget_tables
 from tools.teaching.lessons import labelled_by, made_sets, unlabelled_sets
 
-_CALIBRATION_PAIRS = 2500
+_FOLDS, _PAIRS_A_SOURCE = 3, 400
+_ALSO_CALIBRATING = ("everyday", "paws-wiki")
+"""SemEval has few short rewordings, and few pairs with the same words in another order."""
 
 
 def main(fresh: Annotated[bool, FRESH] = False) -> None:
@@ -25,34 +29,44 @@ def main(fresh: Annotated[bool, FRESH] = False) -> None:
     with progress_bars() as progress:
         tables = Tables(progress=progress)
         labelled = [*gold.training, *made_sets(gold, tables.knowledge.lexicon)]
-        teacher = ship(precise, tables.examples(precise, labelled), gold)
+        teacher = ship(precise, labelled, gold, tables)
         unlabelled = unlabelled_sets(gold, tables.knowledge.lexicon)
         taught = labelled_by(teacher, unlabelled, tables)
-        ship(default, tables.examples(default, [*labelled, *taught]), gold)
+        ship(default, [*labelled, *taught], gold, tables)
 
 
-def ship(system: System, examples: Examples, gold: Gold) -> Model:
-    gold.refuse_held_out(examples.pairs)
-    model = replace(fit(system, examples), calibration=calibration_of(system, examples))
+def ship(system: System, data_sets: Sequence[DataSet], gold: Gold, tables: Tables) -> Model:
+    examples = tables.examples(system, data_sets)
+    paragraphs = tables.examples(system, [gold.read("documents/clss.paragraph2sentence.train.tsv")])
+    gold.refuse_held_out([*examples.pairs, *paragraphs.pairs])
+    model = with_document_stage(fit(system, examples), paragraphs)
+    model = replace(model, calibration=calibration_of(model, examples))
     model.save(SHIPPED[system.name])
     print(f"Trained {system.name}@{model.fingerprint} on {len(examples.pairs):,} pairs.")
     return model
 
 
-def calibration_of(system: System, examples: Examples) -> Calibration:
-    """From a second fit's errors on SemEval pairs. No pair made from those is in that fit."""
+def calibration_of(model: Model, examples: Examples) -> Calibration:
+    """From the errors on whole sources, each scored by a first stage that has seen none of it.
+
+    Users' text is as new to the model as those sources are to such a stage.
+    """
+    sources = np.array(list(map(source_of, examples.set_names)))[examples.data_sets]
     is_graded = np.char.startswith(examples.set_names, "sts/")[examples.data_sets]
-    is_gold = np.char.endswith(examples.set_names, ".tsv")[examples.data_sets]
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(is_graded))[:_CALIBRATION_PAIRS]
-    tested = examples.take(rows)
-    keys = set(map(pair_key, tested.pairs))
-    texts = set[str]().union(*keys)
-    is_apart = [
-        pair_key(pair) not in keys if is_own else texts.isdisjoint(pair_key(pair))
-        for pair, is_own in zip(examples.pairs, is_gold, strict=True)
-    ]
-    scores = tested.scores(fit(system, examples.take(np.flatnonzero(is_apart))))
-    return Calibration.fit(tested.names, tested.table, scores, tested.labels)
+    graded = np.unique(sources[is_graded | np.isin(sources, _ALSO_CALIBRATING)])
+    random, rows, scores = np.random.default_rng(0), [], []
+    for fold in (graded[start::_FOLDS] for start in range(_FOLDS)):
+        left_out = examples.take(np.flatnonzero(np.isin(sources, fold)))
+        texts = set[str]().union(*map(pair_key, left_out.pairs))
+        is_apart = [texts.isdisjoint(pair_key(pair)) for pair in examples.pairs]
+        stage = first_stage(model.system, examples.take(np.flatnonzero(is_apart)))
+        samples = (random.permutation(np.flatnonzero(sources == name)) for name in fold)
+        rows.append(np.concatenate([sample[:_PAIRS_A_SOURCE] for sample in samples]))
+        scores.append(
+            examples.take(rows[-1]).scores(replace(model, stages=(stage, *model.stages[1:])))
+        )
+    tested = examples.take(np.concatenate(rows))
+    return Calibration.fit(tested.names, tested.table, np.concatenate(scores), tested.labels)
 
 
 if __name__ == "__main__":

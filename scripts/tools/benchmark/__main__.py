@@ -13,13 +13,20 @@ from indexer.parallel import usable_cores
 from tools.benchmark import (
     accuracy,
     cluster,
+<<<<<<< HEAD
     documents,
+=======
+    decisions,
+>>>>>>> 87a4e72 (Add a judge to default, and keep unseen differences under 4)
     indexing,
     knn,
     matching,
     serving,
     speed,
+<<<<<<< HEAD
     themes,
+=======
+>>>>>>> 87a4e72 (Add a judge to default, and keep unseen differences under 4)
     transfer,
 )
 from tools.benchmark.context import Context
@@ -27,9 +34,11 @@ from tools.gold import DATA
 from tools.tables import FRESH, forget_tables
 
 PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
+    "decisions": decisions.measure,
     "speed": speed.measure,
     "accuracy": accuracy.shipped,
     "precise-speed": speed.of_precise,
+    "documents": accuracy.documents,
     "alignment": accuracy.alignment,
     "untidy": accuracy.untidy,
     "sources": transfer.left_out_sources,

@@ -1,7 +1,8 @@
 """The shipped models on pairs that they did not learn from."""
 
+import os
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,14 +13,17 @@ from scorer.engine.extraction import Extractor
 from scorer.evaluation.metrics import auc, pearson, spearman
 from scorer.files.sources import DataSet
 from scorer.systems import Model
-from scorer.training.fitting import Examples
+from scorer.training.fitting import Examples, with_document_stage
 from tools.aligners.links import agreement
 from tools.aligners.shown import shown_links
 from tools.benchmark.context import Context
+from tools.gold import keep, pair_key, text_key
 from tools.markdown import markdown
+from tools.tables import Tables
 from tools.teaching.untidy import NOISES, noisy, products
 
-_ALIKE, _MATCH = 4.5, 4
+_MATCH = 4
+_DOCUMENTS = ("lee50", "clss.paragraph2sentence.test")
 _UNSEEN_BRANDS = "Miele Ryobi Epson Asus Breville Jabra Nikon Ortlex".split()
 _UNSEEN_PRODUCTS = "angle grinder, label maker, dishwasher, webcam, stand mixer, e-reader".split(
     ", "
@@ -30,7 +34,10 @@ def shipped(context: Context) -> Iterator[str]:
     dev, test, quora, paws = context.gold.held_out
     models = [Model.load(name) for name in ("default", "precise")]
     rows, trust = [], []
-    for name, data in {"STS Benchmark test": test, "STS Benchmark dev": dev}.items():
+    known = {text_key(text) for data in context.gold.training for p in data.pairs for text in p}
+    unseen = keep(test, lambda pair: known.isdisjoint(pair_key(pair)))
+    graded = {"STS Benchmark test": test, "Of those, with no sentence seen in training": unseen}
+    for name, data in (graded | {"STS Benchmark dev": dev}).items():
         tables = [context.tables.examples(model.system, [data]) for model in models]
         scores = [context.peer_cosines(data.pairs), *map(Examples.scores, tables, models)]
         rows += [
@@ -42,14 +49,46 @@ def shipped(context: Context) -> Iterator[str]:
             ]
             for m in (pearson, spearman)
         ]
-        alarms = tables[0].table[data.labels >= _ALIKE, tables[0].names.index("conflicts.any")]
         covered = (f"{coverage(*both):.1%}" for both in zip(models, tables, strict=True))
-        trust.append([name, f"{alarms.sum():.0f} of {len(alarms)}: {alarms.mean():.1%}", *covered])
+        trust.append([name, *covered])
     for name, data in {"Quora, held-out quarter": quora, "PAWS, held-out quarter": paws}.items():
         rows.append([name, f"{len(data.pairs):,}", "auc", *_aucs(context, data, models[0]), ""])
     yield markdown(["Set", "Pairs", "Measure", "Peer", "`default`", "`precise`"], rows)
-    header = ["Set", f"Conflicts on pairs graded {_ALIKE} or more"]
-    yield markdown([*header, "Coverage, `default`", "Coverage, `precise`"], trust)
+    yield markdown(["Set", "Coverage, `default`", "Coverage, `precise`"], trust)
+
+
+def documents(context: Context) -> Iterator[str]:
+    """With the starter, and with a store of the whole corpus if `SAMESENSE_STORE` names one."""
+    model, rows = Model.load("default"), []
+    stores = {"starter": context.tables}
+    if full := os.environ.get("SAMESENSE_STORE"):
+        stores["full store"] = Tables(full)
+    sets = [context.gold.read(f"documents/{name}.tsv") for name in _DOCUMENTS]
+
+    def add(name: str, scores: Iterable[Array]) -> None:
+        both = zip(scores, sets, strict=True)
+        rows.append([name, *(f"{pearson(its, data.labels):.3f}" for its, data in both)])
+
+    add("Peer", (context.peer_cosines(data.pairs) for data in sets))
+    for store, tables in stores.items():
+        tested = [tables.examples(model.system, [data]) for data in sets]
+        add(f"`default`, {store}", (examples.scores(model) for examples in tested))
+        for name, column in {"ESA": "esa.cosine", "LSA": "distributional.lsa_cosine"}.items():
+            add(f"{name} alone, {store}", (e.table[:, e.names.index(column)] for e in tested))
+    first = replace(model, stages=model.stages[:-1])
+    paragraphs = context.examples(
+        [context.gold.read("documents/clss.paragraph2sentence.train.tsv")]
+    )
+
+    def blinded(examples: Examples) -> Examples:
+        is_kept = [not name.startswith(("esa.", "distributional.")) for name in examples.names]
+        return replace(examples, table=examples.table * is_kept)
+
+    blind = with_document_stage(first, blinded(paragraphs))
+    tested = [context.examples([data]) for data in sets]
+    add("`default`, its document stage without ESA and LSA", (e.scores(blind) for e in tested))
+    add("`default` without its document stage", (e.scores(first) for e in tested))
+    yield markdown(["Pearson", *_DOCUMENTS], rows)
 
 
 def coverage(model: Model, tested: Examples) -> float:

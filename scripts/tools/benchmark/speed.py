@@ -14,13 +14,14 @@ from tools.markdown import markdown
 ROUNDS = 3
 _MEMORY_ROWS = 5000
 _PRECISE_PAIRS = 200
+_NEEDS_THE_JUDGE = "The match has been cancelled.", "The game was called off."
 _CROSS_ENCODER = "cross-encoder/stsb-distilroberta-base", "6b71347df6e2b34246b53e06d6bce70ef67de368"
 
 
 def measure(context: Context) -> Iterator[str]:
     test = _distinct(context.gold.read("stsb/test.tsv").pairs)
     test_file = str(context.write_pairs("test.jsonl", test))
-    one_file = str(context.write_pairs("one.jsonl", test[:1]))
+    one_file = str(context.write_pairs("one.jsonl", [_NEEDS_THE_JUDGE]))
     ours = [sys.executable, "-m", "tools.benchmark.timed", "default", test_file]
 
     rates = _alternating(
@@ -29,7 +30,7 @@ def measure(context: Context) -> Iterator[str]:
         ours,
     )
     starts = _alternating(
-        _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *test[0]]
+        _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *_NEEDS_THE_JUDGE]
     )
     rows = [
         [

@@ -69,9 +69,8 @@ def teaching(context: Context) -> Iterator[str]:
         tested = _of_sources(context.semeval, fold)
         taught = labelled_by(fit(precise, _without(for_teacher, tested)), lessons, tables)
         known = _without(context.examples([*context.labelled, *taught]), tested)
-        student = replace(
-            fit(context.system, known), calibration=calibration_of(context.system, known)
-        )
+        student = fit(context.system, known)
+        student = replace(student, calibration=calibration_of(student, known))
         plain = fit(context.system, _without(context.training, tested))
         gains = (f"{np.mean(_gains(context, tested, model)):+.4f}" for model in (plain, student))
         rows.append([", ".join(fold), *gains, f"{coverage(student, tested):.1%}"])
@@ -79,7 +78,9 @@ def teaching(context: Context) -> Iterator[str]:
 
 
 def ablation(context: Context) -> Iterator[str]:
-    own, groups = context.system, context.system.features
+    """Of the first stage. The judge's stage reads several groups, and so cannot do without them."""
+    groups = tuple(g for g in context.system.features if g not in ("edits", "judgement"))
+    own = replace(context.system, features=groups, judge=None)
     wide = replace(own, features=groups + _PAPERS_GROUPS)
     labelled, semeval = (
         context.tables.examples(
@@ -92,11 +93,10 @@ def ablation(context: Context) -> Iterator[str]:
         for data_sets in (context.labelled, context.gold.semeval)
     )
     dev = context.tables.examples(wide, context.gold.held_out[:1])
-    variants = {"`default`": own}
-    for group in groups:
-        kept, penalty = tuple(g for g in groups if g != group), own.conflict_penalty
+    variants = {"The first stage": own}
+    for group in (group for group in groups if group != "cores"):
         variants[f"without `{group}`"] = replace(
-            own, features=kept, conflict_penalty=penalty * (group != "conflicts")
+            own, features=tuple(g for g in groups if g != group)
         )
     variants |= {f"with `{g}`": replace(own, features=(*groups, g)) for g in _PAPERS_GROUPS}
     measures = tuple(group for group in groups if group != "difference")

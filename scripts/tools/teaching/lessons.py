@@ -10,9 +10,10 @@ from indexer.lexicon import Lexicon
 from indexer.text.tokens import folded_words
 from scorer.files.sources import DataSet
 from scorer.systems import Model
-from tools.gold import Gold, source_of
+from tools.gold import Gold, keep, pair_key, source_of
 from tools.tables import Tables
 from tools.teaching.denials import denials
+from tools.teaching.everyday import everyday
 from tools.teaching.rewrites import Rewriter
 from tools.teaching.texts import neighbours, usable_texts
 from tools.teaching.untidy import NOISES, noisy, products
@@ -23,7 +24,7 @@ _SHORT = 24
 
 
 def made_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:
-    """Short gold pairs made untidy, which keep their labels; product listings; and denials."""
+    """Short gold pairs made untidy, which keep their labels, and pairs graded by their making."""
     chance = random.Random(0)
     short = [
         (pair, label)
@@ -39,7 +40,8 @@ def made_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:
 
     untidy = [*(noisy(sample(), noise, chance) for noise in NOISES), products(_PRODUCTS, chance)]
     words = (word for pair, _ in short for text in pair for word in folded_words(text))
-    return [*untidy, denials(words, lexicon, _ADJECTIVES, chance)]
+    made = [*untidy, denials(words, lexicon, _ADJECTIVES, chance), everyday()]
+    return [keep(data, lambda pair: pair_key(pair) not in gold.forbidden) for data in made]
 
 
 def unlabelled_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:

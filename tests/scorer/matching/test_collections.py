@@ -55,7 +55,7 @@ def ids(hits):
 
 
 def test_search_gives_our_scores_and_follows_changes(faq, scorer):
-    query = "I forgot my password"
+    query = "I need to reset my password"
     hits = faq.search(query, 3)
     assert (hits[0].id, hits[0].columns) == ("t4", {"team": "a", "year": 2024})
     every = sorted((scorer.score(query, text).score for text in SENTENCES), reverse=True)

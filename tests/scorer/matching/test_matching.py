@@ -23,8 +23,8 @@ def test_it_finds_what_scoring_every_pair_finds_on_a_dense_list(scorer):
     every = list(itertools.combinations(range(len(texts)), 2))
     results = scorer.score_pairs((texts[a], texts[b]) for a, b in every)
     scores = {(a + 1, b + 1): r.score for (a, b), r in zip(every, results, strict=True)}
-    wanted = {pair for pair, score in scores.items() if score >= 3}
-    found = scorer.pairs(texts, threshold=3)
+    wanted = {pair for pair, score in scores.items() if score >= 2.2}
+    found = scorer.pairs(texts, threshold=2.2)
     assert len(wanted) > 20
     assert len(wanted & set(ends(found))) >= 0.98 * len(wanted)
     assert found.scored < len(every)

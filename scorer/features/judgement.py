@@ -1,0 +1,21 @@
+"""What an inference model makes of close pairs. It is not asked about the others."""
+
+import numpy as np
+
+from scorer.analysis import Pairs
+from scorer.conflicts.judging import judgements_of, start_judging
+from scorer.conflicts.naming import judged_conflicts
+from scorer.features import Features
+
+
+def start(pairs: Pairs) -> None:
+    pairs.shared(start_judging)
+
+
+def compute(pairs: Pairs) -> Features:
+    judgements = pairs.shared(judgements_of)
+    features = {"asked": judgements.asked}
+    for label in ("equivalence", "entailment", "contradiction"):
+        log_odds = getattr(judgements, label)
+        features |= {f"{label}_odds": log_odds, label: judgements.asked / (1 + np.exp(-log_odds))}
+    return features | {"conflict": np.array(list(map(bool, pairs.shared(judged_conflicts))))}

@@ -1,0 +1,40 @@
+"""The limits that rules set on what a learner may say, in a system with the group `edits`."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from indexer.arrays import Array
+
+_IN_CONFLICT = [0, 3.3, 5], [0, 3.3, 3.8]
+_IN_DOUBT = [0, 3.7, 5], [0, 3.7, 3.95]
+"""From a score to a lower one. These keep the scores' order, and all of them under 4."""
+_RESPELT = [0, 4.6, 5], [4.2, 4.6, 5]
+
+_WRAPPER, _DOCUMENT = 150, 600
+"""Tokens in common. Up to the first they count for nothing; from the second they are the text."""
+_NEARLY_THE_SAME = 3.8
+
+
+def bounded(scores: Array, columns: Mapping[str, Array]) -> Array:
+    def holds(name: str) -> Array:
+        found: Array = columns[name] > 0 if name in columns else np.zeros(len(scores), bool)
+        return found
+
+    # A word or two of difference needs the lexicon's or the judge's word that they mean the same.
+    in_doubt = holds("edits.unexplained") & ~holds("judgement.equivalence_odds")
+    # Of two statements that match, one at least follows from the other.
+    are_statements = holds("judgement.asked") & ~holds("lexical.is_question_min")
+    in_doubt |= holds("edits.unseen") | (are_statements & ~holds("judgement.entailment_odds"))
+    in_conflict = (
+        holds("judgement.conflict") if "judgement.conflict" in columns else holds("edits.conflict")
+    )
+    scores = np.select(
+        [in_conflict, in_doubt, holds("edits.respelling")],
+        [np.interp(scores, *line) for line in (_IN_CONFLICT, _IN_DOUBT, _RESPELT)],
+        scores,
+    )
+    if "cores.shared_tokens" in columns:  # two long documents with one sentence changed are close
+        weight = np.interp(columns["cores.shared_tokens"], [_WRAPPER, _DOCUMENT], [0, 0.9])
+        scores += weight * np.maximum(_NEARLY_THE_SAME - scores, 0)
+    return scores
