@@ -4,7 +4,7 @@ DeBERTa has no vectors for positions. Instead, attention adds two terms for how 
 and a key are: the query times a vector for that distance, and the key times another.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,6 @@ from onnx import ModelProto, TensorProto
 
 from indexer.arrays import Array
 from indexer.threads import cached_property
-from scorer.encoders.files import LABELS
 from scorer.encoders.graph import MAX_PIECES, Graph
 
 
@@ -79,10 +78,12 @@ class _Deberta(Graph):
         return length, self.op("Sub", middle, length), self.op("Add", middle, length), shape
 
 
-def deberta_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> ModelProto:
-    """Each text's output is a logit for each of `LABELS`, then the state that they come from."""
+def deberta_graph(
+    weights: Mapping[str, Array], config: Mapping[str, Any], labels: Sequence[str]
+) -> ModelProto:
+    """Each text's output is a logit for each of the labels, then the state that they come from."""
     own = {name.removeprefix("deberta."): w.astype(np.float32) for name, w in weights.items()}
-    rows = [config["label2id"][label] for label in LABELS]
+    rows = [config["label2id"][label] for label in labels]
     own |= {name: own[name][rows] for name in ("classifier.weight", "classifier.bias")}
     graph, depth = _Deberta(own, config), config["num_hidden_layers"]
     states = graph.embed()
@@ -91,4 +92,4 @@ def deberta_graph(weights: Mapping[str, Array], config: Mapping[str, Any]) -> Mo
     pooled = graph.linear(graph.quantize(states), "pooler.dense")
     pooled = graph.op("FastGelu", pooled, domain="com.microsoft")
     output = graph.op("Concat", graph.linear(graph.quantize(pooled), "classifier"), states, axis=1)
-    return graph.model(output, ["text", len(LABELS) + config["hidden_size"]])
+    return graph.model(output, ["text", len(labels) + config["hidden_size"]])

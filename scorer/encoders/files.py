@@ -11,6 +11,9 @@ from indexer.errors import ModelError, UnavailableError
 _GRAPH_VERSION = 2
 """Part of the cache key: raise it when `graph.py` changes what it writes."""
 
+LABELS = ("contradiction", "entailment", "neutral")
+"""What a judge gives a logit for, in this order."""
+
 
 @dataclass(frozen=True)
 class EncoderSpec:
@@ -114,7 +117,7 @@ def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
         if spec.layers:
             graph = bert_graph(weights, config, spec.layers)
         elif config["model_type"] == "deberta-v2":
-            graph = deberta_graph(weights, config)
+            graph = deberta_graph(weights, config, LABELS)
         else:
             graph = classifier_graph(weights, config)
     except KeyError as error:

@@ -19,9 +19,6 @@ Places = Sequence[int]
 Awaited = Callable[[], "Encoding"]
 """Call it to wait for the result."""
 
-LABELS = ("contradiction", "entailment", "neutral")
-"""What a judge gives a logit for, in this order."""
-
 
 @dataclass(frozen=True)
 class Encoding:

@@ -13,20 +13,14 @@ from indexer.parallel import usable_cores
 from tools.benchmark import (
     accuracy,
     cluster,
-<<<<<<< HEAD
-    documents,
-=======
     decisions,
->>>>>>> 87a4e72 (Add a judge to default, and keep unseen differences under 4)
+    documents,
     indexing,
     knn,
     matching,
     serving,
     speed,
-<<<<<<< HEAD
     themes,
-=======
->>>>>>> 87a4e72 (Add a judge to default, and keep unseen differences under 4)
     transfer,
 )
 from tools.benchmark.context import Context

@@ -55,7 +55,7 @@ def _sets(context: Context) -> dict[str, tuple[list[Pair], tuple[str, ...]]]:
     gold, both = context.gold, ("merged", "named")
 
     def where(pairs: Sequence[Pair], is_wanted: Array) -> list[Pair]:
-        return [pairs[row] for row in np.flatnonzero(is_wanted)]
+        return [pairs[row] for row in np.flatnonzero(is_wanted).tolist()]
 
     sets: dict[str, tuple[list[Pair], tuple[str, ...]]] = {}
     sets["Refutations"] = gold.inferences("refutations.test")[0], both

@@ -13,7 +13,6 @@ import numpy as np
 from indexer.arrays import Array
 from scorer import Scorer
 from scorer.encoders import MINILM
-from scorer.engine.decision import THRESHOLD
 from scorer.evaluation.metrics import average_precision
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.processes import cost_of
@@ -21,8 +20,6 @@ from tools.markdown import markdown
 from tools.teaching.texts import wikipedia_sentences
 
 _CUT = 3.5
-_DUPLICATE_QUESTIONS = 3.25
-"""Of the quarter points, the cut with the best F1 on Quora pairs outside the held-out quarter."""
 _LIST_SIZE = 220
 _DENSE = {
     "MSRvid, people cooking": ("sts/2012/MSRvid.test.tsv", ("slic", "cut", "peel", "chop", "pour")),
@@ -64,13 +61,12 @@ def quora(context: Context) -> Iterator[str]:
     rows = [{"id": row, "text": text} for row, text in enumerate(texts)]
     seconds, theirs = peer("paraphrase_mining")
     table = [["`paraphrase_mining`", f"{seconds:.0f} s", f"{len(theirs):,}", precision(theirs), ""]]
-    for threshold in (_DUPLICATE_QUESTIONS, THRESHOLD):
-        started = time.perf_counter()
-        found = context.scorer.pairs(rows, threshold=threshold)
-        seconds = time.perf_counter() - started
-        ours = [(int(match.left), int(match.right), match.score) for match in found]
-        figures = precision(ours), precision(theirs[: len(ours)])
-        table.append([f"`pairs` at {threshold:g}", f"{seconds:.0f} s", f"{len(ours):,}", *figures])
+    started = time.perf_counter()
+    found = context.scorer.pairs(rows)
+    seconds = time.perf_counter() - started
+    ours = [(int(match.left), int(match.right), match.score) for match in found]
+    figures = precision(ours), precision(theirs[: len(ours)])
+    table.append(["`pairs`", f"{seconds:.0f} s", f"{len(ours):,}", *figures])
     yield markdown(["", "Time", "Pairs", "Average precision", "The peer's, of as many"], table)
 
     seconds, theirs = peer("semhash")
