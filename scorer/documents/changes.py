@@ -64,7 +64,7 @@ class Change:
         """In words: the conflicts, and unless they point at words, those that went and came."""
         narrow = self._narrow_conflicts()
         found = [str(its) if its in narrow else its.kind for its in self.conflicts]
-        for verb, spans in {"went": self.went, "came": self.came}.items():
+        for verb, spans in {"taken out": self.went, "put in": self.came}.items():
             if spans and not narrow:
                 found.append(f"{verb}: " + ", ".join(f'"{span}"' for span in spans))
         return [*found, *self.warnings]

@@ -2,10 +2,10 @@
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from unicodedata import normalize
 
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import is_blank
@@ -38,7 +38,8 @@ _BEFORE_A_NUMBER = re.compile(
     r"\b(?:nos?|art|sec|para|fig|vol|pp|ch|jan|feb|mar|apr|aug|sept?|oct|nov|dec)$", re.IGNORECASE
 )
 _WRAPPED_DASH = re.compile(r"(?<=\w[-\u2013\u2014]) (?=\w)")
-_NARROWEST_WRAP = 30
+_UNSEEN = re.compile(r"[\0\u00ad\u200b\u2060\ufeff]")
+_NARROWEST_WRAP, _WORDS_OF_A_HEADING = 30, 7
 _LONGEST = 2000
 
 
@@ -53,12 +54,13 @@ class Sentence:
 
 
 def wording(text: str) -> str:
-    """Equal for texts that differ only in how they are stored, or where their lines were broken."""
-    return _WRAPPED_DASH.sub("", unicodedata.normalize("NFC", text))
+    """Equal for texts that differ only in where their lines were broken."""
+    return _WRAPPED_DASH.sub("", text)
 
 
 def sentences_of(paragraphs: Sequence[Paragraph]) -> list[Sentence]:
-    parts = [part for paragraph in paragraphs for part in _unwrapped(paragraph)]
+    shown = (its._replace(text=normalize("NFC", _UNSEEN.sub("", its.text))) for its in paragraphs)
+    parts = [part for paragraph in shown for part in _unwrapped(paragraph)]
     marks = [None if part.is_code else _NUMBERING.match(part.text) for part in parts]
     likely = {mark["likely"] for mark in marks if mark and mark["likely"]}
     sentences: list[Sentence] = []
@@ -106,7 +108,8 @@ def _unwrapped(paragraph: Paragraph) -> Iterator[Paragraph]:
         elif _NUMBER_ALONE.fullmatch(line) and _LINE_ENDS.search(above):
             is_new = True
         else:
-            is_new = has_ended and not line[0].islower()
+            may_end = len(above.split()) <= _WORDS_OF_A_HEADING or bool(_LINE_ENDS.search(above))
+            is_new = has_ended and may_end and not line[0].islower()
         if is_new:
             yield Paragraph(" ".join(joined), number=number)
             joined, number = [], ""

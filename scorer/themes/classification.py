@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import ClassVar
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from scorer.files.cells import NoValue, as_text, is_filled, plain
 from scorer.files.columns import Columns, ListShape
 from scorer.files.lists import Id, TextList
 from scorer.files.writing import OutputFiles, refuse_overwriting
-from scorer.text.identity import identity
 from scorer.text.spans import tidy
 from scorer.themes.rows import RowResults, blank_warning
 
@@ -68,6 +68,7 @@ def classify(
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold is {threshold:g}. Give a confidence from 0 to 1, as 0.5.")
     labelled, notes = _labelled(examples, ListShape(columns).find_label(examples.table))
+    labelled, respelt = _in_one_spelling(labelled)
     labels = list(dict.fromkeys(label for _, label in labelled))
     if len(labels) > MAX_LABELS:
         raise InputError(
@@ -85,7 +86,7 @@ def classify(
         example, guess = (None, None) if is_blank(text) else labelled[nearest]
         label = guess if confidence >= threshold else None
         rows.append(Prediction(id_, text, label, confidence, guess, example))
-    notes += _near_twins(labels) + blank_warning(texts, "gets no label")
+    notes += respelt + blank_warning(texts, "gets no label")
     return Classification(tuple(rows), threshold, notes, texts, examples.table.name)
 
 
@@ -102,8 +103,13 @@ def _labelled(examples: TextList, column: str) -> tuple[list[tuple[str, Label]],
     return usable, (note,) if unusable else ()
 
 
-def _near_twins(labels: list[Label]) -> tuple[str, ...]:
-    spellings = Counter(identity(str(label)) for label in labels)
-    twins = [repr(label) for label in labels if spellings[identity(str(label))] > 1]
-    note = f"The labels {', '.join(twins[:6])} count as different. Spell each label in one way."
-    return (note,) if twins else ()
+def _in_one_spelling(
+    labelled: list[tuple[str, Label]],
+) -> tuple[list[tuple[str, Label]], tuple[str, ...]]:
+    """Labels typed by hand vary in case and final stop. Each takes its commonest spelling."""
+    usual: dict[str, Label] = {}
+    meant: dict[Label, Label] = {}
+    for label, _ in Counter(label for _, label in labelled).most_common():
+        meant[label] = usual.setdefault(normalize("NFKC", str(label)).casefold().rstrip("."), label)
+    notes = (f"The label {a!r} is read as {b!r}." for a, b in meant.items() if a != b)
+    return [(text, meant[label]) for text, label in labelled], tuple(notes)

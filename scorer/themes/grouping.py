@@ -38,7 +38,12 @@ def find_groups(engine: Engine, texts: TextList, count: int | None, progress: Pr
         found = _themes(vectors, np.array(list(map(len, copies))), count, progress)
     rows_of = [[row for text in its for row in copies[text]] for its in found]
     samples = [[distinct[text] for text in its[:: 1 + len(its) // _NAMING_TEXTS]] for its in found]
-    descriptions = describe(samples, engine.extractor.resources.knowledge)
+    centres = np.array([unit_rows(vectors[its].sum(axis=0)) for its in found])
+    progress("Naming", 0, 1)
+    descriptions = describe(
+        samples, centres, engine.extractor.resources.knowledge, engine.retriever
+    )
+    progress("Naming", 1, 1)
     themes = tuple(
         Theme(
             group=at + 1,
@@ -54,7 +59,6 @@ def find_groups(engine: Engine, texts: TextList, count: int | None, progress: Pr
         Member(id_, text, *placed.get(id_, (None, None)))
         for id_, text in zip(texts.ids, texts.texts, strict=True)
     )
-    centres = np.array([unit_rows(vectors[its].sum(axis=0)) for its in found])
     return Groups(themes, members, blank_warning(texts, "is in no group"), texts, centres)
 
 

@@ -2,20 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
+from indexer.arrays import Array
 from indexer.stores import KnowledgeBase
-from indexer.text.tokens import folded_words, term_of, terms_of, without_links
+from indexer.text.tokens import folded_words, term_of, without_links
 from scorer.analysis.words import idf
+from scorer.encoders import Encoder
 from scorer.text.spans import tidy
+from scorer.themes.rows import encoded
 
 _KEYWORDS, _IN_A_NAME = 8, 3
-_CONCEPTS, _CONCEPTS_TRIED = 3, 30
-_LEAST_SHARE = 0.4
+_LEAST_STRENGTH = 0.35
 """A word of a name has at least this share of the best word's weight."""
+_CONCEPTS, _CONCEPTS_TRIED = 3, 15
+_LEAST_COSINE, _LEAST_COSINE_IN_A_NAME = 0.35, 0.5
+"""Of a title with its theme. Words alone also call up "Error (baseball)" for a credit score."""
 _LONGEST_QUOTE = 40
 
 
@@ -25,59 +31,103 @@ class Description(NamedTuple):
     concepts: tuple[str, ...]
 
 
-def describe(themes: Sequence[Sequence[str]], knowledge: KnowledgeBase) -> list[Description]:
+class _Vocabulary:
+    """In how many of a theme's texts each term is, in each spelling, and before each other."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._neighbours = Counter[tuple[str, str]]()
+        for text in texts:
+            words = folded_words(without_links(text))
+            terms = list(map(term_of, words))
+            self._neighbours.update(set(pairwise(terms)))
+            for term, word in dict(zip(terms, words, strict=True)).items():
+                if term and not term.isdecimal():
+                    self.spellings[term][word] += 1
+        self.shares = {term: its.total() / len(texts) for term, its in self.spellings.items()}
+
+    def word(self, term: str) -> str:
+        return self.spellings[term].most_common(1)[0][0]
+
+    def phrases(self, terms: Sequence[str]) -> list[str]:
+        """The terms' words, with those that mostly stand together joined: "credit score"."""
+        runs: list[list[str]] = []
+        for term in terms:
+            half = max(self.spellings[term].total() / 2, 2)
+            for run in runs:
+                after, before = (self._neighbours[its] for its in ((run[-1], term), (term, run[0])))
+                if max(after, before) >= half:
+                    run.insert(len(run) if after >= before else 0, term)
+                    break
+            else:
+                runs.append([term])
+        return [" ".join(map(self.word, run)) for run in runs]
+
+
+def describe(
+    themes: Sequence[Sequence[str]], centres: Array, knowledge: KnowledgeBase, encoder: Encoder
+) -> list[Description]:
     """Each theme is given as its texts, the most typical first. No two names are the same."""
-    spellings = [_spellings(texts) for texts in themes]
-    shares = [
-        {term: forms.total() / len(texts) for term, forms in its.items()}
-        for its, texts in zip(spellings, themes, strict=True)
-    ]
+    vocabularies = list(map(_Vocabulary, themes))
     everywhere: defaultdict[str, float] = defaultdict(float)
-    for its in shares:
-        for term, share in its.items():
-            everywhere[term] += share
+    for vocabulary in vocabularies:
+        for term, share in vocabulary.shares.items():
+            everywhere[term] += share / len(themes)
+    strengths = [_strengths(its, everywhere, knowledge) for its in vocabularies]
+    titles = [_titles(its, knowledge) for its in strengths]
+    vectors = iter(encoded(encoder, [title for its in titles for title in its]))
     described, taken = [], Counter[str]()
-    for texts, forms, its in zip(themes, spellings, shares, strict=True):
-        words = {term: found.most_common(1)[0][0] for term, found in forms.items()}
-        rarity = idf(knowledge, list(words.values())) if words else np.empty(0)
-        weights = {
-            term: its[term] * log(1 + len(themes) * its[term] / everywhere[term]) * rare**0.5
-            for term, rare in zip(words, rarity, strict=True)
-        }
-        found = _described(weights, words, knowledge)
-        name = found.name or tidy(texts[0])[:_LONGEST_QUOTE]
+    for at, (vocabulary, strength) in enumerate(zip(vocabularies, strengths, strict=True)):
+        cosines = [float(its @ centres[at]) for its in islice(vectors, len(titles[at]))]
+        ranked = sorted(zip(cosines, titles[at], strict=True), reverse=True)
+        apt = [title for cosine, title in ranked if cosine >= _LEAST_COSINE_IN_A_NAME]
+        names = _names(vocabulary, strength, apt) or [tidy(themes[at][0])[:_LONGEST_QUOTE]]
+        name = next((its for its in names if its not in taken), names[0])
         taken[name] += 1
-        described.append(found._replace(name=name + f" ({taken[name]})" * (taken[name] > 1)))
+        concepts = tuple(title for cosine, title in ranked[:_CONCEPTS] if cosine >= _LEAST_COSINE)
+        keywords = tuple(map(vocabulary.word, strength))
+        described.append(
+            Description(name + f" ({taken[name]})" * (taken[name] > 1), keywords, concepts)
+        )
     return described
 
 
-def _spellings(texts: Sequence[str]) -> dict[str, Counter[str]]:
-    """For each term, in how many texts it is spelt each way."""
-    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for text in texts:
-        for term, word in {term_of(w): w for w in folded_words(without_links(text))}.items():
-            if term and not term.isdecimal():
-                found[term][word] += 1
-    return found
-
-
-def _described(
-    weights: Mapping[str, float], words: Mapping[str, str], knowledge: KnowledgeBase
-) -> Description:
+def _strengths(
+    vocabulary: _Vocabulary, everywhere: Mapping[str, float], knowledge: KnowledgeBase
+) -> dict[str, float]:
+    """The terms that are common here, and rare in other themes and in Wikipedia. The best has 1."""
+    if not (shares := vocabulary.shares):
+        return {}
+    rarity = np.clip(idf(knowledge, list(map(vocabulary.word, shares))), 2, 5) ** 0.5
+    weights = {
+        term: share * log(1 + share / everywhere[term]) * rare
+        for (term, share), rare in zip(shares.items(), rarity.tolist(), strict=True)
+    }
     best = sorted(weights, key=lambda term: (-weights[term], term))[:_KEYWORDS]
-    if not best:
-        return Description("", (), ())
-    strength = {term: weights[term] / weights[best[0]] for term in best}
-    (vector,) = knowledge.concepts([[t for t in best for _ in range(round(5 * strength[t]))]])
+    return {term: weights[term] / weights[best[0]] for term in best}
+
+
+def _titles(strength: Mapping[str, float], knowledge: KnowledgeBase) -> list[str]:
+    query = [term for term, its in strength.items() for _ in range(round(5 * its))]
+    (vector,) = knowledge.concepts([query])
     order = np.argsort(-vector.weights, kind="stable")[:_CONCEPTS_TRIED]
-    titles = knowledge.titles(vector.articles[order].tolist())
-    telling = [term for term in best if strength[term] >= _LEAST_SHARE]
-    # A title names the theme only if the theme's own words bear all of it out.
-    borne_out = [title for title in titles if set() < set(terms_of(title)) <= set(telling)]
-    title = max(
-        borne_out, key=lambda its: sum(map(strength.__getitem__, terms_of(its))), default=""
-    )
-    rest = [words[term] for term in telling if term not in terms_of(title)]
-    name = ": ".join(filter(None, [title, ", ".join(rest[: _IN_A_NAME - bool(title)])]))
-    concepts = list(dict.fromkeys([*borne_out, *titles]))[:_CONCEPTS]
-    return Description(name, tuple(words[term] for term in best), tuple(concepts))
+    return knowledge.titles(vector.articles[order].tolist())
+
+
+def _names(
+    vocabulary: _Vocabulary, strength: Mapping[str, float], titles: Sequence[str]
+) -> list[str]:
+    """The best name, and longer ones in case it is taken."""
+    terms = list(strength)
+    telling = [term for term in terms if strength[term] >= _LEAST_STRENGTH]
+    # A title leads only if it is a phrase of the theme's telling words, with the best among them.
+    spelt = {word: term for term in telling for word in vocabulary.spellings[term]}
+    made_of = {title: [spelt.get(word) for word in folded_words(title)] for title in titles}
+    fitting = [title for title, its in made_of.items() if all(its) and terms[0] in its]
+    title = next((title for title in fitting if made_of[title][1:]), "")
+    names = []
+    for count in range(len(telling[:_IN_A_NAME]) or 1, len(terms) + 1):
+        rest = vocabulary.phrases([t for t in terms[:count] if t not in made_of.get(title, ())])
+        name = ": ".join(filter(None, [title, ", ".join(rest)]))
+        names.append(name[:1].upper() + name[1:])
+    return names

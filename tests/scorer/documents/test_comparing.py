@@ -132,6 +132,12 @@ def test_every_sentence_is_accounted_for_and_the_unchanged_are_unchanged(scorer,
     assert found.unchanged == (len(rest[0]), len(rest[1]))
 
 
+def test_how_characters_are_stored_is_no_change(scorer):
+    assert not scorer.compare_texts(
+        "The café is open.", "The cafe\u0301\u00a0is o\u00adpen."
+    ).changes
+
+
 def test_the_score_weighs_sentences_by_length(scorer):
     # 2 x 11 characters score 5, and 18 score 0.
     assert scorer.compare_texts("It is open.", "It is open. Tulips are yellow.").score == 2.75

@@ -35,7 +35,8 @@ def test_themes_are_found_and_named_and_a_stranger_is_in_none(scorer):
         theme = found.themes[found.rows[row].group - 1]
         assert word in theme.name.lower()
         assert set(theme.typical) < set(TEXTS[row : row + 5])
-        assert (theme.size, len(theme.concepts)) == (5, 3)
+        assert theme.size == 5
+    assert "Password" in found.themes[found.rows[0].group - 1].concepts
 
 
 def test_the_order_of_rows_does_not_change_the_themes(scorer):
@@ -129,7 +130,7 @@ def test_doubtful_examples_are_named(scorer):
     examples = EXAMPLES.assign(label=[None, "Password", *LABELS[2:]])
     unused, twins = scorer.classify(examples, ASKED).warnings
     assert "row 1:" in unused
-    assert "'Password', 'password'" in twins
+    assert twins == "The label 'Password' is read as 'password'."
 
 
 @pytest.mark.parametrize(
