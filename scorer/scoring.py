@@ -11,7 +11,8 @@ from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
 from scorer.documents.changes import Comparison
-from scorer.documents.comparing import compare_files, compare_texts
+from scorer.documents.comparing import compare
+from scorer.documents.reading import read_files, read_strings
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation, explanations_page
@@ -220,18 +221,25 @@ class Scorer(Reloading):
         old: Address,
         new: Address,
         *,
+        threshold: float = THRESHOLD,
         format: str | None = None,
         encoding: str | None = None,
         progress: Progress = silent,
     ) -> Comparison:
         """What changed in meaning between two files of plain text, Markdown, HTML or docx."""
-        return compare_files(self._engine, old, new, format, encoding, progress)
+        return compare(self._engine, read_files(old, new, format, encoding), threshold, progress)
 
     def compare_texts(
-        self, old: str, new: str, *, format: str = "text", progress: Progress = silent
+        self,
+        old: str,
+        new: str,
+        *,
+        threshold: float = THRESHOLD,
+        format: str = "text",
+        progress: Progress = silent,
     ) -> Comparison:
         """The same for two strings, whose `format` is `text`, `markdown` or `html`."""
-        return compare_texts(self._engine, old, new, format, progress)
+        return compare(self._engine, read_strings(old, new, format), threshold, progress)
 
     def groups(
         self,

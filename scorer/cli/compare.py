@@ -13,6 +13,7 @@ from scorer.cli import options
 from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.documents.changes import Change, Comparison, Kind
+from scorer.engine.decision import THRESHOLD
 from scorer.files.writing import is_standard_output, refuse_overwriting
 from scorer.scoring import Scorer
 from scorer.text.spans import printable
@@ -34,6 +35,9 @@ def compare(
     check: Annotated[
         bool, Option("--check", help=f"Exit with status {MEANING_CHANGED} if the meaning changed.")
     ] = False,
+    threshold: Annotated[
+        float, Option(metavar="SCORE", help="The lowest score of a rewording.")
+    ] = THRESHOLD,
     form: Annotated[
         str | None,
         Option("--format", metavar="text|markdown|html", help="Default: what each name says."),
@@ -50,7 +54,9 @@ def compare(
     refuse_overwriting([html], [old, new])
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
-        result = scorer.compare(old, new, format=form, encoding=encoding, progress=progress)
+        result = scorer.compare(
+            old, new, threshold=threshold, format=form, encoding=encoding, progress=progress
+        )
     if html:
         result.save(html)
     warn(*result.warnings)

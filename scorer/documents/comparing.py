@@ -9,12 +9,10 @@ from rapidfuzz.distance import Indel
 
 from indexer.errors import InputError
 from indexer.progress import Progress, counted
-from indexer.stores import Address
 from indexer.text.tokens import located_tokens
 from scorer.documents.alignment import Link, align, in_order
 from scorer.documents.changes import Change, Comparison, Kind, Line, Place
-from scorer.documents.markup import Paragraph
-from scorer.documents.reading import paragraphs_of, read_document
+from scorer.documents.reading import Document
 from scorer.documents.sentences import Sentence, sentences_of, wording
 from scorer.engine import Engine
 from scorer.engine.decision import Decision
@@ -31,11 +29,11 @@ _REFERENCE = re.compile(
 
 
 class _Version:
-    def __init__(self, name: str, paragraphs: Sequence[Paragraph]) -> None:
-        self.name, self.sentences = name, sentences_of(paragraphs)
+    def __init__(self, document: Document) -> None:
+        self.name, self.sentences = document.name, sentences_of(document.paragraphs)
         if len(self.sentences) > MAX_DOCUMENT_SENTENCES:
             raise InputError(
-                f"{name} has {len(self.sentences):,} sentences, and the limit is "
+                f"{self.name} has {len(self.sentences):,} sentences, and the limit is "
                 f"{MAX_DOCUMENT_SENTENCES:,}. Compare it in parts."
             )
         self._clauses = {its.paragraph: its.number for its in self.sentences if its.number}
@@ -51,33 +49,17 @@ class _Version:
         return Place(paragraph, self._clauses.get(paragraph, ""), run)
 
 
-def compare_files(
-    engine: Engine,
-    old: Address,
-    new: Address,
-    form: str | None,
-    encoding: str | None,
-    progress: Progress,
+def compare(
+    engine: Engine, documents: Sequence[Document], threshold: float, progress: Progress
 ) -> Comparison:
-    if str(old) == str(new) == "-":
-        raise InputError("Both versions would come from standard input. Give a file for one.")
-    versions = (_Version(str(path), read_document(path, form, encoding)) for path in (old, new))
-    return _compare(engine, next(versions), next(versions), progress)
-
-
-def compare_texts(engine: Engine, old: str, new: str, form: str, progress: Progress) -> Comparison:
-    if not (isinstance(old, str) and isinstance(new, str)):
-        raise InputError("Both versions must be strings. For files, use compare.")
-    first = _Version("The old version", paragraphs_of(old, form))
-    return _compare(engine, first, _Version("The new version", paragraphs_of(new, form)), progress)
-
-
-def _compare(engine: Engine, old: _Version, new: _Version, progress: Progress) -> Comparison:
+    if not 0 <= threshold <= MAX_SCORE:
+        raise InputError(f"The threshold is {threshold:g}. Give a score from 0 to 5.")
+    old, new = map(_Version, documents)
     links = align(old.sentences, new.sentences, engine.retriever, progress)
     by_old = sorted(links, key=lambda link: link.old.start)
     kept = in_order(by_old, sorted(links, key=lambda link: link.new.start))
     moved = set(links) - {by_old[at] for at, _ in kept}
-    changes = dict(_judged(engine, old, new, links, progress))
+    changes = dict(_judged(engine, old, new, links, threshold, progress))
     for link in moved:
         change = changes.get(link) or _change(Kind.MOVED, old, new, link)
         changes[link] = replace(change, is_moved=True)
@@ -95,7 +77,12 @@ def _compare(engine: Engine, old: _Version, new: _Version, progress: Progress) -
 
 
 def _judged(
-    engine: Engine, old: _Version, new: _Version, links: Sequence[Link], progress: Progress
+    engine: Engine,
+    old: _Version,
+    new: _Version,
+    links: Sequence[Link],
+    threshold: float,
+    progress: Progress,
 ) -> Iterator[tuple[Link, Change]]:
     numbers = _renumbering(old, new, links)
     edits = [link for link in links if not link.is_copy]
@@ -107,9 +94,10 @@ def _judged(
         followed = _REFERENCE.sub(lambda found: found[1] + numbers.get(found[2], found[2]), text1)
         if wording(followed) != wording(text2):
             is_code = any(sentence.is_code for sentence in old[link.old] + new[link.new])
+            is_same = not is_code and result.decide(threshold) == Decision.MATCH
             change = replace(
                 change,
-                kind=Kind.CHANGED if is_code or result.decision != Decision.MATCH else change.kind,
+                kind=Kind.REWORDED if is_same else Kind.CHANGED,
                 score=result.score,
                 conflicts=result.conflicts,
                 warnings=result.warnings,

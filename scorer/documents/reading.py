@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from hashlib import blake2s
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from indexer.errors import InputError
 from indexer.stores import Address
@@ -31,7 +31,27 @@ _UNREAD = {
 _MARGINS = re.compile(r"word/(header|footer)\d*\.xml")
 
 
-def read_document(source: Address, form: str | None, encoding: str | None) -> list[Paragraph]:
+class Document(NamedTuple):
+    name: str
+    paragraphs: list[Paragraph]
+
+
+def read_files(
+    old: Address, new: Address, form: str | None, encoding: str | None
+) -> list[Document]:
+    if str(old) == str(new) == "-":
+        raise InputError("Both versions would come from standard input. Give a file for one.")
+    return [_read(source, form, encoding) for source in (old, new)]
+
+
+def read_strings(old: str, new: str, form: str) -> list[Document]:
+    if not (isinstance(old, str) and isinstance(new, str)):
+        raise InputError("Both versions must be strings. For files, use compare.")
+    named = {"The old version": old, "The new version": new}
+    return [Document(name, paragraphs_of(text, form)) for name, text in named.items()]
+
+
+def _read(source: Address, form: str | None, encoding: str | None) -> Document:
     """The format is `form`, or else what the name says. A docx file is known by its content."""
     path = Path(source).expanduser()
     name = "standard input" if str(path) == "-" else str(path)
@@ -42,9 +62,9 @@ def read_document(source: Address, form: str | None, encoding: str | None) -> li
         if content.startswith(mark):
             raise InputError(f"{name} is {kind}. Save it as .docx or as plain text.")
     if content.startswith(b"PK\x03\x04"):
-        return _docx_paragraphs(content, name)
+        return Document(name, _docx_paragraphs(content, name))
     text = "".join(text_lines(io.BufferedReader(io.BytesIO(content)), name, encoding))
-    return paragraphs_of(text, form or _FORMATS.get(path.suffix.lower(), "text"))
+    return Document(name, paragraphs_of(text, form or _FORMATS.get(path.suffix.lower(), "text")))
 
 
 def paragraphs_of(text: str, form: str) -> list[Paragraph]:

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from indexer.errors import InputError, SamesenseError
 from indexer.stores.items import NoCollectionError
 from scorer.documents.changes import Comparison
+from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation
 from scorer.engine.results import Result
 from scorer.files.cells import as_json
@@ -68,6 +69,7 @@ class Versions(_Body):
     old: str
     new: str
     format: Literal["text", "markdown", "html"] = "text"
+    threshold: float = THRESHOLD
 
     def characters(self) -> int:
         return len(self.old) + len(self.new)
@@ -109,7 +111,7 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
         return opened[body.collection].search(body.query, body.top, where=body.where)
 
     def comparison(body: Versions) -> Comparison:
-        return scorer.compare_texts(body.old, body.new, format=body.format)
+        return scorer.compare_texts(**body.model_dump())
 
     def labels(body: Routing) -> dict[str, Any]:
         examples = [example.model_dump() for example in body.examples]

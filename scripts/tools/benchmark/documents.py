@@ -7,13 +7,14 @@ import textwrap
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 
 import numpy as np
 
 from scorer.documents.changes import OF_MEANING, Kind
 from scorer.documents.reading import paragraphs_of
 from scorer.documents.sentences import sentences_of
+from scorer.engine.decision import Decision, decide
 from scorer.text import Pair
 from scorer.text.identity import identity
 from scorer.text.spans import tidy
@@ -23,20 +24,26 @@ from tools.markdown import markdown
 
 _DOCUMENTS, _EACH, _WORDS = 10, 15, 4000
 _MOVES = 2
+_LENIENT = 3.75
 _REFUTATIONS = "Refutations"
 
 
 def planted(context: Context) -> Iterator[str]:
     chance, paragraphs, edits = random.Random(0), _paragraphs(), _edits(context)
     outcomes: dict[str, Counter[str]] = {name: Counter() for name in edits}
+    leniently = Counter[str]()
     moves = moves_found = false_alarms = untouched = 0
     for start in range(0, _DOCUMENTS * _EACH, _EACH):
         source = {pair: name for name in edits for pair in edits[name][start : start + _EACH]}
         old, new, moved = _versions(_taken(paragraphs, _WORDS), list(source), chance)
         found = context.scorer.compare_texts(old, new)
-        kinds = {(change.text1, change.text2): change.kind for change in found.changes}
+        changes = {(change.text1, change.text2): change for change in found.changes}
         for pair, name in source.items():
-            outcomes[name][kinds.get(pair, "unpaired")] += 1
+            change = changes.get(pair)
+            outcomes[name][change.kind if change else "unpaired"] += 1
+            if change and change.score is not None:
+                decision = decide(change.score, change.conflicts, change.warnings, _LENIENT)
+                leniently[name] += decision != Decision.MATCH
         texts = {text for pair in source for text in pair}
         others = [c for c in found.changes if texts.isdisjoint((c.text1, c.text2))]
         false_alarms += sum(change.kind in OF_MEANING for change in others)
@@ -51,11 +58,12 @@ def planted(context: Context) -> Iterator[str]:
             name,
             counts.total(),
             *(f"{counts[its] / counts.total():.1%}" for its in ("changed", "reworded", "unpaired")),
+            f"{leniently[name] / counts.total():.1%}",
             f"{np.mean(np.less_equal(cosines[name], cut)):.1%}",
         ]
         for name, counts in outcomes.items()
     ]
-    kinds_shown = ["`changed`", "`reworded`", "Not paired"]
+    kinds_shown = ["`changed`", "`reworded`", "Not paired", f"`changed` at {_LENIENT}"]
     yield markdown(["Planted", "Edits", *kinds_shown, f"Cosine under {cut:.3f}"], rows)
     yield (
         f"{moves_found} of {moves} moved paragraphs were reported. Of {untouched:,} other "
@@ -70,7 +78,7 @@ def speed(context: Context) -> Iterator[str]:
     started = time.process_time()
     list(context.scorer.score_pairs([pair for pair, _ in pairs]))
     unit, rows = time.process_time() - started, []
-    mixed = [pair for group in zip(*edits.values(), strict=False) for pair in group]
+    mixed = [pair for group in zip_longest(*edits.values()) for pair in group if pair]
     for words, count in [(50_000, 100), (200_000, 100), (50_000, 400)]:
         old, new, _ = _versions(_taken(_paragraphs(), words), mixed[:count], chance)
         started = time.process_time()
@@ -81,11 +89,14 @@ def speed(context: Context) -> Iterator[str]:
 
 def _edits(context: Context) -> dict[str, list[Pair]]:
     """Held-out pairs of whole sentences, in which no text comes twice."""
-    lines = (DATA / "gold/conflicts/refutations.test.tsv").read_text("utf-8").splitlines()
-    paws = context.gold.paws[1]
+    paws, graded = context.gold.paws[1], _stsb_test(context)
     sources = {
-        _REFUTATIONS: [(a, b) for _, a, b in (line.split("\t") for line in lines)],
-        "Rewordings: STS-B test, 4.5 or more": [p for p, y in _stsb_test(context) if y >= 4.5],
+        _REFUTATIONS: _labelled("refutations", "contradiction"),
+        "A detail taken out": [
+            (a, b) for a, b in _labelled("edits", "entailment") if len(b) < 0.8 * len(a)
+        ],
+        "Rewordings: STS-B test, graded 5": [pair for pair, grade in graded if grade == 5],
+        "STS-B test, 4.5 to under 5": [pair for pair, grade in graded if 4.5 <= grade < 5],
         "Rewordings: PAWS": [p for p, y in zip(paws.pairs, paws.labels, strict=True) if y],
     }
     seen: set[str] = set()
@@ -98,6 +109,11 @@ def _edits(context: Context) -> dict[str, list[Pair]]:
                 seen |= keys
                 edits[name].append(pair)
     return {name: pairs[: _DOCUMENTS * _EACH] for name, pairs in edits.items()}
+
+
+def _labelled(name: str, wanted: str) -> list[Pair]:
+    lines = (DATA / "gold" / "conflicts" / f"{name}.test.tsv").read_text("utf-8").splitlines()
+    return [(a, b) for label, a, b in (line.split("\t") for line in lines) if label == wanted]
 
 
 def _stsb_test(context: Context) -> list[tuple[Pair, float]]:

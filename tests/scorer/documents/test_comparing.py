@@ -68,6 +68,11 @@ def test_each_kind_of_edit(scorer, before, after, expected):
     assert found.meaning_changed == (expected != ["reworded"])
 
 
+def test_a_threshold_of_5_lets_no_edit_pass_as_a_rewording(scorer):
+    new = TERMS.replace("weekdays, and it", "weekdays. It")
+    assert kinds(scorer.compare_texts(TERMS, new, threshold=5)) == ["changed"]
+
+
 def test_an_edit_is_followed_through_a_move(scorer):
     new = "\n\n".join([CLAUSES[0], *CLAUSES[2:], CLAUSES[1].replace("30", "14")])
     changed, moved = scorer.compare_texts(TERMS, new).changes
