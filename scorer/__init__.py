@@ -24,7 +24,7 @@ from scorer.learning import Training, train
 from scorer.matching.answers import Answers, Hit
 from scorer.matching.collection import Collection
 from scorer.matching.deduplication import Deduplication
-from scorer.matching.matches import Matches
+from scorer.matching.matches import Cut, Matches
 from scorer.scoring import Scorer
 from scorer.server import create_app
 from scorer.systems.domains import SmallInputWarning
@@ -49,6 +49,7 @@ __all__ = [
     "Columns",
     "Comparison",
     "Conflict",
+    "Cut",
     "Decision",
     "Deduplication",
     "Evaluation",

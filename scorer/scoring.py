@@ -14,7 +14,6 @@ from scorer.documents.changes import Comparison
 from scorer.documents.comparing import compare
 from scorer.documents.reading import read_files, read_strings
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation, explanations_page
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import EngineRecipe, Reloading
@@ -31,7 +30,7 @@ from scorer.matching import NEIGHBOURS
 from scorer.matching.collection import Collection, CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Matches
-from scorer.matching.options import SearchOptions
+from scorer.matching.options import USUAL_THRESHOLD, SearchOptions
 from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
 from scorer.text import Pair
 from scorer.themes import CONFIDENCE, TOP_CONCEPTS
@@ -178,8 +177,9 @@ class Scorer(Reloading):
         texts: Texts,
         other: "Texts | None" = None,
         *,
-        threshold: float = THRESHOLD,
+        threshold: float = USUAL_THRESHOLD,
         one_to_one: bool = False,
+        decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
         columns: Columns = USUAL_COLUMNS,
@@ -189,32 +189,37 @@ class Scorer(Reloading):
         """The pairs that score at least `threshold`, within one list or across two.
 
         The search stops when matches dry up, and warns if it may have missed some. With
-        `exhaustive`, it scores all of each text's `neighbours`.
+        `exhaustive`, it scores all of each text's `neighbours`. Rows of several columns are matched
+        as records, and with no `threshold`, one is chosen. `decisions` is a file from `review`.
         """
-        from scorer.matching.pairing import find_pairs  # SciPy is slow to import
+        from scorer.matching.decisions import read_rulings  # SciPy is slow to import
+        from scorer.records.choosing import matcher_for, read_lists
 
         options = SearchOptions(threshold, neighbours, exhaustive)
-        lists = [TextList.read(texts, columns)]
-        if other is not None:
-            lists.append(TextList.read(other, other_columns or columns, "the other texts"))
-        return find_pairs(self._engine, lists, options, one_to_one, progress)
+        lists = read_lists(texts, other, columns, other_columns)
+        rulings = read_rulings(decisions, lists, one_to_one)
+        return matcher_for(self._engine, lists, options, progress).matches(rulings, one_to_one)
 
     def dedupe(
         self,
         texts: Texts,
         *,
-        threshold: float = THRESHOLD,
+        threshold: float = USUAL_THRESHOLD,
         merge_conflicts: bool = False,
+        decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
         columns: Columns = USUAL_COLUMNS,
         progress: Progress = silent,
     ) -> Deduplication:
         """Drop each row that scores at least `threshold` against an earlier row that is kept."""
-        from scorer.matching.merging import deduplicate  # SciPy is slow to import
+        from scorer.matching.decisions import read_rulings  # SciPy is slow to import
+        from scorer.records.choosing import matcher_for
 
         options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
-        return deduplicate(self._engine, TextList.read(texts, columns), options, progress)
+        lists = [TextList.read(texts, columns)]
+        rulings = read_rulings(decisions, lists, one_to_one=False)
+        return matcher_for(self._engine, lists, options, progress).deduplication(rulings)
 
     def compare(
         self,

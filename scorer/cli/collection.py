@@ -22,6 +22,7 @@ def add(
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text: options.Text = None,
+    all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -34,7 +35,7 @@ def add(
     check_name(name)
     texts = TextList.read(
         options.table_file(file, encoding, sheet, header, delimiter),
-        Columns(text=text, id=id_column),
+        Columns(text=text, id=id_column, all_columns=all_columns),
     )
     collection = Scorer.load(model, store, create=True).collection(name, create=True)
     with progress_bars() as progress:

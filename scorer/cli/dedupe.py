@@ -8,11 +8,11 @@ from typer import Option
 from scorer.cli import options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
-from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.matching.deduplication import record_beside
+from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 
 
@@ -25,16 +25,18 @@ def dedupe(
         Path | None,
         Option(metavar="FILE", help="What each dropped row matched. Default: beside the output."),
     ] = None,
-    threshold: options.Threshold = THRESHOLD,
+    threshold: options.MatchThreshold = None,
     merge_conflicts: Annotated[
         bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
     ] = False,
+    decisions: options.Decisions = None,
     neighbours: options.Neighbours = NEIGHBOURS,
     exhaustive: options.Exhaustive = False,
     html: options.Html = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
-    text: options.Text = None,
+    text: options.Fields = None,
+    all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -46,28 +48,32 @@ def dedupe(
     """Write a list without its duplicates, and a record of what was dropped."""
     is_piped = str(output) == "-" or output.exists() != output.is_file()
     record = record or (None if is_piped else record_beside(output))
-    refuse_overwriting([output, record, html], [file])
+    refuse_overwriting([output, record, html], [file, decisions])
     for table in (output, record):
         Destination.of(table)  # a wrong name should not cost the whole search
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         result = scorer.dedupe(
             options.table_file(file, encoding, sheet, header, delimiter),
-            threshold=threshold,
+            threshold=USUAL_THRESHOLD if threshold is None else threshold,
+            decisions=decisions,
             merge_conflicts=merge_conflicts,
             neighbours=neighbours,
             exhaustive=exhaustive,
-            columns=Columns(text=text, id=id_column),
+            columns=Columns(text=text, id=id_column, all_columns=all_columns),
             progress=progress,
         )
     result.save(output, record, html=html)
     warn(*result.warnings)
+    if result.cut:
+        note(result.cut.message)
     if result.dropped and not record:
         warn(f"{result.dropped_rows()}: dropped. To keep a record of them, give --record.")
     kept, dropped = len(result.kept), len(result.dropped)
     if as_json and not is_piped:
+        said = {"threshold": result.threshold, "cut": result.cut, "warnings": result.warnings}
         files = {"output": output, "record": record}
-        print_json({"kept": kept, "dropped": dropped, **files, "warnings": result.warnings})
+        print_json({"kept": kept, "dropped": dropped, **files, **said})
     else:
         listed = f", listed in {record}" if record else ""
         (note if is_piped else print)(f"Rows kept: {kept:,}. Dropped: {dropped:,}{listed}.")

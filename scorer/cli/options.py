@@ -67,6 +67,11 @@ Text2 = Annotated[
 ]
 Label = Annotated[str | None, _reading("--label", "NAME", "The label's column.")]
 Text = Annotated[list[str] | None, _reading("--text", "NAME", f"The text's column. {_JOINED}")]
+Fields = Annotated[
+    list[str] | None,
+    _reading("--text", "NAME", "The text's column. Repeat it to match rows as records."),
+]
+AllColumns = Annotated[bool, Option("--all-columns", help="Read every column but the id.")]
 Id = Annotated[
     str | None, _reading("--id", "NAME", "The id's column. Default: id, or else the row's number.")
 ]
@@ -89,6 +94,20 @@ TextsFile = Annotated[
 ]
 CollectionName = Annotated[str, Argument(metavar="COLLECTION", help="The collection's name.")]
 Threshold = Annotated[float, Option(metavar="SCORE", help="The lowest score that is a match.")]
+MatchThreshold = Annotated[
+    float | None,
+    Option(
+        metavar="SCORE",
+        help="The lowest score that is a match. Default: 4, or for records, chosen from the data.",
+    ),
+]
+OneToOne = Annotated[bool, Option("--one-to-one", help="Give each row at most one match.")]
+OtherFile = Annotated[
+    Path | None, Argument(metavar="[OTHER]", help="A second list, to match the first against.")
+]
+Decisions = Annotated[
+    Path | None, Option(metavar="FILE", help="Obey the decisions in this file, made by review.")
+]
 Neighbours = Annotated[
     int, Option(metavar="N", help="How many of its nearest texts each may be compared with.")
 ]

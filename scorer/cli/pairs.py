@@ -3,33 +3,34 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
-from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
+from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 
 
 def pairs(
     file: options.TextsFile,
-    other: Annotated[
-        Path | None, Argument(metavar="[OTHER]", help="A second list, to match the first against.")
+    other: options.OtherFile = None,
+    threshold: options.MatchThreshold = None,
+    one_to_one: options.OneToOne = False,
+    unmatched: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the rows that have no match here, whole.")
     ] = None,
-    threshold: options.Threshold = THRESHOLD,
-    one_to_one: Annotated[
-        bool, Option("--one-to-one", help="Give each row at most one match.")
-    ] = False,
+    decisions: options.Decisions = None,
     neighbours: options.Neighbours = NEIGHBOURS,
     exhaustive: options.Exhaustive = False,
     output: options.Output = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
-    text: options.Text = None,
+    text: options.Fields = None,
+    all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     other_text: options.OtherText = None,
     other_id: options.OtherId = None,
@@ -41,22 +42,31 @@ def pairs(
     debug: options.Debug = False,
 ) -> None:
     """Find the similar pairs within one list, or across two."""
-    refuse_overwriting([output], [file, other])
+    refuse_overwriting([output, unmatched], [file, other, decisions])
+    Destination.of(unmatched)
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole search
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         matches = scorer.pairs(
             options.table_file(file, encoding, sheet, header, delimiter),
             options.table_file(other, encoding, sheet, header, delimiter) if other else None,
-            threshold=threshold,
+            threshold=USUAL_THRESHOLD if threshold is None else threshold,
+            decisions=decisions,
             one_to_one=one_to_one,
             neighbours=neighbours,
             exhaustive=exhaustive,
-            columns=Columns(text=text, id=id_column),
-            other_columns=Columns(text=other_text or text, id=other_id or id_column),
+            columns=Columns(text=text, id=id_column, all_columns=all_columns),
+            other_columns=Columns(
+                text=other_text or text,
+                id=other_id or id_column,
+                all_columns=all_columns and not other_text,
+            ),
             progress=progress,
         )
-    matches.save(output, as_json=as_json)
+    matches.save(output, unmatched=unmatched, as_json=as_json)
     warn(*matches.warnings)
-    if output or not matches:
-        note(f"Pairs that score at least {threshold:g}: {len(matches):,}.")
+    if matches.cut:
+        note(matches.cut.message)
+    elif output or not matches:
+        least = USUAL_THRESHOLD if threshold is None else threshold
+        note(f"Pairs that score at least {least:g}: {len(matches):,}.")

@@ -33,6 +33,7 @@ def search(
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text: options.Text = None,
+    all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -65,7 +66,7 @@ def search(
             options.table_file(source, encoding, sheet, header, delimiter),
             top,
             where=wanted,
-            columns=Columns(text=text, id=id_column),
+            columns=Columns(text=text, id=id_column, all_columns=all_columns),
             progress=progress,
         )
     answers.save(output, as_json=as_json)

@@ -44,7 +44,8 @@ Names = str | Sequence[str] | None
 class Columns:
     """The names of a table's columns, for those that are not recognised by themselves.
 
-    A text may be given as a list of columns. Their cells are then joined with spaces.
+    A text may be given as a list of columns. Their cells are then joined with spaces, except that
+    `pairs`, `dedupe` and `review` match such rows as records, column by column.
     """
 
     text1: Names = None
@@ -53,6 +54,8 @@ class Columns:
     text: Names = None
     """In a list of texts."""
     id: str | None = None
+    all_columns: bool = False
+    """In a list, read every column but the id."""
 
 
 USUAL_COLUMNS = Columns()
@@ -116,17 +119,21 @@ class ListShape:
 
     def find_text(self, table: Table, sample: Sequence[Row]) -> list[str]:
         """`sample` is some of the table's rows, to see which other columns hold texts."""
+        if self.columns.text and self.columns.all_columns:
+            raise InputError("Give either --text or --all-columns, not both.")
         if self.columns.text:
             return _named(self.columns.text, table, "--text")
         id_column = self.find_id(table)
         not_texts = [id_column, *_named(self.columns.label, table, "--label")]
         others = [column for column in table.columns if column not in not_texts]
+        if self.columns.all_columns and others:
+            return others
         ranks = [_matching(names, others) for names in _TEXT_NAMES]
         found = next(filter(None, ranks), others if len(others) == 1 else ["text"])
         if len(found) > 1:
             raise InputError(
                 f"{table.name}: the texts may be in {found[0]!r} or in {found[1]!r}. Choose with "
-                "--text, or give it twice to join them."
+                "--text, or give it twice to use both."
             )
         text = _usual(found, table, "--text")
         if id_column and not any(ranks):
@@ -137,7 +144,7 @@ class ListShape:
             if column != text and (column in chain(*ranks) or _holds_sentences(column, sample))
         ]:
             _say_which(
-                table, "texts", [text], unused, "Choose with --text; repeat it to join some."
+                table, "texts", [text], unused, "Choose with --text; repeat it to use several."
             )
         return [text]
 

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
-from scorer.files.cells import is_filled, plain
+from scorer.files.cells import as_text, is_filled, plain
 from scorer.files.columns import Columns, ListShape, listed
 from scorer.files.frames import frame_table, is_frame
 from scorer.files.reading import open_table
-from scorer.files.sources import read_texts
-from scorer.files.table import Row, Table
+from scorer.files.sources import is_empty, read_texts
+from scorer.files.table import OutputTable, Row, Table
+from scorer.limits import check_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -50,8 +51,16 @@ class TextList:
             sample = list(islice(rest, _SAMPLE_ROWS))
             if table.original is None:  # the first of some dicts may lack a key
                 table = replace(table, columns=_every_column(table, sample))
+            if columns.all_columns:
+                sample += rest
+                table = replace(table, columns=_every_column(table, sample))
             text_columns, id_column = shape.find_text(table, sample), shape.find_id(table)
-            read = list(read_texts(replace(table, rows=chain(sample, rest)), [text_columns]))
+            table = replace(table, rows=chain(sample, rest))
+            read = list(
+                _whole_rows(table, text_columns)
+                if text_columns[1:]
+                else read_texts(table, [text_columns])
+            )
         rows, texts = [row for row, _ in read], [text for _, (text,) in read]
         table = replace(table, columns=_every_column(table, rows), rows=rows)
         return cls(table, text_columns, id_column, _ids(table, rows, id_column), texts, rows)
@@ -60,6 +69,19 @@ class TextList:
     def text_column(self) -> str | None:
         """The column that is the text, or None if the text joins several."""
         return None if self.text_columns[1:] else self.text_columns[0]
+
+    def cells(self, column: str) -> list[str]:
+        return [_cell_text(row, column) for row in self.rows]
+
+    def joined(self, row: int, columns: Iterable[str]) -> str:
+        return _joined(self.rows[row], columns)
+
+    def without(self, rows: Iterable[Row]) -> OutputTable:
+        """The table itself, less some rows."""
+        table, removed = self.table, {row.number for row in rows}
+        kept = [row for row in self.rows if row.number not in removed]
+        carried = {column: column for column in table.columns}
+        return OutputTable(table.columns, kept, table, carried, sorted(removed))
 
     def blank_rows(self) -> str:
         """Where the blank texts are, for a message; or nothing."""
@@ -82,6 +104,21 @@ def _opened(source: Any, shape: ListShape, name: str) -> Iterator[Table]:
         named = [*listed(shape.columns.id), *(listed(shape.columns.text) or ["text"])]
         header = list(rows[0].cells) if rows else named
         yield Table(name, header, rows, "csv")
+
+
+def _whole_rows(table: Table, columns: list[str]) -> Iterator[tuple[Row, list[str]]]:
+    """Among several columns, a cell may be of any type, or missing."""
+    for row in table.rows:
+        yield row, [check_text(_joined(row, columns), f"{table.place(row)}: the joined text")]
+
+
+def _joined(row: Row, columns: Iterable[str]) -> str:
+    return " ".join(filter(str.strip, (_cell_text(row, column) for column in columns)))
+
+
+def _cell_text(row: Row, column: str) -> str:
+    cell = row.cells.get(column)
+    return "" if is_empty(cell) else as_text(plain(cell))
 
 
 def _every_column(table: Table, rows: list[Row]) -> list[str]:

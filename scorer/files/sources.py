@@ -143,7 +143,7 @@ def _text_in(table: Table, row: Row, columns: Sequence[str]) -> str:
         where = f"{table.name}, row {row.number}: '{column}'"
         if column not in row.cells:
             raise InputError(f"{where} is missing. Add it, or remove the row.")
-        if not _is_empty(cell := row.cells[column]):
+        if not is_empty(cell := row.cells[column]):
             is_value = isinstance(cell, Number | date | time | timedelta)
             parts.append(check_text(str(cell) if is_value else cell, where))
     if len(parts) < 2:
@@ -151,7 +151,7 @@ def _text_in(table: Table, row: Row, columns: Sequence[str]) -> str:
     return check_text(" ".join(filter(str.strip, parts)), f"{table.place(row)}: the joined text")
 
 
-def _is_empty(cell: object) -> bool:
+def is_empty(cell: object) -> bool:
     is_null = cell is None or type(cell).__name__ in ("NAType", "NaTType")  # pandas's own
     return is_null or isinstance(cell, NoValue) or (isinstance(cell, float) and math.isnan(cell))
 

@@ -66,7 +66,7 @@ class Proposer:
         found = list(_sharing_rare_words(self._keywords, sides[0], sides[-1]))
         for asking, asked in zip(sides, sides[::-1], strict=True):
             room = neighbours + is_one_list  # a text finds itself
-            for rows, cosines, others in _nearest(self._vectors, asking, asked, room):
+            for rows, cosines, others in nearest_vectors(self._vectors, asking, asked, room):
                 horizon[rows] = cosines[:, -1] if room < len(asked) else np.inf
                 slack = _NEAREST_SLACK * (np.arange(cosines.shape[1]) <= is_one_list)
                 is_near = cosines >= least_cosine - slack
@@ -96,7 +96,9 @@ class Proposer:
         sketches = unit_rows(keywords @ axes)
         places = np.split(np.arange(len(crowd)), [len(sides[0])])[: len(sides)]
         for asking, asked in zip(places, places[::-1], strict=True):
-            for rows, cosines, others in _nearest(sketches, asking, asked, _KEYWORD_NEIGHBOURS + 1):
+            for rows, cosines, others in nearest_vectors(
+                sketches, asking, asked, _KEYWORD_NEIGHBOURS + 1
+            ):
                 row, rank = np.nonzero(cosines >= _WORD_MATCH)
                 yield _keys(crowd[rows[row]], crowd[others[row, rank]], len(self._vectors))
 
@@ -116,7 +118,7 @@ def _clues(pairs: Array, vectors: Array, keywords: Any, lengths: Array) -> Array
     )
 
 
-def _nearest(
+def nearest_vectors(
     vectors: Array, asking: Array, asked: Array, count: int
 ) -> Iterator[tuple[Array, Array, Array]]:
     """Blocks of texts, with the cosines and the numbers of their nearest."""

@@ -14,6 +14,7 @@ from scorer.files.result_tables import names_beside, results_table
 from scorer.files.table import OutputTable, Row
 from scorer.files.writing import Destination, OutputFiles, refuse_overwriting
 from scorer.limits import MAX_PAGE_PAIRS
+from scorer.matching.matches import Cut, Match
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -40,6 +41,19 @@ class Deduplication:
     threshold: float
     warnings: tuple[str, ...]
     _texts: TextList = field(repr=False, compare=False)
+    held: tuple[Match, ...] = ()
+    """Pairs that reach the threshold but were kept apart, for a conflict or for unreadable text."""
+    cut: Cut | None = None
+    """For records."""
+    _kind: type[Duplicate] = field(default=Duplicate, repr=False, compare=False)
+
+    @staticmethod
+    def held_warnings(count: int) -> tuple[str, ...]:
+        warning = (
+            "Rows kept although they reach the threshold, for a conflict or for text that cannot "
+            f"be judged: {count:,}. To merge them too, add --merge-conflicts."
+        )
+        return (warning,) * bool(count)
 
     def groups(self) -> list[list[Duplicate]]:
         """The duplicates of each kept row, the weakest first."""
@@ -85,18 +99,14 @@ class Deduplication:
         return render("groups.html", result=self, groups=self.groups(), **limits)
 
     def _kept_table(self) -> OutputTable:
-        table, removed = self._texts.table, {row.number for row in self._rows_of(self.dropped)}
-        rows = [row for row in table.rows if row.number not in removed]
-        return OutputTable(
-            table.columns, rows, table, {c: c for c in table.columns}, sorted(removed)
-        )
+        return self._texts.without(self._rows_of(self.dropped))
 
     def _dropped_table(self, is_flat: bool) -> OutputTable:
-        texts, ours = self._texts, results_table(Duplicate, [], is_flat).columns
+        texts, ours = self._texts, results_table(self._kind, [], is_flat).columns
         there_already = {"id": texts.id_column, "text": texts.text_column}
         theirs = [c for c in texts.table.columns if there_already.get(c.casefold()) != c]
         rows, carried = self._rows_of(self.dropped), names_beside(theirs, ours, "input_")
-        return results_table(Duplicate, self.dropped, is_flat, texts.table, rows, carried)
+        return results_table(self._kind, self.dropped, is_flat, texts.table, rows, carried)
 
     def _rows_of(self, duplicates: Iterable[Duplicate]) -> list[Row]:
         row_of = dict(zip(self._texts.ids, self._texts.rows, strict=True))

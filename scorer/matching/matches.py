@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING
 from indexer.stores import Address
 from scorer.conflicts import Conflict
 from scorer.engine.decision import Decision
+from scorer.engine.results import Result
+from scorer.files.columns import free_name
 from scorer.files.frames import to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import results_table
-from scorer.files.writing import Destination, refuse_overwriting, save_table
+from scorer.files.table import OutputTable, Row
+from scorer.files.writing import Destination, OutputFiles, refuse_overwriting
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -29,6 +32,35 @@ class Match:
     """A pair in conflict is listed too, and this tells it from a match."""
 
 
+def match_of(lists: Sequence[TextList], a: int, b: int, result: Result, threshold: float) -> Match:
+    left, right = lists[0], lists[-1]
+    return Match(
+        left.ids[a],
+        right.ids[b],
+        result.score,
+        left.texts[a],
+        right.texts[b],
+        result.conflicts,
+        result.warnings,
+        result.decide(threshold),
+    )
+
+
+@dataclass(frozen=True)
+class Cut:
+    """The threshold that records were matched at, and how they were compared."""
+
+    threshold: float
+    is_chosen: bool
+    """Whether it came from the data, and not from the caller."""
+    doubtful: int
+    """How many of the matches have less than nine chances in ten of being right."""
+    weights: dict[str, float]
+    """Each compared column's share of a score."""
+    kinds: dict[str, str]
+    message: str
+
+
 @dataclass(frozen=True)
 class Matches:
     pairs: tuple[Match, ...]
@@ -38,6 +70,9 @@ class Matches:
     warnings: tuple[str, ...]
     """Every cap that may have cut results, and blank rows."""
     _lists: Sequence[TextList] = field(repr=False, compare=False)
+    cut: Cut | None = None
+    """For records."""
+    _kind: type[Match] = field(default=Match, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[Match]:
         return iter(self.pairs)
@@ -46,10 +81,47 @@ class Matches:
         return len(self.pairs)
 
     def to_frame(self) -> "DataFrame":
-        return to_frame(results_table(Match, self.pairs, is_flat=True))
+        return to_frame(results_table(self._kind, self.pairs, is_flat=True))
 
-    def save(self, output: Address | None = None, *, as_json: bool = False) -> None:
-        """To a table in the format that its name gives, or to standard output."""
-        refuse_overwriting([output], [texts.table.name for texts in self._lists])
+    def unmatched_frame(self) -> "DataFrame":
+        """The rows with no match, whole. Of two lists, `side` says `left` or `right`."""
+        return to_frame(self._unmatched_table())
+
+    def save(
+        self,
+        output: Address | None = None,
+        *,
+        unmatched: Address | None = None,
+        as_json: bool = False,
+    ) -> None:
+        """To a table in the format that its name gives, or to standard output.
+
+        The rows with no match go to `unmatched`. If one file cannot be written, neither is.
+        """
+        refuse_overwriting([output, unmatched], [texts.table.name for texts in self._lists])
         destination, source = Destination.of(output, as_json=as_json), self._lists[0].table
-        save_table(destination, results_table(Match, self.pairs, destination.is_flat, source))
+        with OutputFiles() as files:
+            if unmatched is not None:
+                files.write_table(Destination.of(unmatched), self._unmatched_table())
+            table = results_table(self._kind, self.pairs, destination.is_flat, source)
+            files.write_table(destination, table)
+
+    def _unmatched_table(self) -> OutputTable:
+        matches = [pair for pair in self.pairs if pair.decision is Decision.MATCH]
+        matched = [{pair.left for pair in matches}, {pair.right for pair in matches}]
+        if len(self._lists) == 1:
+            (texts,), taken = self._lists, matched[0] | matched[1]
+            return texts.without(
+                row for key, row in zip(texts.ids, texts.rows, strict=True) if key in taken
+            )
+        theirs = list(dict.fromkeys(c for texts in self._lists for c in texts.table.columns))
+        side, own_id = free_name("side", theirs), free_name("id", theirs)
+        has_ids = all(texts.id_column for texts in self._lists)
+        cells = [
+            {side: name} | ({} if has_ids else {own_id: key}) | row.cells
+            for name, texts, taken in zip(("left", "right"), self._lists, matched, strict=True)
+            for key, row in zip(texts.ids, texts.rows, strict=True)
+            if key not in taken
+        ]
+        rows = [Row(*numbered) for numbered in enumerate(cells, 1)]
+        return OutputTable([side, *[own_id] * (not has_ids), *theirs], rows, self._lists[0].table)

@@ -11,6 +11,7 @@ from scorer.engine.results import IDENTICAL, Result, swapped
 from scorer.files.lists import TextList
 from scorer.matching.copies import blank_warnings, copies_in
 from scorer.matching.deduplication import Deduplication, Duplicate
+from scorer.matching.matches import Match, match_of
 from scorer.matching.mining import Link, Miner, rescored
 from scorer.matching.options import SearchOptions
 
@@ -21,12 +22,13 @@ def deduplicate(
     """A row is dropped only for an earlier row that is kept, so nothing merges by a chain."""
     copies, words = copies_in(texts), texts.texts
     dropped_for: dict[int, tuple[int, Result]] = {}
-    warnings = blank_warnings([texts])
+    warnings, held = blank_warnings([texts]), []
     if len(copies) > 1:
         miner = Miner(engine, [words[rows[0]] for rows in copies], options, progress)
         keepers = _search(miner)
         dropped_for = _dropped_rows(miner, keepers, copies, texts)
-        warnings += _warnings(miner, keepers)
+        warnings += miner.warnings(crowded=0)
+        held = _held(miner, keepers, copies, texts)
     for rows in copies:
         if left := [row for row in rows if row not in dropped_for]:
             dropped_for |= dict.fromkeys(left[1:], (left[0], IDENTICAL))
@@ -36,7 +38,7 @@ def deduplicate(
         for row, (kept, r) in sorted(dropped_for.items())
     )
     kept_ids = tuple(key for row, key in enumerate(ids) if row not in dropped_for)
-    return Deduplication(kept_ids, dropped, options.threshold, warnings, texts)
+    return Deduplication(kept_ids, dropped, options.threshold, warnings, texts, tuple(held))
 
 
 def _search(miner: Miner) -> Array:
@@ -96,10 +98,12 @@ def _dropped_rows(
     }
 
 
-def _warnings(miner: Miner, keepers: Array) -> tuple[str, ...]:
-    doubtful = {b for a, b in miner.links if keepers[a] == a and keepers[b] == b}
-    held = (
-        "Rows kept although they reach the threshold, for a conflict or for text that cannot be "
-        f"judged: {len(doubtful):,}. To merge them too, add --merge-conflicts.",
-    )
-    return miner.warnings(crowded=0) + held * bool(doubtful)
+def _held(miner: Miner, keepers: Array, copies: list[list[int]], texts: TextList) -> list[Match]:
+    """For each text that is kept although it reaches the threshold, its best such pair."""
+    ranked = sorted(miner.links, key=lambda link: miner.links[link].score)
+    best = {b: a for a, b in ranked if keepers[a] == a and keepers[b] == b}
+    threshold = miner.options.threshold
+    return [
+        match_of([texts], copies[a][0], copies[b][0], miner.links[a, b], threshold)
+        for b, a in sorted(best.items())
+    ]

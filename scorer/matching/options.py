@@ -4,10 +4,18 @@ from dataclasses import dataclass
 from math import isfinite
 
 from indexer.errors import InputError
-from scorer.engine.decision import Decision
+from scorer.engine.decision import THRESHOLD, Decision
 from scorer.engine.results import Result
 
 _FAR_BELOW = 1.0
+
+
+class _Usual(float):
+    """A default that can be told from the same number given on purpose."""
+
+
+USUAL_THRESHOLD: float = _Usual(THRESHOLD)
+"""It is 4 for texts. For records, the threshold is then chosen from the data."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,11 @@ class SearchOptions:
             )
         if self.neighbours < 1:
             raise InputError(f"The number of neighbours is {self.neighbours}. Give at least 1.")
+
+    @property
+    def is_cut_free(self) -> bool:
+        """Whether the caller gave no threshold, so that records may have one chosen."""
+        return self.threshold is USUAL_THRESHOLD
 
     def counts(self, result: Result) -> bool:
         return self.worth(result) >= self.threshold

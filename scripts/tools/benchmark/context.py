@@ -44,7 +44,17 @@ class Context:
         if self._peer_python is None:
             subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
             subprocess.run(
-                [python, "-m", "pip", "install", "-q", "sentence-transformers", "semhash"],
+                [
+                    python,
+                    "-m",
+                    "pip",
+                    "install",
+                    "-q",
+                    "sentence-transformers",
+                    "semhash",
+                    "splink<5",
+                    "pandas<3",
+                ],
                 check=True,
             )
         command = [str(python), "-P", str(Path(__file__).with_name("peer.py"))]

@@ -30,7 +30,8 @@ def search(samesense):
 
 def test_every_column_that_is_named_counts(dedupe):
     _, (dropped,), said = dedupe(TWO_COLUMNS, "--text", "title", "--text", "text")
-    assert (dropped["id"], dropped["kept"], dropped["title"], said) == ("3", "2", "Lost key", "")
+    assert (dropped["id"], dropped["kept"], dropped["title"]) == ("3", "2", "Lost key")
+    assert "warning" not in said
 
 
 def test_a_column_of_texts_that_is_not_read_is_named(dedupe):

@@ -40,6 +40,7 @@ ARGUMENTS = {
 OTHER_USES = [("score", "oak pine"), ("search", "faq oak --store store"), ("pairs", "list.csv")]
 VALUES = {
     "--count": "2",
+    "--decisions": "decisions.csv",
     "--delimiter": ",",
     "--encoding": "cp1252",
     "--example-text": "text",
@@ -64,6 +65,7 @@ VALUES = {
     "--text2": "text2 --text2 score",
     "--threshold": "1",
     "--top": "1",
+    "--unmatched": "unmatched.csv",
     "--where": "team=b",
 }
 
@@ -98,6 +100,7 @@ def test_each_option_with_each_output(samesense, name, other_use):
     write_table(Path("list.csv"), texts)
     examples = [row | {"label": row["id"], "score": row["id"]} for row in texts]
     write_table(Path("examples.csv"), examples)
+    write_table(Path("decisions.csv"), [{"left": 0, "right": 1, "decision": "different"}])
     has_output = any("--output" in option.opts for option in COMMANDS[name].params)
     writes_table = has_output and name not in ("train", "vectors") and other_use != "oak pine"
 

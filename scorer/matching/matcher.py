@@ -1,0 +1,122 @@
+"""Matching one list of texts or two, with or without a person's decisions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from scipy.special import expit
+
+from indexer.progress import Progress
+from indexer.threads import cached_property
+from scorer.engine import Engine
+from scorer.engine.decision import Decision
+from scorer.engine.results import Result
+from scorer.files.lists import TextList
+from scorer.limits import MAX_SCORE
+from scorer.matching.assignment import one_partner_each
+from scorer.matching.copies import copies_in
+from scorer.matching.deduplication import Deduplication, Duplicate
+from scorer.matching.matches import Match, Matches, match_of
+from scorer.matching.merging import deduplicate
+from scorer.matching.offers import Offer
+from scorer.matching.options import SearchOptions
+from scorer.matching.pairing import Found, find_pairs
+from scorer.matching.rulings import RowPair, Rulings
+
+_OFFERED_UNDER = 0.75
+"""Pairs this far under the threshold are still worth asking about."""
+_SOFTNESS = 0.35
+"""A pair this far above the threshold is taken to be the same about three times in four."""
+
+
+class TextMatcher:
+    """Searches once. Each result after that is quick, whatever the decisions."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        lists: Sequence[TextList],
+        options: SearchOptions,
+        progress: Progress,
+    ) -> None:
+        self.lists, self._engine, self._options, self._progress = lists, engine, options, progress
+        self._results: dict[RowPair, Result] = {}
+
+    def matches(self, rulings: Rulings, one_to_one: bool) -> Matches:
+        found, scored, warnings, left_out = self._found
+        pairs = {pair for pair in found if rulings.verdicts.get(pair, True)}.union(rulings.same)
+        if one_to_one:
+            edges = [(a, b, result.score) for (a, b), result in found.items()]
+            pairs = one_partner_each(edges, rulings, len(self.lists) == 1)
+        elif left_out:
+            warnings += (left_out,)
+        matches = self.describe(sorted(pairs), rulings)
+        matches.sort(key=lambda match: -round(match.score, 4))
+        return Matches(tuple(matches), scored, warnings + rulings.warnings, self.lists)
+
+    def deduplication(self, rulings: Rulings) -> Deduplication:
+        result, (texts,) = self._deduplication, self.lists
+        if rulings:
+            row_of = {key: row for row, key in enumerate(texts.ids)}
+            ranked = sorted(result.dropped, key=lambda duplicate: -duplicate.score)
+            links = {(row_of[d.id], row_of[d.kept]): d for d in ranked}
+            copies = [pair for rows in copies_in(texts) for pair in pairwise(rows)]
+            keepers = rulings.keepers([*copies, *links])
+            dropped = [(row, kept) for row, kept in enumerate(keepers) if row != kept]
+            new = [pair for pair in dropped if pair not in links]
+            for pair, m in zip(new, self.describe(new, rulings), strict=True):
+                links[pair] = Duplicate(m.left, m.right, m.score, m.text1, m.text2, m.conflicts)
+            held = {(row_of[match.left], row_of[match.right]): match for match in result.held}
+            result = replace(
+                result,
+                kept=tuple(key for row, key in enumerate(texts.ids) if keepers[row] == row),
+                dropped=tuple(links[pair] for pair in dropped),
+                held=tuple(match for pair, match in held.items() if pair not in rulings.verdicts),
+            )
+        held_back = Deduplication.held_warnings(len(result.held))
+        return replace(result, warnings=result.warnings + held_back + rulings.warnings)
+
+    def offers(self, rulings: Rulings) -> list[Offer]:
+        offers = []
+        for (a, b), result in self._near.items():
+            chance = float(expit((result.score - self._options.threshold) / _SOFTNESS))
+            chance = 1.0 if result.score == MAX_SCORE else chance
+            chance /= 1 if result.decide(0) is Decision.MATCH else 4
+            offers.append(Offer(a, b, chance, 1 - 2 * abs(chance - 0.5)))
+        return offers
+
+    def threshold(self, rulings: Rulings) -> float:
+        return self._options.threshold
+
+    def cells(self, a: int, b: int) -> list[tuple[str, str, str]]:
+        return [("text", self.lists[0].texts[a], self.lists[-1].texts[b])]
+
+    def describe(self, pairs: Sequence[RowPair], rulings: Rulings) -> list[Match]:
+        left, right = self.lists[0], self.lists[-1]
+        new = [pair for pair in pairs if pair not in self._results]
+        results = self._engine.results([(left.texts[a], right.texts[b]) for a, b in new])
+        self._results.update(zip(new, results if new else (), strict=True))
+        threshold = self._options.threshold
+        matches = [match_of(self.lists, *pair, self._results[pair], threshold) for pair in pairs]
+        return [
+            replace(match, decision=Decision.MATCH) if rulings.verdicts.get(pair) else match
+            for pair, match in zip(pairs, matches, strict=True)
+        ]
+
+    @cached_property
+    def _found(self) -> Found:
+        return self._search(self._options.threshold)
+
+    @cached_property
+    def _near(self) -> dict[RowPair, Result]:
+        return self._search(max(self._options.threshold - _OFFERED_UNDER, 0)).results
+
+    @cached_property
+    def _deduplication(self) -> Deduplication:
+        return deduplicate(self._engine, self.lists[0], self._options, self._progress)
+
+    def _search(self, threshold: float) -> Found:
+        options = replace(self._options, threshold=threshold, with_doubts=True)
+        found = find_pairs(self._engine, self.lists, options, self._progress)
+        self._results |= found.results
+        return found

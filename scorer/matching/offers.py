@@ -1,0 +1,12 @@
+"""A pair of rows that a person might be asked about."""
+
+from typing import NamedTuple
+
+
+class Offer(NamedTuple):
+    a: int
+    b: int
+    chance: float
+    """That the two rows are one thing."""
+    doubt: float
+    """From 0 to 1: how much there is to gain by asking."""

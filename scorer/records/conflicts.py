@@ -1,0 +1,47 @@
+"""Records that look alike, but of which one says what the other denies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from indexer.arrays import Array
+from scorer.analysis import Pairs, Resources
+from scorer.conflicts import Conflict, findings_of, located
+from scorer.engine import Engine
+from scorer.records.fields import Field
+from scorer.records.kinds import WORDED, Kind
+from scorer.text import Pair
+
+_OF_NAMES = ("negation", "antonym")
+"""In a name, another word or number lowers the agreement, and a name is not a claim."""
+_ONE_THING = {Kind.PROSE: 0.0, Kind.NAME: 0.5, Kind.LONG_TEXT: 0.8}
+"""Cells that agree less than this are too unlike for one to deny the other."""
+
+
+class ConflictFinder:
+    """Sentences go to the whole model. Names and long texts go only to its rules."""
+
+    def __init__(self, engine: Engine, fields: Sequence[Field]) -> None:
+        self._engine, self._fields = engine, fields
+        self._rules = Resources(engine.extractor.resources.knowledge, None, (), ())
+        self._known: list[dict[Pair, tuple[Conflict, ...]]] = [{} for _ in fields]
+
+    def find(self, pairs: Array, agreements: Array) -> list[tuple[Conflict, ...]]:
+        """For each pair. A span is counted within its cell."""
+        found: list[tuple[Conflict, ...]] = [()] * len(pairs)
+        for field, known, agreed in zip(self._fields, self._known, agreements.T, strict=True):
+            if field.kind not in WORDED:
+                continue
+            asked = np.flatnonzero((agreed >= _ONE_THING[field.kind]) & ~field.are_equal(pairs))
+            cells = [(field.cells[a], field.cells[b]) for a, b in pairs[asked].tolist()]
+            if new := [pair for pair in dict.fromkeys(cells) if pair not in known]:
+                known.update(zip(new, self._between(new, field.kind), strict=True))
+            for at, pair in zip(asked.tolist(), cells, strict=True):
+                found[at] += known[pair]
+        return found
+
+    def _between(self, cells: list[Pair], kind: Kind) -> list[tuple[Conflict, ...]]:
+        if kind is Kind.PROSE:
+            return [result.conflicts for result in self._engine.results(cells)]
+        every = map(located, findings_of(Pairs(cells, self._rules)), cells)
+        return [tuple(c for c in conflicts if c.kind in _OF_NAMES) for conflicts in every]

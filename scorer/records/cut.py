@@ -1,0 +1,110 @@
+"""Choosing, with no labels, the score from which two rows are one thing.
+
+Each row's best partner is either true or merely the nearest stranger. The runner-up is nearly
+always a stranger, so the runners-up show how strangers score in this table. The best scores are
+fitted as a mixture of those strangers and of true partners, whose share may be anything from none
+to all.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import numpy as np
+from scipy.special import betainc
+
+from indexer.arrays import Array
+
+_BINS = 100
+_EDGES = np.linspace(0, 1, _BINS + 1)
+_MIDDLES = (_EDGES[1:] + _EDGES[:-1]) / 2
+
+SURE = 0.9
+"""A match with less chance than this is doubtful."""
+
+_LEADS = (0.03, 0.06, 0.09)
+"""The nearest stranger beats the next by one of these shares of the way to a perfect score."""
+_TWINS, _TWIN_LEAD = (0, 0.15, 0.3), 0.25
+"""But some strangers, such as two papers by the same authors, lead by far more."""
+_IMAGINED_STRANGERS = 3
+"""They lie evenly under `_CAUTIOUS`, so that a table of few rows gets a cautious cut."""
+_CAUTIOUS = 0.8
+_TRUE_MEAN, _TRUE_MEAN_SPREAD, _WEAKER_WHEN_COMMON = 0.9, 0.025, 0.25
+"""True partners score about this. Weaker ones are believed only when many rows have one."""
+_SHARES = np.array([0.001, 0.003, 0.01, 0.02, *np.arange(0.04, 0.99, 0.03)])
+_LOWEST, _HIGHEST = 0.25, 0.93
+_MOST_EVIDENCE = 300
+"""The shapes are only roughly right, so thousands of rows must not make the fit certain."""
+_STRAY = 1e-5
+"""The chance of a score that neither shape explains."""
+
+
+@dataclass(frozen=True)
+class Mixture:
+    chances: Array
+    """For each hundredth of the scale, the chance that a best partner with that score is true."""
+    cut: float
+    share: float
+    """Of the best partners, how many are true."""
+    strangers: float
+    """Nine in ten runners-up score under this."""
+    pairs: int
+
+    def chance(self, scores: Array) -> Array:
+        return np.interp(scores, _MIDDLES, self.chances)
+
+
+def fit_mixture(scores: Array, rivals: Array) -> Mixture:
+    """`scores` are of the best partners, and `rivals` of their runners-up."""
+    seen = _counts(scores) * min(1, _MOST_EVIDENCE / max(len(scores), 1))
+    imagined = _IMAGINED_STRANGERS * (_MIDDLES < _CAUTIOUS) / (_CAUTIOUS * _BINS)
+    runners_up = _counts(rivals) + imagined
+    strangers = (
+        np.array(
+            [
+                runners_up @ ((1 - twins) * _leads(lead) + twins * _leads(_TWIN_LEAD))
+                for lead, twins in product(_LEADS, _TWINS)
+            ]
+        )
+        / runners_up.sum()
+    )
+    partners, means = _shapes()
+    expected = _TRUE_MEAN - _WEAKER_WHEN_COMMON * _SHARES[:, None]
+    prior = -((np.minimum(means - expected, 0) / _TRUE_MEAN_SPREAD) ** 2) / 2
+    true = _SHARES[:, None, None] * partners  # (share, shape, bin)
+    every = true + (1 - _SHARES)[:, None, None] * strangers[:, None, None] + _STRAY
+    fit = np.log(every) @ seen + prior
+    belief = np.exp(fit - fit.max())
+    belief /= belief.sum()
+    chances = np.einsum("lsp,lspb->b", belief, (true + _STRAY * (_MIDDLES > _CAUTIOUS)) / every)
+    chances = np.minimum.accumulate(chances[::-1])[::-1]  # a lower score is never likelier
+    cut = _EDGES[np.searchsorted(chances, 0.5)]
+    return Mixture(
+        chances,
+        cut=float(np.clip(cut, _LOWEST, _HIGHEST)),
+        share=float(belief.sum(axis=(0, 2)) @ _SHARES),
+        strangers=float(np.quantile(rivals, 0.9)) if len(rivals) else 0.0,
+        pairs=len(scores),
+    )
+
+
+def _counts(scores: Array) -> Array:
+    return np.histogram(np.clip(scores, 0, 1), _EDGES)[0]
+
+
+@cache
+def _leads(lead: float) -> Array:
+    """(runner-up's bin, bin): where the nearest stranger lies, given where the next one does."""
+    way = np.clip((_EDGES - _EDGES[:-1, None]) / (1 - _EDGES[:-1, None]), 0, 1)
+    leads: Array = np.diff(betainc(1, 1 / lead - 1, way))
+    return leads
+
+
+@cache
+def _shapes() -> tuple[Array, Array]:
+    """Beta distributions that true partners' scores may follow, and the mean of each."""
+    means, firmness = np.array([*product(np.arange(0.5, 0.99, 0.02), (3, 5, 8, 13))]).T
+    keep = firmness * (1 - means) <= 2.5
+    means, firmness = means[keep, None], firmness[keep, None]
+    shapes = np.diff(betainc(means * firmness, (1 - means) * firmness, _EDGES))
+    return shapes, means[:, 0]

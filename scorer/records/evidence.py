@@ -1,0 +1,137 @@
+"""The pairs of rows that may be one thing, and how far each field agrees in each."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.progress import Progress, counted
+from scorer.files.lists import TextList
+from scorer.records.fields import CLASH, Encode, Field
+from scorer.records.grams import Sparse, dots, nearest, unit, vectors_of
+from scorer.records.kinds import WORDED, Kind, words_of
+from scorer.records.layout import Pairing, paired_columns
+from scorer.records.linking import best_partners
+from scorer.text.identity import identity
+
+_ALMOST = 0.998
+"""Only copies get a perfect score."""
+_LEAST_COVER = 0.5
+"""Rows that share under this part of a usual row's weight lose score in proportion."""
+_USUAL_AGREEMENT, _IMAGINED_PAIRS = 0.8, 5
+
+
+class Compared(NamedTuple):
+    pairs: Array
+    """(pair, side): records, the lower first."""
+    agreements: Array
+    """(pair, field), with NaN where a cell is empty."""
+    lift: Array
+    """What the worded fields gain when their words may agree in any of them."""
+
+
+class Evidence:
+    """A record is a row and its copies. The records of two tables are numbered end to end."""
+
+    def __init__(
+        self, lists: Sequence[TextList], neighbours: int, encode: Encode, progress: Progress
+    ) -> None:
+        tables = [{c: texts.cells(c) for c in texts.text_columns} for texts in lists]
+        self.pairings = paired_columns(tables[0], tables[-1])
+        self.warnings = tuple(_unused(lists, self.pairings))
+        self.copies: list[list[int]] = []
+        """Each record's rows. A blank row has no record."""
+        self.sides: list[Array] = []
+        cells: list[list[str]] = [[] for _ in self.pairings]
+        for side, (texts, table) in enumerate(zip(lists, tables, strict=True)):
+            joined = [_joined([table[c] for c in pairing[side]]) for pairing in self.pairings]
+            copies = _copies(joined)
+            self.sides.append(len(self.copies) + np.arange(len(copies)))
+            self.copies += copies
+            for column, its in zip(cells, joined, strict=True):
+                column += [its[rows[0]] for rows in copies]
+            if blank := sorted(set(range(len(texts.rows))).difference(*copies)):
+                where = texts.table.places(texts.rows[row] for row in blank)
+                self.warnings += (f"{where}: a row with nothing to compare matches nothing.",)
+        columns = zip(self.pairings, cells, vectors_of(cells), strict=True)
+        self.fields = [Field(str(name), its, vectors, encode) for name, its, vectors in columns]
+        numbers: dict[tuple[str, ...], int] = {}
+        keys = (tuple(map(identity, record)) for record in zip(*cells, strict=True))
+        self._contents = np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
+        self._filled = np.column_stack([field.is_filled for field in self.fields])
+        self._is_worded = np.array([field.kind in WORDED for field in self.fields])
+        self._telling = np.array([field.weight for field in self.fields])
+        self._wording = self._blend(lambda kind: kind in WORDED)
+        self.candidates = self.compare(self._propose(neighbours, progress))
+        self.weights = self._telling * self._reliability()
+
+    def compare(self, pairs: Array) -> Compared:
+        agreements = np.column_stack([field.agreement(pairs) for field in self.fields])
+        worded = ~np.isnan(agreements) * self._telling * self._is_worded
+        shares = worded / np.maximum(worded.sum(axis=1, keepdims=True), 1e-9)
+        clashes = np.column_stack([field.clashes(pairs) for field in self.fields])
+        anywhere = dots(self._wording, self._wording, pairs)
+        anywhere *= 1 - (1 - CLASH) * (shares * clashes).sum(axis=1)
+        in_place = (shares * np.nan_to_num(agreements)).sum(axis=1)
+        return Compared(pairs, agreements, np.maximum(anywhere - in_place, 0) / 2)
+
+    def scores(self, compared: Compared, weights: Array) -> Array:
+        """From 0 to 1: the weighted mean agreement of the fields that both rows have."""
+        pairs, agreements, lift = compared
+        if not len(pairs):
+            return np.zeros(0)
+        total = np.nan_to_num(agreements + lift[:, None] * self._is_worded) @ weights
+        usual = min(np.median(self._filled[side] @ weights) for side in self.sides)
+        known = np.maximum(~np.isnan(agreements) @ weights, max(_LEAST_COVER * usual, 1e-9))
+        are_copies = np.equal(*self._contents[pairs].T)
+        scores: Array = np.minimum(total / known, np.where(are_copies, 1, _ALMOST)).round(6)
+        return scores
+
+    def _blend(self, is_wanted: Callable[[Kind], bool]) -> Sparse:
+        """Each record as one vector, whichever field its words are in."""
+        return unit(sum(f.vectors * (f.weight * is_wanted(f.kind)) for f in self.fields))
+
+    def _propose(self, neighbours: int, progress: Progress) -> Array:
+        vectors, found = self._blend(lambda kind: True), [np.empty((0, 2), int)]
+        for asking, asked in zip(self.sides, self.sides[::-1], strict=True):
+            near = nearest(vectors, asking, asked, neighbours + (len(self.sides) == 1))
+            found += counted(near, "Finding candidates", progress, len(asking))
+            found += (field.nearest_in_meaning(asking, asked) for field in self.fields)
+        order = np.argsort(self._contents, kind="stable")
+        found.append(np.column_stack([order[:-1], order[1:]])[np.diff(self._contents[order]) == 0])
+        pairs = np.sort(np.concatenate(found))
+        return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
+
+    def _reliability(self) -> Array:
+        """How well each field agrees in the surest pairs. A row number or a timestamp does not."""
+        pairs, agreements, _ = self.candidates
+        joins = best_partners(pairs, self.scores(self.candidates, self._telling), len(self.copies))
+        surest = np.argsort(joins.rivals - 2 * joins.scores, kind="stable")[: len(joins.pairs) // 5]
+        key = np.array([len(self.copies), 1])
+        sure = agreements[np.searchsorted(pairs @ key, joins.pairs[surest] @ key)]
+        total = np.nansum(sure, axis=0) + _USUAL_AGREEMENT * _IMAGINED_PAIRS
+        reliability: Array = total / ((~np.isnan(sure)).sum(axis=0) + _IMAGINED_PAIRS)
+        return reliability
+
+
+def _joined(columns: Sequence[Sequence[str]]) -> list[str]:
+    return [" ".join(filter(str.strip, cells)) for cells in zip(*columns, strict=True)]
+
+
+def _copies(columns: Sequence[Sequence[str]]) -> list[list[int]]:
+    rows_of: dict[tuple[str, ...], list[int]] = {}
+    for row, cells in enumerate(zip(*columns, strict=True)):
+        if any(map(words_of, cells)):
+            rows_of.setdefault(tuple(map(identity, cells)), []).append(row)
+    return list(rows_of.values())
+
+
+def _unused(lists: Sequence[TextList], pairings: Sequence[Pairing]) -> Iterator[str]:
+    for side, texts in enumerate(lists):
+        if unused := [c for c in texts.text_columns if not any(c in p[side] for p in pairings)]:
+            yield (
+                f"{texts.table.name}: nothing in the other table is like "
+                f"{', '.join(map(repr, unused))}, so it is not compared. To have a column "
+                "compared, give it the same name in both."
+            )

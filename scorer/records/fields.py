@@ -1,0 +1,116 @@
+"""A field is what two rows are compared on: a column, or several that hold one thing."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+
+from indexer.arrays import Array
+from scorer.matching.candidates import nearest_vectors
+from scorer.records.grams import Sparse, dots
+from scorer.records.kinds import WORDED, Kind, amount_of, days_of, kind_of, words_of
+
+Encode = Callable[[Sequence[str]], Array]
+
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
+CLASH = 0.7
+"""What is left of an agreement when each cell has a number that the other lacks."""
+_SHORT = 20
+_PARAPHRASES = 6
+_USUAL_WORDS = 12
+_IMAGINED_ROWS = 2
+_UNRELATED_COSINE = 0.45
+_PART_OF_KIND = {Kind.NUMBER: 0.3}
+
+
+class Field:
+    """The cells of both tables lie end to end, and a pair is two places in them."""
+
+    def __init__(self, name: str, cells: Sequence[str], vectors: Sparse, encode: Encode) -> None:
+        self.name, self.cells, self.vectors = name, cells, vectors
+        words = list(map(words_of, cells))
+        self.kind = kind_of(name, [cell for cell, its in zip(cells, words, strict=True) if its])
+        self._keys = np.array(["".join(its) for its in words], object)
+        if self.kind is Kind.CODE:  # a spreadsheet drops leading zeros, and may add a fraction
+            self._keys = np.array([re.sub(r"^0+(?=.)|\.0$", "", key) for key in self._keys], object)
+        self.is_filled: Array = self._keys != ""
+        self._values = np.array(list(map(_READERS.get(self.kind, _numbers), cells)), object)
+        if self.kind is Kind.NUMBER:  # a price of nothing is a price that is not known
+            self.is_filled &= self._values != 0
+        self._meanings = self._encoded(encode) if self.kind is Kind.PROSE else None
+        self.weight = self._weight(sum(map(len, words)) / max(self.is_filled.sum(), 1))
+
+    def agreement(self, pairs: Array) -> Array:
+        """From 0 to 1 for each pair, and NaN where a cell is empty."""
+        found = np.full(len(pairs), np.nan, np.float32)
+        both = self.is_filled[pairs].all(axis=1)
+        if both.any():
+            found[both] = np.clip(self._compare(pairs[both]), 0, 1)
+        return found
+
+    def are_equal(self, pairs: Array) -> Array:
+        equal: Array = self._keys[pairs[:, 0]] == self._keys[pairs[:, 1]]
+        return equal
+
+    def clashes(self, pairs: Array) -> Array:
+        if self.kind not in WORDED:
+            return np.zeros(len(pairs), bool)
+        return np.array([bool(a - b and b - a) for a, b in self._values[pairs].tolist()], bool)
+
+    def nearest_in_meaning(self, asking: Array, asked: Array) -> Array:
+        """(pair, side): sentences that may say one thing in other words."""
+        found = [np.empty((0, 2), int)]
+        asking, asked = asking[self.is_filled[asking]], asked[self.is_filled[asked]]
+        if self._meanings is not None and len(asked):
+            for rows, _, others in nearest_vectors(self._meanings, asking, asked, _PARAPHRASES):
+                found.append(np.column_stack([rows.repeat(others.shape[1]), others.ravel()]))
+        return np.concatenate(found)
+
+    def _encoded(self, encode: Encode) -> Array:
+        distinct = list(dict.fromkeys(compress(self.cells, self.is_filled)))
+        place = {cell: at for at, cell in enumerate(distinct)}
+        return np.take(encode(distinct), [place.get(cell, 0) for cell in self.cells], axis=0)
+
+    def _compare(self, pairs: Array) -> Array:
+        keys, values, is_equal = self._keys[pairs], self._values[pairs], self.are_equal(pairs)
+        if self.kind is Kind.NUMBER:
+            a, b = values.astype(float).T  # NaN for a cell that is not an amount
+            apart = np.abs(a - b) / np.maximum(np.abs(a), np.abs(b))
+            return np.where(np.isnan(apart), is_equal, 1 - 2 * apart)
+        if self.kind is Kind.DATE:
+            return np.array([bool(a & b) for a, b in values]) | is_equal
+        alike = dots(self.vectors, self.vectors, pairs)
+        if self.kind is Kind.CODE:
+            return np.maximum(is_equal, alike / 2)
+        is_short = np.array([max(len(a), len(b)) <= _SHORT for a, b in keys])
+        spelt = cpdist(*keys[is_short].T.tolist(), scorer=OSA.normalized_similarity)
+        alike[is_short] = np.maximum(alike[is_short], 2 * spelt - 1)
+        if self._meanings is not None:
+            cosines = np.array([self._meanings[a] @ self._meanings[b] for a, b in pairs])
+            alike = np.maximum(alike, (cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE))
+        return np.where(is_equal, 1, alike * np.where(self.clashes(pairs), CLASH, 1))
+
+    def _weight(self, words: float) -> float:
+        """The entropy of the values, as a share of the most that so many rows could have."""
+        counts = np.array(list(Counter(self._keys[self.is_filled]).values()))
+        if not len(counts):
+            return 0.0
+        shares = counts / counts.sum()
+        entropy = -(shares * np.log(shares)).sum() / np.log(max(len(self.cells), 2))
+        # In a handful of rows, the duplicates themselves make a column look constant.
+        by_length = min(1.0, np.mean(list(map(len, self._keys[self.is_filled]))) / _SHORT)
+        entropy += (by_length - entropy) * _IMAGINED_ROWS / (len(self.cells) + _IMAGINED_ROWS)
+        brevity = min(1.0, _USUAL_WORDS / words)
+        return float(entropy * brevity * _PART_OF_KIND.get(self.kind, 1))
+
+
+def _numbers(cell: str) -> frozenset[str]:
+    return frozenset(number.removesuffix(".0").lstrip("0") for number in _DIGITS.findall(cell))
+
+
+_READERS: dict[Kind, Callable[[str], Any]] = {Kind.NUMBER: amount_of, Kind.DATE: days_of}

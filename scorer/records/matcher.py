@@ -1,0 +1,313 @@
+"""Matching the rows of one table or two, with or without a person's decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, pairwise
+from typing import Any
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.progress import Progress
+from scorer.encoders import embeddings
+from scorer.engine import Engine
+from scorer.engine.decision import Decision
+from scorer.files.lists import TextList
+from scorer.limits import MAX_SCORE
+from scorer.matching.assignment import one_partner_each
+from scorer.matching.copies import MOST_FROM_COPIES, across, left_out_warning, within
+from scorer.matching.deduplication import Deduplication
+from scorer.matching.matches import Cut, Matches
+from scorer.matching.offers import Offer
+from scorer.matching.options import SearchOptions
+from scorer.matching.rulings import RowPair, Rulings
+from scorer.records.conflicts import ConflictFinder
+from scorer.records.cut import SURE, Mixture, fit_mixture
+from scorer.records.evidence import Compared, Evidence
+from scorer.records.linking import average_linkage, best_partners, outermost
+from scorer.records.results import ByColumn, RecordDuplicate, RecordMatch
+from scorer.records.summary import described_cut
+from scorer.records.teaching import taught
+
+_NEIGHBOURS = {1: 30, 2: 12}
+"""By the number of tables. Within one, a row may have dozens of duplicates."""
+_AGREES = 0.5
+_TIE = 0.02
+
+
+@dataclass(frozen=True)
+class _View:
+    """The candidates in the light of some decisions. Scores here run from 0 to 1."""
+
+    rulings: Rulings
+    weights: Array
+    cut: float
+    shift: float
+    """How far the decisions have moved the cut."""
+    scores: Array
+    is_refused: Array
+
+
+class RecordMatcher:
+    """Compares the rows once. Each result after that is quick, whatever the decisions."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        lists: Sequence[TextList],
+        options: SearchOptions,
+        progress: Progress,
+    ) -> None:
+        self.lists, self._options, self._is_one = lists, options, len(lists) == 1
+        usual = min(options.neighbours, _NEIGHBOURS[len(lists)])
+        self._neighbours = options.neighbours if options.exhaustive else usual
+        encode = partial(embeddings, engine.retriever)
+        self._evidence = evidence = Evidence(lists, self._neighbours, encode, progress)
+        self._pairs, self._copies = evidence.candidates.pairs, evidence.copies
+        self._conflicts = ConflictFinder(engine, evidence.fields)
+        self._record_of = [np.full(len(texts.ids), -1) for texts in lists]
+        for record_of, side in zip(self._record_of, evidence.sides, strict=True):
+            for record in side.tolist():
+                record_of[self._copies[record]] = record
+        self._mixture = self._fit(evidence.scores(evidence.candidates, evidence.weights))
+        self._last: _View | None = None
+
+    def matches(self, rulings: Rulings, one_to_one: bool) -> Matches:
+        view = self._view(rulings)
+        above = np.flatnonzero((view.scores >= view.cut) & ~view.is_refused)
+        held = self._in_conflict(above)
+        warnings = self._warnings(view)
+        if one_to_one:
+            # A pair just over the cut is a toss-up, and two such must not outbid a sure one.
+            edges = [
+                (a, b, float(view.scores[at] - view.cut))
+                for at in np.setdiff1d(above, held)
+                for a, b in self._rows(*self._pairs[at])
+            ]
+            edges += [(a, b, 1 - view.cut) for a, b in self._between_copies()]
+            found = one_partner_each(edges, rulings, self._is_one)
+            taken = [{pair[side] for pair in found} for side in (0, 1)]
+            taken = [taken[0] | taken[1]] * 2 if self._is_one else taken
+            spare = [self._rows(*self._pairs[at])[0] for at in held]
+            spare = [(a, b) for a, b in spare if a not in taken[0] and b not in taken[1]]
+            found |= one_partner_each([(a, b, 0) for a, b in spare], None, self._is_one)
+        else:
+            records = [*self._partners(view, np.setdiff1d(above, held)), *self._pairs[held]]
+            found = {pair for a, b in records for pair in self._rows(a, b)}
+            found = found.union(self._between_copies(), rulings.same)
+            sizes = [len(self._copies[a]) * len(self._copies[b]) for a, b in records]
+            sizes += [len(rows) * (len(rows) - 1) // 2 for rows in self._copies if self._is_one]
+            if max(sizes, default=0) > MOST_FROM_COPIES:
+                warnings += (left_out_warning(sum(sizes) - len(found)),)
+        pairs = self.describe(sorted(p for p in found if rulings.verdicts.get(p, True)), rulings)
+        pairs.sort(key=lambda match: -round(match.score, 4))
+        cut = self._described(view, [m for m in pairs if m.decision is Decision.MATCH])
+        return Matches(tuple(pairs), len(self._pairs), warnings, self.lists, cut, RecordMatch)
+
+    def deduplication(self, rulings: Rulings) -> Deduplication:
+        view, (texts,) = self._view(rulings), self.lists
+        above = np.flatnonzero((view.scores >= view.cut) & ~view.is_refused)
+        held = above[:0] if self._options.with_doubts else self._in_conflict(above)
+        keepers = self._keepers(view, held)
+        links = [(row, kept) for row, kept in enumerate(keepers) if row != kept]
+        found = self.describe(links, rulings, are_joined=True)
+        dropped = tuple(
+            RecordDuplicate(
+                m.left, m.right, m.score, m.text1, m.text2, m.conflicts, **_by_column(m)
+            )
+            for m in found
+        )
+        rivals = (self._rows(*self._pairs[at])[0] for at in held[np.argsort(-view.scores[held])])
+        apart = {(keepers[a], keepers[b]): (a, b) for a, b in rivals if keepers[a] != keepers[b]}
+        return Deduplication(
+            tuple(key for row, key in enumerate(texts.ids) if keepers[row] == row),
+            dropped,
+            self._threshold(view),
+            self._warnings(view) + Deduplication.held_warnings(len(apart)),
+            texts,
+            tuple(self.describe(list(apart.values()), rulings)),
+            self._described(view, found),
+            RecordDuplicate,
+        )
+
+    def offers(self, rulings: Rulings) -> list[Offer]:
+        """Each row's best partner, above the cut or under it."""
+        view = self._view(rulings)
+        pairs, scores = self._pairs[~view.is_refused], view.scores[~view.is_refused]
+        if self._is_one:
+            joins = average_linkage(pairs, scores, len(self._copies), self._pairs[view.is_refused])
+        else:
+            joins = best_partners(pairs, scores, len(self._copies))
+        chances = self._mixture.chance(joins.scores - view.shift)
+        # Where a rival is as good, the pair may be the wrong one of the two however high it scores.
+        leads = np.ones(len(chances)) if self._is_one else joins.scores - joins.rivals
+        doubts = np.maximum(1 - 2 * np.abs(chances - 0.5), chances * np.exp(-leads / _TIE))
+        return [
+            Offer(*self._rows(a, b)[0], chance, doubt)
+            for (a, b), chance, doubt in zip(joins.pairs, chances.tolist(), doubts, strict=True)
+        ]
+
+    def threshold(self, rulings: Rulings) -> float:
+        return self._threshold(self._view(rulings))
+
+    def cells(self, a: int, b: int) -> list[tuple[str, str, str]]:
+        """Each field's name, and what the two rows have in it."""
+        return [
+            (
+                str(pairing),
+                self.lists[0].joined(a, pairing.left),
+                self.lists[-1].joined(b, pairing.right),
+            )
+            for pairing in self._evidence.pairings
+        ]
+
+    def describe(
+        self, pairs: Sequence[RowPair], rulings: Rulings, *, are_joined: bool = False
+    ) -> list[RecordMatch]:
+        """`are_joined` says that each pair is in one group, whatever its own score."""
+        view, left, right = self._view(rulings), self.lists[0], self.lists[-1]
+        compared, is_known = self._compare(pairs)
+        scores = self._evidence.scores(compared, view.weights)
+        scores[compared.pairs[:, 0] == compared.pairs[:, 1]] = 1
+        conflicts = self._conflicts.find(compared.pairs, compared.agreements)
+        chances = np.where(scores == 1, 1, self._mixture.chance(scores - view.shift))
+        known = zip(scores.tolist(), chances.tolist(), compared.agreements, conflicts, strict=True)
+        names, described = [field.name for field in self._evidence.fields], []
+        for (a, b), has_records in zip(pairs, is_known, strict=True):
+            score, chance, agreements, found = next(known) if has_records else (0.0, 0.0, [], ())
+            agreement = {
+                name: round(float(value), 3)
+                for name, value in zip(names, agreements, strict=False)
+                if not np.isnan(value)
+            }
+            verdict = rulings.verdicts.get((min(a, b), max(a, b)) if self._is_one else (a, b))
+            decision = Decision.CONFLICT if found and not are_joined else Decision.MATCH
+            if verdict is not None:
+                decision, chance = Decision.MATCH if verdict else Decision.DIFFERENT, float(verdict)
+            described.append(
+                RecordMatch(
+                    left.ids[a],
+                    right.ids[b],
+                    score * MAX_SCORE,
+                    left.texts[a],
+                    right.texts[b],
+                    found,
+                    (),
+                    decision,
+                    agreed=tuple(name for name, value in agreement.items() if value >= _AGREES),
+                    differed=tuple(name for name, value in agreement.items() if value < _AGREES),
+                    agreement=agreement,
+                    confidence=round(chance, 3),
+                )
+            )
+        return described
+
+    def _fit(self, scores: Array) -> Mixture:
+        if not self._is_one:
+            joins = best_partners(self._pairs, scores, len(self._copies))
+            return fit_mixture(joins.scores, joins.rivals)
+        joins = average_linkage(self._pairs, scores, len(self._copies))
+        return fit_mixture(joins.scores, np.minimum(joins.rivals, joins.scores)[outermost(joins)])
+
+    def _view(self, rulings: Rulings) -> _View:
+        if self._last and self._last.rulings is rulings:
+            return self._last
+        evidence, chosen = self._evidence, self._mixture.cut
+        weights, cut = evidence.weights, chosen
+        compared, is_known = self._compare([ruling[:2] for ruling in rulings.made])
+        if is_known.any():
+            is_same = np.array([ruling.is_same for ruling in rulings.made])[is_known]
+            weights, cut = taught(partial(evidence.scores, compared), is_same, weights, cut)
+        refused = self._records([pair for pair, same in rulings.verdicts.items() if not same])
+        refused = refused[np.array([self._are_all_apart(a, b, rulings) for a, b in refused], bool)]
+        key = np.array([len(self._copies), 1])
+        self._last = _View(
+            rulings,
+            weights,
+            cut if self._options.is_cut_free else self._options.threshold / MAX_SCORE,
+            cut - chosen,
+            evidence.scores(evidence.candidates, weights),
+            np.isin(self._pairs @ key, np.sort(refused) @ key),
+        )
+        return self._last
+
+    def _are_all_apart(self, a: int, b: int, rulings: Rulings) -> bool:
+        return min(a, b) >= 0 and not any(rulings.verdicts.get(p, True) for p in self._rows(a, b))
+
+    def _records(self, pairs: Sequence[RowPair]) -> Array:
+        a, b = np.array(pairs, int).reshape(-1, 2).T
+        return np.column_stack([self._record_of[0][a], self._record_of[-1][b]])
+
+    def _compare(self, pairs: Sequence[RowPair]) -> tuple[Compared, Array]:
+        """Of the pairs in which neither row is blank, and which those are."""
+        records = self._records(pairs)
+        is_known: Array = records.min(axis=1) >= 0
+        return self._evidence.compare(records[is_known]), is_known
+
+    def _rows(self, a: int, b: int) -> list[RowPair]:
+        pairs = across(self._copies[a], self._copies[b])
+        return [(min(pair), max(pair)) for pair in pairs] if self._is_one else list(pairs)
+
+    def _between_copies(self) -> list[RowPair]:
+        return [pair for rows in self._copies if self._is_one for pair in within(rows)]
+
+    def _in_conflict(self, candidates: Array) -> Array:
+        pairs, agreements, _ = self._evidence.candidates
+        found = self._conflicts.find(pairs[candidates], agreements[candidates])
+        held: Array = candidates[np.array(list(map(bool, found)), bool)]
+        return held
+
+    def _partners(self, view: _View, above: Array) -> list[tuple[int, int]]:
+        """A chosen cut is for best partners, so a lesser partner does not count by passing it."""
+        pairs, scores = self._pairs[above], view.scores[above]
+        if not self._options.is_cut_free:
+            return list(map(tuple, pairs))
+        if self._is_one:
+            held = self._in_conflict(np.flatnonzero(view.scores >= view.cut))
+            groups: dict[int, set[int]] = {}
+            for kept, record in zip(self._keepers(view, held), self._record_of[0], strict=True):
+                groups.setdefault(kept, set()).add(int(record))
+            return [p for g in groups.values() for p in combinations(sorted(g - {-1}), 2)]
+        best = np.zeros(len(self._copies))
+        np.maximum.at(best, pairs.ravel(), scores.repeat(2))
+        is_best = scores[:, None] >= best[pairs] - _TIE
+        is_sure = self._mixture.chance(scores - view.shift) >= SURE
+        return list(map(tuple, pairs[is_best.all(axis=1) | is_best.any(axis=1) & is_sure]))
+
+    def _keepers(self, view: _View, held: Array) -> list[int]:
+        apart = np.concatenate([self._pairs[held], self._pairs[view.is_refused]])
+        joins = average_linkage(self._pairs, view.scores, len(self._copies), apart, view.cut)
+        copies = [pair for rows in self._copies for pair in pairwise(rows)]
+        firsts = [(self._copies[a][0], self._copies[b][0]) for a, b in joins.pairs.tolist()]
+        return view.rulings.keepers([*copies, *firsts])
+
+    def _threshold(self, view: _View) -> float:
+        is_free = self._options.is_cut_free
+        return round(view.cut * MAX_SCORE, 4) if is_free else self._options.threshold
+
+    def _warnings(self, view: _View) -> tuple[str, ...]:
+        warnings = self._evidence.warnings + view.rulings.warnings
+        above = np.bincount(self._pairs[view.scores >= view.cut].ravel())
+        crowded = np.count_nonzero(above >= self._neighbours)
+        if crowded and not self._options.is_cut_free and self._neighbours < len(self._copies):
+            warnings += (
+                f"Rows that reach the threshold with {self._neighbours:,} others or more, so that "
+                f"some pairs may be missing: {crowded:,}. Add --exhaustive."
+                " If that is not enough, raise --neighbours.",
+            )
+        return warnings
+
+    def _described(self, view: _View, matches: Sequence[RecordMatch]) -> Cut:
+        return described_cut(
+            self._threshold(view),
+            self._options.is_cut_free,
+            self._mixture,
+            dict(zip(self._evidence.fields, view.weights.tolist(), strict=True)),
+            [match.confidence for match in matches],
+            len(view.rulings),
+        )
+
+
+def _by_column(match: RecordMatch) -> dict[str, Any]:
+    return {name: getattr(match, name) for name in ByColumn.__annotations__}

@@ -1,0 +1,128 @@
+"""Matching tables with no labels and no threshold, beside TF-IDF and Splink."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from scorer import Columns
+from scorer.matching.assignment import best_first
+from tools.benchmark.context import Context, output_of
+from tools.gold import DATA
+from tools.markdown import markdown
+
+Pairs = set[tuple[Any, Any]]
+Ranked = list[tuple[str, str, float]]
+
+TABLES = ("amazon-google", "dblp-acm", "fodors-zagats", "cora", "bugs-hadoop")
+ALL = Columns(all_columns=True)
+_MOST_PAIRS = 100_000
+
+
+@dataclass(frozen=True)
+class Case:
+    tables: list[pd.DataFrame]
+    truth: Pairs
+
+    def keys(self, pairs: Iterable[tuple[Any, Any]]) -> Pairs:
+        return {(a, b) if self.tables[1:] else (min(a, b), max(a, b)) for a, b in pairs}
+
+    def f1(self, pairs: Iterable[tuple[Any, Any]], leaving_out: Iterable[Any] = ()) -> float:
+        left_out = self.keys(leaving_out)
+        found, truth = self.keys(pairs) - left_out, self.keys(self.truth) - left_out
+        return 2 * len(found & truth) / (len(found) + len(truth))
+
+    def best_f1(self, ranked: Ranked) -> float:
+        """At the best cut in hindsight."""
+        truth = self.keys(self.truth)
+        right = np.cumsum([self.keys([pair[:2]]) <= truth for pair in ranked])
+        cuts = np.flatnonzero(np.diff([pair[2] for pair in ranked], append=-np.inf))
+        return float(max(2 * right[cuts] / (cuts + 1 + len(truth)), default=0))
+
+    def ranked(self, scored: Ranked) -> Ranked:
+        """The best first, and across two tables one to one."""
+        if self.tables[1:]:
+            edges = [(int(a), -1 - int(b), score) for a, b, score in scored]
+            chosen = best_first(edges)
+            scored = [pair for pair, e in zip(scored, edges, strict=True) if e[:2] in chosen]
+        return sorted(scored, key=lambda pair: -pair[2])
+
+    def without_partners(self) -> "Case":
+        """One row of each true pair goes, from either side in turn."""
+        pairs = sorted(self.truth)
+        gone = [{a for a, _ in pairs[::2]}, {b for _, b in pairs[1::2]}]
+        gone = gone if self.tables[1:] else [gone[0] | gone[1]]
+        return replace(
+            self, tables=[t[~t.id.isin(g)] for t, g in zip(self.tables, gone, strict=True)]
+        )
+
+
+def read_case(name: str) -> Case:
+    def read(path: str) -> pd.DataFrame:
+        return pd.read_csv(DATA / "gold" / path, dtype=str, keep_default_na=False)
+
+    if name == "bugs-hadoop":
+        bugs = read("lists/bugs-hadoop.csv.gz")
+        truth = {pair for _, same in bugs.groupby("group") for pair in combinations(same.id, 2)}
+        return Case([bugs[["id", "title", "description"]]], truth)
+    files = sorted(path.name for path in (DATA / "gold" / "records" / name).glob("*.csv"))
+    tables = [read(f"records/{name}/{file}") for file in files if file != "matches.csv"]
+    matches = read(f"records/{name}/matches.csv")
+    return Case(tables, set(zip(matches.left, matches.right, strict=True)))
+
+
+def measure(context: Context) -> Iterator[str]:
+    def ours(case: Case) -> Pairs:
+        tables: Any = case.tables
+        matches = context.scorer.pairs(*tables, columns=ALL, one_to_one=len(tables) > 1)
+        return {(match.left, match.right) for match in matches if match.decision == "match"}
+
+    rows = []
+    for name in TABLES:
+        case = read_case(name)
+        (found, seconds), (ranked, tfidf_seconds) = _timed(ours, case), _timed(_tfidf, case)
+        linked, splink_seconds = _splink(context, case)
+        at_even_odds = case.f1(pair[:2] for pair in linked if pair[2] >= 0)
+        figures = case.f1(found), case.best_f1(ranked), at_even_odds, case.best_f1(linked)
+        times = seconds, tfidf_seconds, splink_seconds
+        rows.append([name, *(f"{f1:.3f}" for f1 in figures), " / ".join(f"{t:.1f}" for t in times)])
+    peers = ["TF-IDF, best cut", "Splink, even odds", "Splink, best cut"]
+    yield markdown(["F1", "samesense", *peers, "Processor seconds"], rows)
+    rows = []
+    for name in TABLES[:3]:
+        case = read_case(name).without_partners()
+        found, count = ours(case), sum(map(len, case.tables))
+        rows.append([name, f"{count:,}", str(len(found)), f"{2 * len(found) / count:.1%}"])
+    yield markdown(["With partners removed", "Rows", "Matches", "Rows matched"], rows)
+
+
+def _timed(work: Callable[[Case], Any], case: Case) -> tuple[Any, float]:
+    started = time.process_time()
+    return work(case), time.process_time() - started
+
+
+def _tfidf(case: Case) -> Ranked:
+    texts = [[" ".join(row) for row in t.drop(columns="id").to_numpy()] for t in case.tables]
+    model = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True)
+    model.fit([text for table in texts for text in table])
+    cosines = (model.transform(texts[0]) @ model.transform(texts[-1]).T).toarray()
+    cosines = cosines if case.tables[1:] else np.triu(cosines, 1)
+    best = np.argpartition(-cosines, _MOST_PAIRS, axis=None)[:_MOST_PAIRS]
+    left, right = list(case.tables[0].id), list(case.tables[-1].id)
+    places = zip(*np.unravel_index(best, cosines.shape), strict=True)
+    return case.ranked([(left[a], right[b], cosines[a, b]) for a, b in places])
+
+
+def _splink(context: Context, case: Case) -> tuple[Ranked, float]:
+    paths = [str(context.scratch / f"table{side}.csv") for side in range(len(case.tables))]
+    for table, path in zip(case.tables, paths, strict=True):
+        table.to_csv(path, index=False)
+    printed = output_of(context.other_peer("splink_peer.py", *paths))
+    seconds, scored = json.loads(printed.splitlines()[-1])
+    return case.ranked(list(map(tuple, scored))), seconds

@@ -1,0 +1,33 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from people import people, with_typos
+
+
+def test_two_tables_are_matched_and_no_row_is_lost(samesense):
+    pd.DataFrame(people(30)).to_csv("ours.csv", index=False)
+    pd.DataFrame(with_typos(people(40)[10:])).to_excel("theirs.xlsx", index=False)
+    options = "--all-columns", "--one-to-one", "--unmatched", "rest.csv", "--json"
+    done = samesense("pairs", "ours.csv", "theirs.xlsx", *options)
+    found = list(map(json.loads, done.stdout.splitlines()))
+    assert sorted((m["left"], m["right"]) for m in found) == [(f"p{n}",) * 2 for n in range(10, 30)]
+    assert all("dob" in match["agreed"] for match in found)
+    assert "Chose a threshold of" in done.stderr
+    rest = pd.read_csv("rest.csv")
+    assert list(rest.columns) == ["side", *people(1)[0]]
+    assert list(rest.id) == [f"p{n}" for n in (*range(10), *range(30, 40))]
+
+
+def test_one_column_has_unmatched_rows_too(samesense):
+    Path("a.csv").write_text("text,n\nA dog runs,1\nTaxes rose,2\na dog runs,3\n")
+    samesense("pairs", "a.csv", "--unmatched", "rest.csv")
+    assert Path("rest.csv").read_text() == "text,n\nTaxes rose,2\n"
+
+
+def test_a_collection_holds_all_columns(samesense):
+    Path("a.csv").write_text("id,shop,town\n1,Blue Door,Leeds\n2,Blue Door,York\n")
+    samesense("collection", "add", "shops", "a.csv", "--all-columns", "--store", "s")
+    done = samesense("search", "shops", "Blue Door in York", "--store", "s", "--json")
+    assert json.loads(done.stdout.splitlines()[0])["columns"]["town"] == "York"
