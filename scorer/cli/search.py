@@ -14,7 +14,7 @@ from scorer.cli.summaries import hits_report
 from scorer.files.columns import Columns
 from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching import TOP
-from scorer.matching.answers import hits_table, query_warnings
+from scorer.matching.answers import hits_table, search_notes
 from scorer.scoring import Scorer
 
 
@@ -28,6 +28,9 @@ def search(
     where: Annotated[
         list[str] | None,
         Option(metavar="COLUMN=VALUE", help="Only texts with this. Repeat a column for 'or'."),
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(metavar="SCORE", help="Only texts that score at least this.")
     ] = None,
     output: options.Output = None,
     model: options.ModelName = None,
@@ -54,8 +57,8 @@ def search(
                 "The query is the name of a file, and only that name is looked for. To search for "
                 "each text in the file, give it with --input."
             )
-        hits = collection.search(query or "", top, where=wanted)
-        warn(*query_warnings(hits))
+        hits = collection.search(query or "", top, where=wanted, threshold=threshold)
+        warn(*search_notes(hits, threshold))
         if output or as_json:
             save_table(destination, hits_table(hits, destination.is_flat))
         else:
@@ -66,6 +69,7 @@ def search(
             options.table_file(source, encoding, sheet, header, delimiter),
             top,
             where=wanted,
+            threshold=threshold,
             columns=Columns(text=text, id=id_column, all_columns=all_columns),
             progress=progress,
         )

@@ -59,6 +59,17 @@ def _by_kind_of_label(found: SetEvaluation, baseline: str) -> str:
 
 
 def threshold_report(result: Threshold) -> str:
+    if not (result.estimate_interval and result.estimate_precision_interval):
+        return _proven_report(result)
+    (low, high), precision = result.estimate_interval, result.estimate_precision_interval
+    return (
+        f"{_proven_report(result)}\n\nBest estimate, not proven: {result.estimate:.2f} (80% "
+        f"interval {low:.2f} to {high:.2f}). From there up, precision is {_span(precision)}, and "
+        f"recall about {result.estimate_recall:.2f}."
+    )
+
+
+def _proven_report(result: Threshold) -> str:
     if not (result.precision_interval and result.recall_interval):
         return result.message
     rows = [

@@ -1,6 +1,6 @@
 """Choosing the score above which pairs count as matches, with a promise about precision."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, log
 
 import numpy as np
@@ -8,12 +8,15 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.errors import InputError
 from scorer.files.sources import DataSet
+from scorer.limits import MAX_SCORE
 
 CONFIDENCE = 0.9
 """Of each bound. An interval has two, so it is an 80% one."""
 
 _GRADED_MATCH = 4.0
 _TESTS_BEGUN = 3
+_FEWEST_TO_ESTIMATE, _FEWEST_OF_A_KIND = 40, 5
+_RESAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,13 @@ class Threshold:
     matches: int
     """How many of the pairs are labelled as matches."""
     message: str
+    estimate: float | None = None
+    """The best guess at the lowest cut with this precision. It is not proven."""
+    estimate_interval: tuple[float, float] | None = None
+    """Where other labels like these would put the estimate, eight times in ten."""
+    estimate_precision_interval: tuple[float, float] | None = None
+    """What the labels show of the precision from the estimate up."""
+    estimate_recall: float | None = None
 
 
 def matches_of(data: DataSet, match_label: float | None) -> Array:
@@ -50,6 +60,54 @@ def matches_of(data: DataSet, match_label: float | None) -> Array:
 
 
 def choose_threshold(scores: Array, is_match: Array, precision: float) -> Threshold:
+    """A proven cut if the labels show one, and an estimate if there are enough for that."""
+    proven = _proven(scores, is_match, precision)
+    kinds = proven.matches, proven.pairs - proven.matches
+    if proven.pairs < _FEWEST_TO_ESTIMATE or min(kinds) < _FEWEST_OF_A_KIND:
+        return proven
+    cut, *others = _estimates(scores, is_match, precision)
+    if not (is_taken := scores >= cut).any():
+        return proven
+    right, tail = int(is_match[is_taken].sum()), 1 - CONFIDENCE
+    low, high = np.quantile(np.minimum(others, MAX_SCORE), [tail, 1 - tail])
+    return replace(
+        proven,
+        estimate=cut,
+        estimate_interval=(float(low), float(high)),
+        estimate_precision_interval=_interval(right, int(is_taken.sum())),
+        estimate_recall=right / proven.matches,
+    )
+
+
+def _estimates(scores: Array, is_match: Array, precision: float) -> list[float]:
+    """From the labels, and then from reweightings of them (a Bayesian bootstrap).
+
+    A logistic curve gives each score its chance of a match, so that one stray label near the top
+    does not decide the cut. An estimate is infinite if no cut reaches the precision.
+    """
+    from scipy.special import expit
+
+    floored = np.floor(scores * 100 + 1e-6) / 100
+    levels, level_of = np.unique(-floored, return_inverse=True)  # the highest first
+    terms = np.column_stack([np.ones(len(levels)), -levels - scores.mean()])
+    random, found = np.random.default_rng(0), []
+    for turn in range(_RESAMPLES + 1):
+        weights = random.exponential(size=len(scores)) if turn else np.ones(len(scores))
+        pairs, matches = np.bincount(level_of, weights), np.bincount(level_of, weights * is_match)
+        curve, ridge = (
+            np.zeros(2),
+            0.05,
+        )  # which keeps the slope finite when the labels part cleanly
+        for _ in range(12):
+            chances = expit(terms @ curve)
+            bend = terms.T * (pairs * chances * (1 - chances)) @ terms + ridge * np.eye(2)
+            curve += np.linalg.solve(bend, terms.T @ (matches - pairs * chances) - ridge * curve)
+        reached = np.cumsum(pairs * expit(terms @ curve)) / np.cumsum(pairs) >= precision
+        found.append(float(min(-levels[reached], default=np.inf)))
+    return found
+
+
+def _proven(scores: Array, is_match: Array, precision: float) -> Threshold:
     """The lowest cut whose precision is at least `precision`, with `CONFIDENCE`.
 
     Cuts are tested downwards, stopping at the first failure, so trying many gives luck no more

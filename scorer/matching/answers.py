@@ -19,6 +19,9 @@ from scorer.files.writing import Destination, refuse_overwriting, save_table
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+CLOSE = 2.5
+"""Under this, two texts share a topic or some details, and no more."""
+
 _ABOUT_THE_QUERY = "The first text"
 
 
@@ -87,7 +90,10 @@ class Answers:
 
 
 def answer_each(
-    queries: TextList, search: Callable[[str], list[Hit]], progress: Progress
+    queries: TextList,
+    search: Callable[[str], list[Hit]],
+    threshold: float | None,
+    progress: Progress,
 ) -> Answers:
     answers, rows_by_problem = list[Answer](), defaultdict[str, list[Row]](list)
     asked = zip(queries.ids, queries.texts, queries.rows, strict=True)
@@ -98,10 +104,25 @@ def answer_each(
             for rank, h in enumerate(hits, 1)
         ]
         nothing = "a blank query finds nothing." if is_blank(query) else "no text was found."
-        for problem in query_warnings(hits) if hits else [nothing]:
+        nothing = "no close match." if threshold and not is_blank(query) else nothing
+        distant = [] if has_close_match(hits, threshold) else ["no close match."]
+        for problem in query_warnings(hits) + distant if hits else [nothing]:
             rows_by_problem[problem].append(row)
     warnings = (f"{queries.table.places(rows)}: {why}" for why, rows in rows_by_problem.items())
     return Answers(tuple(answers), tuple(warnings), queries)
+
+
+def has_close_match(hits: Sequence[Hit], threshold: float | None = None) -> bool:
+    """A hit that cannot be judged is not close, whatever its score."""
+    least = CLOSE if threshold is None else threshold
+    return any(hit.score >= least and not hit.warnings for hit in hits)
+
+
+def search_notes(hits: Sequence[Hit], threshold: float | None = None) -> list[str]:
+    """What to tell a person beside the hits of one query."""
+    least = CLOSE if threshold is None else threshold
+    distant = f"There is no close match: no text that can be judged scores {least:g} or more."
+    return query_warnings(hits) + [distant] * (not has_close_match(hits, threshold))
 
 
 def query_warnings(hits: Sequence[Hit]) -> list[str]:

@@ -34,6 +34,7 @@ from scorer.files.lists import Id, TextList, Texts
 from scorer.limits import MAX_SEARCH_RESULTS, check_text
 from scorer.matching import TOP
 from scorer.matching.answers import Answers, Hit, answer_each
+from scorer.matching.options import check_threshold
 
 Where = Mapping[str, Any]
 """Column -> the value that it must have, or a list of values. They are compared as text."""
@@ -123,8 +124,19 @@ class Collection(Reloading):
     def drop(self) -> None:
         self._items.drop()
 
-    def search(self, query: str, top: int = TOP, *, where: Where | None = None) -> list[Hit]:
-        """The texts that score highest against the query, the best first."""
+    def search(
+        self,
+        query: str,
+        top: int = TOP,
+        *,
+        where: Where | None = None,
+        threshold: float | None = None,
+    ) -> list[Hit]:
+        """The texts that score highest against the query, the best first.
+
+        With a `threshold`, only those that reach it.
+        """
+        check_threshold(threshold or 0)
         if not 1 <= top <= MAX_SEARCH_RESULTS:
             raise InputError(f"Ask for 1 to {MAX_SEARCH_RESULTS:,} results, not {top:,}.")
         if is_blank(check_text(query, "The query")):
@@ -138,6 +150,7 @@ class Collection(Reloading):
         hits = [
             Hit(item.id, item.text, result.score, result.conflicts, result.warnings, item.columns)
             for item, result in zip(items, results, strict=True)
+            if result.score >= (threshold or 0)
         ]
         return sorted(hits, key=lambda hit: (-round(hit.score, 4), str(hit.id)))[:top]
 
@@ -147,12 +160,14 @@ class Collection(Reloading):
         top: int = TOP,
         *,
         where: Where | None = None,
+        threshold: float | None = None,
         columns: Columns = USUAL_COLUMNS,
         progress: Progress = silent,
     ) -> Answers:
         """Search for each query in a file, a frame or a list."""
         read = TextList.read(queries, columns, "the queries")
-        return answer_each(read, lambda query: self.search(query, top, where=where), progress)
+        search = partial(self.search, top=top, where=where, threshold=threshold)
+        return answer_each(read, search, threshold, progress)
 
     def _loader(self) -> Callable[[], Self]:
         return partial(self._from_recipe, EngineRecipe.of(self._engine, self._store), self.name)

@@ -18,6 +18,11 @@ USUAL_THRESHOLD: float = _Usual(THRESHOLD)
 """It is 4 for texts. For records, the threshold is then chosen from the data."""
 
 
+def check_threshold(threshold: float) -> None:
+    if not (isfinite(threshold) and 0 <= threshold <= 5):
+        raise InputError(f"The threshold is {threshold:g}. Give a score from 0 to 5, such as 4.")
+
+
 @dataclass(frozen=True)
 class SearchOptions:
     threshold: float
@@ -28,10 +33,7 @@ class SearchOptions:
     """Whether a pair that reaches the threshold counts even if it is in conflict or unreadable."""
 
     def __post_init__(self) -> None:
-        if not (isfinite(self.threshold) and 0 <= self.threshold <= 5):
-            raise InputError(
-                f"The threshold is {self.threshold:g}. Give a score from 0 to 5, such as 4."
-            )
+        check_threshold(self.threshold)
         if self.neighbours < 1:
             raise InputError(f"The number of neighbours is {self.neighbours}. Give at least 1.")
 

@@ -81,3 +81,14 @@ def test_a_query_that_cannot_be_judged_is_named(search, options):
     said = search("-i", "-", *options, stdin=f"paper jam\n{query}\n").stderr
     assert "The query" in said
     assert rows_named_in(said) == {2}
+
+
+def test_a_search_with_no_close_match_says_so(search):
+    distant = search("What is the capital of Peru?")
+    assert "no close match" in distant.stderr
+    assert len(distant.stdout.splitlines()) == 2
+    assert not search("What is the capital of Peru?", "--threshold", "3", "--json").stdout
+    close = search("The printer has jammed", "--threshold", "3")
+    assert (close.stderr, len(close.stdout.splitlines())) == ("", 1)
+    listed = search("--input", "-", stdin="The printer has jammed\nWho won the match?\n")
+    assert "row 2: no close match" in listed.stderr

@@ -66,6 +66,20 @@ def test_a_threshold_keeps_its_promise_on_new_pairs():
     assert np.mean(kept) >= 0.9
 
 
+def test_80_labels_give_an_estimate_near_the_true_cut():
+    random, found = np.random.default_rng(0), []
+    for _ in range(20):
+        scores = random.uniform(0, 5, 80)
+        found.append(choose_threshold(scores, scores + random.logistic(0, 0.4, 80) > 3, 0.95))
+    true_cut = 3.62  # the mean of expit((score - 3) / 0.4) from here to 5 is 0.95
+    assert all(one.threshold is None for one in found)
+    estimated = [one for one in found if one.estimate]
+    assert len(estimated) >= 18
+    assert np.median([one.estimate for one in estimated]) == pytest.approx(true_cut, abs=0.2)
+    lows, highs = np.array([one.estimate_interval for one in estimated]).T
+    assert np.mean((lows <= true_cut) & (true_cut <= highs)) >= 0.6
+
+
 def test_a_clean_cut_by_hand():
     scores = np.repeat([4.5, 1.0], 50)
     found = choose_threshold(scores, scores > 3, 0.9)
