@@ -74,7 +74,8 @@ class Field:
     def _encoded(self, encode: Encode) -> Array:
         distinct = list(dict.fromkeys(compress(self.cells, self.is_filled)))
         place = {cell: at for at, cell in enumerate(distinct)}
-        return np.take(encode(distinct), [place.get(cell, 0) for cell in self.cells], axis=0)
+        meanings: Array = encode(distinct)[[place.get(cell, 0) for cell in self.cells]]
+        return meanings
 
     def _compare(self, pairs: Array) -> Array:
         keys, values, is_equal = self._keys[pairs], self._values[pairs], self.are_equal(pairs)
