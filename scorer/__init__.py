@@ -25,6 +25,7 @@ from scorer.matching.answers import Answers, Hit
 from scorer.matching.collection import Collection
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Cut, Matches
+from scorer.review.session import Review
 from scorer.scoring import Scorer
 from scorer.server import create_app
 from scorer.systems.domains import SmallInputWarning
@@ -66,6 +67,7 @@ __all__ = [
     "PairFeatures",
     "PairRegressor",
     "Result",
+    "Review",
     "SamesenseError",
     "Scorer",
     "SmallInputWarning",

@@ -31,6 +31,7 @@ from scorer.matching.collection import Collection, CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Matches
 from scorer.matching.options import USUAL_THRESHOLD, SearchOptions
+from scorer.review.session import Review
 from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
 from scorer.text import Pair
 from scorer.themes import CONFIDENCE, TOP_CONCEPTS
@@ -127,6 +128,7 @@ class Scorer(Reloading):
         With `html`, a page that explains every pair is written too.
         """
         shown: list[Explanation] = []
+        rows: list[str] | None = [] if html else None
 
         def results(pairs: Iterable[Pair]) -> Iterator[Mapping[str, Any]]:
             engine = self._engine
@@ -140,10 +142,10 @@ class Scorer(Reloading):
         refuse_overwriting([html], [source, output])
         with OutputFiles() as files:
             count = copy_with_results(
-                files, source, output, names, results, columns, as_json, progress
+                files, source, output, names, results, columns, as_json, progress, rows
             )
             if html:
-                files.write_page(html, explanations_page(shown))
+                files.write_page(html, explanations_page(shown, rows or ()))
         return count
 
     def evaluate(
@@ -286,6 +288,29 @@ class Scorer(Reloading):
     ) -> Vectors:
         """Each row's vector: the `encoder`'s, its `top` `concepts`, or in a space such as `lsa`."""
         return vectors_of(self._engine, TextList.read(texts, columns), space, top, progress)
+
+    def review(
+        self,
+        texts: Texts,
+        other: "Texts | None" = None,
+        *,
+        decisions: Address,
+        threshold: float = USUAL_THRESHOLD,
+        one_to_one: bool = False,
+        neighbours: int = NEIGHBOURS,
+        exhaustive: bool = False,
+        columns: Columns = USUAL_COLUMNS,
+        other_columns: Columns | None = None,
+        progress: Progress = silent,
+    ) -> Review:
+        """Confirm and correct what `dedupe` or `pairs` finds. `decisions` is made if it is new."""
+        from scorer.matching.decisions import Decisions  # SciPy is slow to import
+        from scorer.records.choosing import matcher_for, read_lists
+
+        options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=False)
+        lists = read_lists(texts, other, columns, other_columns)
+        saved = Decisions(decisions, lists, create=True)
+        return Review(matcher_for(self._engine, lists, options, progress), saved, one_to_one)
 
     def collection(self, name: str, *, create: bool = False) -> Collection:
         """A collection of the store. With `create`, it is made if it does not exist."""

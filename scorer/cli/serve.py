@@ -41,6 +41,13 @@ def serve(
     from scorer.server.listening import serve_until_stopped
 
     app = create_app(Scorer.load(model, store), token=token)
+    listener = listen(host, port)
+    shown = f"[{host}]" if ":" in host else host
+    note(f"Serving at http://{shown}:{listener.getsockname()[1]} until Ctrl-C.")
+    serve_until_stopped(app, listener)
+
+
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=1024)
@@ -50,6 +57,4 @@ def serve(
             "or --port."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    shown = f"[{host}]" if ":" in host else host
-    note(f"Serving at http://{shown}:{listener.getsockname()[1]} until Ctrl-C.")
-    serve_until_stopped(app, listener)
+    return listener

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from scorer.engine.explanations import Explanation
-from scorer.reports.marking import verdict
+from scorer.reports.marking import likely_concepts, signed, verdict
 from scorer.text.spans import printable
 
 _STYLES = {"conflict": "bold red", "leftover": "yellow", "linked": "green", "plain": ""}
@@ -36,7 +36,7 @@ def print_explanation(explanation: Explanation) -> None:
         "in both": [link.span1 for link in same],
         "only in 1": explanation.leftover1,
         "only in 2": explanation.leftover2,
-        "concepts": explanation.concepts,
+        "concepts": likely_concepts(explanation.concepts, explanation.text1, explanation.text2),
     }
     for name, items in lists.items():
         if listed := list(map(str, items)):
@@ -56,6 +56,6 @@ def _points(explanation: Explanation) -> Table:
     for group, points in explanation.contributions.items():
         mark, colour = ("+", "green") if points > 0 else ("-", "red")
         bar = Text(mark * round(abs(points) / largest * _BAR_WIDTH), colour)
-        table.add_row(group, f"{points:+.2f}", bar)
+        table.add_row(group, signed(points), bar)
     table.add_row("score", f"{explanation.score:.2f}", style="bold")
     return table

@@ -86,10 +86,10 @@ class Explanation(Result):
         return fragment("explanation", self)
 
 
-def explanations_page(explanations: Sequence[Explanation]) -> str:
+def explanations_page(explanations: Sequence[Explanation], names: Sequence[str] = ()) -> str:
     from scorer.reports.pages import render
 
-    return render("explanations.html", explanations=explanations)
+    return render("explanations.html", explanations=explanations, names=names)
 
 
 def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Explanation]:

@@ -10,6 +10,7 @@ from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.progress import Progress, counted
 from scorer.engine import Engine
+from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation
 from scorer.evaluation import metrics
 from scorer.evaluation.baseline import baseline_name, plain_cosines
@@ -31,6 +32,13 @@ class Details:
     """The labels, put on the 0-5 scale as `train` would."""
     worst: tuple[tuple[int, float, Explanation], ...]
     """The largest errors: each one's row number, label and explanation."""
+    worst_grades: tuple[float, ...]
+
+    def outcomes(self) -> tuple[int, int, int, int]:
+        """At the usual threshold: matches found and missed, false matches, and the rest."""
+        is_match, is_taken = self.grades >= THRESHOLD, self.scores >= THRESHOLD
+        rest, false, missed, found = np.bincount(2 * is_match + is_taken, minlength=4).tolist()
+        return found, missed, false, rest
 
     def precision_and_recall(self, values: Array) -> tuple[Array, Array]:
         """At every cut through `values`, which are the scores or the cosines."""
@@ -113,7 +121,7 @@ def _evaluate_set(engine: Engine, data: DataSet, progress: Progress) -> SetEvalu
     scores, lows, highs = np.array([(r.score, *r.interval) for r in engine.results(pairs)]).T
     cosines = plain_cosines(engine.extractor.resources.encoder, data.pairs)
     grades = np.interp(labels, guess_scale(labels), [0, MAX_SCORE])
-    worst = np.argsort(-np.abs(scores - grades), kind="stable")[:_WORST].tolist()
+    worst = _worst(scores - grades)
     explained = zip(worst, engine.explanations(data.pairs[row] for row in worst), strict=True)
     errors = tuple((data.row_numbers[at], float(labels[at]), why) for at, why in explained)
     is_yes_no = len(np.unique(labels)) == 2
@@ -135,8 +143,15 @@ def _evaluate_set(engine: Engine, data: DataSet, progress: Progress) -> SetEvalu
         average_precision=if_yes_no(metrics.average_precision, scores),
         cosine_auc=if_yes_no(metrics.auc, cosines),
         cosine_average_precision=if_yes_no(metrics.average_precision, cosines),
-        details=Details(scores, cosines, grades, errors),
+        details=Details(scores, cosines, grades, errors, tuple(grades[worst].tolist())),
     )
+
+
+def _worst(errors: Array) -> list[int]:
+    """As many that score too high as too low, so that one kind cannot hide the other."""
+    order = np.argsort(-np.abs(errors), kind="stable")
+    kinds = order[errors[order] > 0], order[errors[order] <= 0]
+    return [at for kind in kinds for at in kind[: _WORST // 2].tolist()]
 
 
 def _interval(metric: Metric, scores: Array, labels: Array) -> tuple[float, float]:

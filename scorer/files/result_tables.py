@@ -8,7 +8,7 @@ from typing import Any
 from indexer.progress import Progress, counted
 from indexer.stores import Address
 from scorer.files.cells import as_json
-from scorer.files.columns import Columns, PairShape, free_name
+from scorer.files.columns import Columns, ListShape, PairShape, free_name
 from scorer.files.reading import open_table
 from scorer.files.sources import read_pairs
 from scorer.files.table import OutputTable, Row, Table
@@ -26,10 +26,12 @@ def copy_with_results(
     columns: Columns,
     as_json: bool,
     progress: Progress,
+    row_names: list[str] | None = None,
 ) -> int:
     """Copy a table of pairs with a column for each name, and return the number of rows.
 
     If a name is taken, ours gives way. With `as_json`, programs rely on ours, so the user's does.
+    `row_names` is filled with each row's id, or else its number.
     """
     count = 0
 
@@ -39,6 +41,9 @@ def copy_with_results(
         results = zip(for_output, compute(pair for _, pair in for_computing), strict=True)
         for ((number, cells), _), values in counted(results, "Rows done", progress):
             count += 1
+            if row_names is not None:
+                key = ListShape(columns).find_id(table)
+                row_names.append(str(cells.get(key)) if key else f"Row {number}")
             values = flattened(values) if is_flat else values
             theirs = {
                 free_name(column, cells, "input_") if column in taken else column: cell

@@ -13,7 +13,7 @@ from scorer.files.columns import Columns, PairShape
 from scorer.files.lists import TextList
 from scorer.files.reading import open_table
 from scorer.files.table import OutputTable, Row, Table, places
-from scorer.files.writing import Destination, save_table
+from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching.rulings import Ruling, Rulings
 from scorer.text.identity import identity
 from scorer.text.spans import tidy
@@ -41,7 +41,13 @@ class Decisions:
         self._lines: list[_Line] = []
         self.warnings: tuple[str, ...] = ()
         self._stamp: tuple[int, int] | None = None
-        if self.path.exists() or not create:
+        if create:
+            refuse_overwriting([self.path], [texts.table.name for texts in lists])
+            if Destination.of(self.path).path is None:
+                raise InputError("The decisions need a file. Give a name such as decisions.csv.")
+        if create and not (self.path.exists() and self.path.stat().st_size):
+            self._save([])
+        else:
             self._read()
 
     def rulings(self, one_to_one: bool = False) -> Rulings:
@@ -66,6 +72,9 @@ class Decisions:
             row = Row(number, dict(zip(_COLUMNS, cells, strict=True)))
             lines.append(_Line(row, Ruling(a, b, is_same, number)))
         self._checked(lines, one_to_one)
+        self._save(lines)
+
+    def _save(self, lines: list[_Line]) -> None:
         columns = list(dict.fromkeys([*self._table.columns, *_COLUMNS]))
         table = OutputTable(columns, [line.row for line in lines], self._table)
         save_table(Destination.of(self.path, self._table.format), table)

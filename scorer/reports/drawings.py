@@ -9,7 +9,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.text.tokens import located_tokens
 from scorer.limits import MAX_SCORE
-from scorer.reports.marking import MarkedText
+from scorer.reports.marking import JOINED_EMOJI, MarkedText
 
 _LETTER, _PADDING, _GAP = 8.4, 10, 5
 _MOST_POINTS = 3000
@@ -41,16 +41,21 @@ def alignment(texts: Sequence[MarkedText], linked: Iterable[tuple[int, int, floa
     boxes: list[dict[int, Box]] = [{}, {}]
     for side, marked in enumerate(texts):
         text, marks, left = marked.text, marked.roles(), 0.0
+        whole = {at: e.span() for e in JOINED_EMOJI.finditer(text) for at in range(*e.span())}
         for _, start, end in located_tokens(text):
-            columns = sum(1 + (east_asian_width(letter) == "W") for letter in text[start:end])
-            box = Box(text[start:end], marks[start], left, columns * _LETTER + _PADDING)
-            boxes[side][start], left = box, left + box.width + _GAP
+            first, end = whole.get(start, (start, end))
+            if first not in boxes[side]:
+                columns = sum(1 + (east_asian_width(letter) == "W") for letter in text[first:end])
+                columns = min(columns, 2) if start in whole else columns
+                box = Box(text[first:end], marks[first], left, columns * _LETTER + _PADDING)
+                boxes[side][first], left = box, left + box.width + _GAP
+            boxes[side][start] = boxes[side][first]
 
     def middle(box: Box) -> float:
         return box.left + box.width / 2
 
     links = [(middle(boxes[0][a]), middle(boxes[1][b]), similarity) for a, b, similarity in linked]
-    rows = [list(row.values()) for row in boxes]
+    rows = [list(dict.fromkeys(row.values())) for row in boxes]
     return Alignment(rows, links, max([1, *(box.left + box.width for row in rows for box in row)]))
 
 

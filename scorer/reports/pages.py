@@ -29,4 +29,6 @@ def _templates() -> Environment:
     templates.globals |= {"drawings": drawings, "marking": marking}
     templates.filters["fixed"] = lambda number, digits=1: f"{number:.{digits}f}"
     templates.filters["count"] = "{:,}".format
+    templates.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
+    templates.filters["percent"] = "{:.0%}".format
     return templates

@@ -1,6 +1,5 @@
 """The routes. A request holds texts and a collection's name, never a path, a model or a store."""
 
-import secrets
 from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Request
@@ -18,13 +17,13 @@ from scorer.engine.results import Result
 from scorer.files.cells import as_json
 from scorer.limits import MAX_REQUEST_EXAMPLES, MAX_REQUEST_PAIRS, MAX_SEARCH_RESULTS
 from scorer.matching import TOP
-from scorer.matching.answers import Hit
+from scorer.matching.answers import Hit, search_notes
 from scorer.matching.collection import Collection, CollectionInfo
 from scorer.reports.pages import render
 from scorer.scoring import Scorer
 from scorer.server.guard import Guard
 from scorer.server.intake import Intake
-from scorer.server.replies import error
+from scorer.server.replies import error, scripted_page
 from scorer.server.workers import Workers
 from scorer.themes import CONFIDENCE
 from scorer.themes.classification import Prediction
@@ -161,13 +160,7 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
-        nonce = secrets.token_urlsafe()
-        policy = (
-            f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; "
-            "connect-src 'self'; img-src data:; frame-ancestors 'none'"
-        )
-        html = render("serve.html", nonce=nonce, needs_token=bool(token))
-        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+        return scripted_page("serve.html", needs_token=bool(token))
 
     @app.post("/page/explain", include_in_schema=False)
     async def shown_explanation(body: TextPair) -> Response:
@@ -177,7 +170,7 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
 
     @app.post("/page/search", include_in_schema=False)
     async def shown_hits(body: Query) -> Response:
-        return await workers.call(lambda: _part("hits", hits(body)), body.characters())
+        return await workers.call(lambda: _hits_part(hits(body)), body.characters())
 
     @app.post("/page/compare", include_in_schema=False)
     async def shown_comparison(body: Versions) -> Response:
@@ -195,6 +188,10 @@ def _json(value: object) -> Response:
 
 def _part(macro: str, result: object) -> Response:
     return HTMLResponse(render("part.html", macro=macro, result=result))
+
+
+def _hits_part(hits: list[Hit]) -> Response:
+    return _part("hits", {"hits": hits, "notes": search_notes(hits)})
 
 
 def _failure(_: Request, problem: Exception) -> Response:

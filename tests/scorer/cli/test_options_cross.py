@@ -15,7 +15,7 @@ from samples import SENTENCES, pairs_matched_by_time
 from scorer.cli import app
 from tables import FORMATS, read_table, write_table
 
-TESTED_ELSEWHERE = {"serve", "download", "index"}
+TESTED_ELSEWHERE = {"serve", "review", "download", "index"}
 """They write no table, and need a port, the network or minutes."""
 
 ARGUMENTS = {
@@ -37,7 +37,11 @@ ARGUMENTS = {
     "collection list": "--store store",
     "collection drop": "faq --store store",
 }
-OTHER_USES = [("score", "oak pine"), ("search", "faq oak --store store"), ("pairs", "list.csv")]
+OTHER_USES = [
+    ("score", "oak pine"),
+    ("search", "faq oak --threshold 0 --store store"),
+    ("pairs", "list.csv"),
+]
 VALUES = {
     "--count": "2",
     "--decisions": "decisions.csv",

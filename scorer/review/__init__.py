@@ -1,0 +1,1 @@
+"""Confirming and correcting matches, one pair at a time."""

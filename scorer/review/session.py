@@ -1,0 +1,196 @@
+"""A review: what to ask next, and what the answers so far add up to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from indexer.errors import InputError
+from scorer.engine.decision import Decision
+from scorer.files.lists import Id, TextList
+from scorer.matching.deduplication import Deduplication
+from scorer.matching.matches import Match, Matches
+
+if TYPE_CHECKING:  # these import SciPy, which is slow
+    from scorer.matching.decisions import Decisions
+    from scorer.matching.rulings import RowPair
+    from scorer.records.choosing import Matcher
+
+_WORTH_ASKING = 0.02
+
+
+@dataclass(frozen=True)
+class Question:
+    """Two rows, side by side."""
+
+    pair: Match
+    cells: list[tuple[str, str, str]]
+    """Each compared column's name, and what the two rows have in it."""
+    is_matched: bool
+    """Whether the result now has the rows as one thing."""
+    verdict: bool | None
+    """Whether a person has called them the same, or None."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    decisions: int
+    threshold: float
+    precision: float | None
+    """An estimate from the scores and the decisions, as `recall` is. None with nothing to count."""
+    recall: float | None
+
+
+class Review:
+    """Get one from `Scorer.review`. Each decision is saved at once. It is for one thread."""
+
+    def __init__(self, matcher: "Matcher", decisions: "Decisions", one_to_one: bool) -> None:
+        self._matcher, self._decisions, self._one_to_one = matcher, decisions, one_to_one
+        self._row_of = [
+            {str(key): row for row, key in enumerate(texts.ids)}
+            for texts in (self.lists[0], self.lists[-1])
+        ]
+        self._skipped: set[RowPair] = set()
+        self._history: list[tuple[RowPair, bool | None, bool]] = []
+        """Each step's pair, the decision that it had before, and whether the step was a skip."""
+        self._again: RowPair | None = None
+        self._update()
+
+    @property
+    def lists(self) -> Sequence[TextList]:
+        return self._matcher.lists
+
+    def result(self) -> Matches | Deduplication:
+        """What `dedupe` gives with these decisions, or `pairs` for two lists or one to one."""
+        self._refresh()
+        return self._result
+
+    def next_question(self) -> Question | None:
+        """The undecided pair that is most in doubt, or None when none is left."""
+        self._refresh()
+        if self._again:
+            return self._questions([self._again])[0]
+        settled = self._rulings.verdicts.keys() | self._skipped
+        waiting = [o for o in self._offers if o[:2] not in settled and o.doubt >= _WORTH_ASKING]
+        if not waiting:
+            return None
+        return self._questions([max(waiting, key=lambda offer: offer.doubt)[:2]])[0]
+
+    def question(self, left: Id, right: Id) -> Question:
+        return self._questions([self._rows(left, right)])[0]
+
+    def decide(self, left: Id, right: Id, same: bool | None) -> None:
+        """Say whether two rows are one thing. None takes a decision back."""
+        self._refresh()
+        pair = self._rows(left, right)
+        before = (r.is_same for r in self._rulings.made if self._ordered(r.a, r.b) == pair)
+        step = pair, next(before, None), False
+        self._put(pair, same)
+        self._history.append(step)
+        self._again = None
+
+    def skip(self, left: Id, right: Id) -> None:
+        """Do not ask about this pair again in this review."""
+        pair = self._rows(left, right)
+        self._skipped.add(pair)
+        self._history.append((pair, None, True))
+        self._again = None
+
+    def undo(self) -> None:
+        """Take back this review's last decision or skip, and ask about that pair next."""
+        if not self._history:
+            raise InputError("There is nothing to undo since this review began.")
+        pair, before, was_skipped = self._history[-1]
+        if not was_skipped:
+            self._put(pair, before)
+        self._skipped.discard(pair)
+        self._again = self._history.pop()[0]
+
+    def standing(self) -> Standing:
+        self._refresh()
+        verdicts = self._rulings.verdicts
+        chances = {offer[:2]: offer.chance for offer in self._offers} | {
+            pair: float(is_same) for pair, is_same in verdicts.items()
+        }
+        taken = [chance for pair, chance in chances.items() if self._is_matched(pair)]
+        every = sum(chances.values())
+        return Standing(
+            len(self._rulings),
+            self._matcher.threshold(self._rulings),
+            precision=sum(taken) / len(taken) if taken else None,
+            recall=sum(taken) / every if every else None,
+        )
+
+    def matched(self) -> list[tuple[Id, Id]]:
+        """The weakest first. In a group, each dropped row is paired with the kept one."""
+        if isinstance(result := self.result(), Deduplication):
+            return [(row.kept, row.id) for group in result.groups() for row in group]
+        return [(m.left, m.right) for m in result.pairs[::-1] if m.decision is Decision.MATCH]
+
+    def held(self) -> list[tuple[Id, Id]]:
+        """The pairs that reach the threshold, but are kept apart for a conflict."""
+        result = self.result()
+        pairs = result.held if isinstance(result, Deduplication) else result.pairs
+        return [(m.left, m.right) for m in pairs if m.decision is not Decision.MATCH]
+
+    def decided(self) -> list[tuple[Id, Id]]:
+        """The latest first."""
+        self._refresh()
+        return [(self.lists[0].ids[r.a], self.lists[-1].ids[r.b]) for r in self._rulings.made[::-1]]
+
+    def search(self, pairs: Sequence[tuple[Id, Id]], words: str) -> list[tuple[Id, Id]]:
+        """The pairs whose ids and texts have all the words."""
+
+        def has_all(left: Id, right: Id) -> bool:
+            a, b = self._rows(left, right)
+            text = f"{left} {right} {self.lists[0].texts[a]} {self.lists[-1].texts[b]}".casefold()
+            return all(word in text for word in words.casefold().split())
+
+        return [pair for pair in pairs if has_all(*pair)]
+
+    def _rows(self, left: Id, right: Id) -> "RowPair":
+        for key, row_of in zip((left, right), self._row_of, strict=True):
+            if str(key) not in row_of:
+                raise InputError(f"No row has the id {str(key)[:40]!r}. Check the id and its side.")
+        if len(self.lists) == 1 and str(left) == str(right):
+            raise InputError(f"Both ids are {str(left)[:40]!r}. Give two rows.")
+        return self._ordered(self._row_of[0][str(left)], self._row_of[1][str(right)])
+
+    def _ordered(self, a: int, b: int) -> "RowPair":
+        return (b, a) if len(self.lists) == 1 and b < a else (a, b)
+
+    def _questions(self, pairs: Sequence["RowPair"]) -> list[Question]:
+        matcher, verdicts = self._matcher, self._rulings.verdicts
+        return [
+            Question(match, matcher.cells(*pair), self._is_matched(pair), verdicts.get(pair))
+            for pair, match in zip(pairs, matcher.describe(pairs, self._rulings), strict=True)
+        ]
+
+    def _is_matched(self, pair: "RowPair") -> bool:
+        a, b = (self._keepers.get(row, row) for row in pair)
+        return pair in self._matched or (len(self.lists) == 1 and a == b)
+
+    def _put(self, pair: "RowPair", same: bool | None) -> None:
+        self._decisions.put(*pair, same, self._one_to_one)
+        self._update()
+
+    def _refresh(self) -> None:
+        if self._decisions.refresh() or self._is_stale:
+            self._update()
+
+    def _update(self) -> None:
+        self._is_stale = True  # and it stays so if the file now contradicts itself
+        self._rulings = rulings = self._decisions.rulings(self._one_to_one)
+        rulings.warnings = self._decisions.warnings
+        self._offers = self._matcher.offers(rulings)
+        self._result: Matches | Deduplication
+        self._keepers: dict[int, int] = {}
+        self._matched: set[RowPair] = set()
+        if len(self.lists) == 1 and not self._one_to_one:
+            self._result = self._matcher.deduplication(rulings)
+            row_of = self._row_of[0]
+            self._keepers = {row_of[str(d.id)]: row_of[str(d.kept)] for d in self._result.dropped}
+        else:
+            self._result = self._matcher.matches(rulings, self._one_to_one)
+            found = (match for match in self._result if match.decision is Decision.MATCH)
+            self._matched = {self._rows(match.left, match.right) for match in found}
+        self._is_stale = False
