@@ -50,6 +50,7 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "classify": themes.classify,
     "themes-at-scale": themes.at_scale,
     "records": records.measure,
+    "review": records.reviewed,
     "serve": serving.measure,
     "index": indexing.measure,
     "cluster": cluster.measure,

@@ -1,6 +1,7 @@
 """Matching tables with no labels and no threshold, beside TF-IDF and Splink."""
 
 import json
+import random
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ Ranked = list[tuple[str, str, float]]
 
 TABLES = ("amazon-google", "dblp-acm", "fodors-zagats", "cora", "bugs-hadoop")
 ALL = Columns(all_columns=True)
+_DECISIONS, _DRAWS = 50, 10
 _MOST_PAIRS = 100_000
 
 
@@ -100,6 +102,46 @@ def measure(context: Context) -> Iterator[str]:
         found, count = ours(case), sum(map(len, case.tables))
         rows.append([name, f"{count:,}", str(len(found)), f"{2 * len(found) / count:.1%}"])
     yield markdown(["With partners removed", "Rows", "Matches", "Rows matched"], rows)
+
+
+def reviewed(context: Context) -> Iterator[str]:
+    """The table's own labels answer. A gain is counted only on the pairs that were not asked."""
+    case = read_case("amazon-google")
+    left, right = case.tables
+    path = context.scratch / "decisions.csv"
+    review = context.scorer.review(left, right, decisions=path, columns=ALL, one_to_one=True)
+    untaught = review.matched()
+
+    def outcome(asked: list[tuple[Any, Any]]) -> tuple[float, float]:
+        return case.f1(untaught, asked), case.f1(review.matched(), asked)
+
+    asked = []
+    while len(asked) < _DECISIONS and (question := review.next_question()):
+        asked.append(pair := (question.pair.left, question.pair.right))
+        review.decide(*pair, same=pair in case.truth)
+    chosen, standing, found = outcome(asked), review.standing(), set(review.matched())
+    best = context.scorer.pairs(left, right, columns=ALL, one_to_one=True, threshold=0)
+    pool, at_random = [(match.left, match.right) for match in best], []
+    for seed in range(_DRAWS):
+        asked = random.Random(seed).sample(pool, _DECISIONS)
+        lines = (f"{a},{b},{(a, b) in case.truth}\n" for a, b in asked)
+        path.write_text("left,right,decision\n" + "".join(lines))
+        at_random.append(outcome(asked))
+    outcomes = {"Chosen by review": [chosen], f"At random, {_DRAWS} draws": at_random}
+    rows = []
+    for name, figures in outcomes.items():
+        before, after = np.array(figures).T
+        gains = after - before
+        spread = f" ({gains.min():+.3f} to {gains.max():+.3f})" * (len(gains) > 1)
+        rows.append(
+            [name, f"{before.mean():.3f}", f"{after.mean():.3f}", f"{gains.mean():+.3f}{spread}"]
+        )
+    yield markdown([f"{_DECISIONS} decisions", "F1 before", "F1 after", "Gain"], rows)
+    right_ones = len(found & case.truth)
+    yield (
+        f"Estimated precision {standing.precision:.2f} and recall {standing.recall:.2f}; by the "
+        f"labels, {right_ones / len(found):.2f} and {right_ones / len(case.truth):.2f}."
+    )
 
 
 def _timed(work: Callable[[Case], Any], case: Case) -> tuple[Any, float]:
