@@ -6,15 +6,18 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer.analysis import Pairs, Resources
-from scorer.conflicts import Conflict, findings_of, located
+from scorer.conflicts import Conflict, conflicts_in
 from scorer.engine import Engine
+from scorer.engine.decision import THRESHOLD
+from scorer.engine.results import Result
 from scorer.records.fields import Field
 from scorer.records.kinds import WORDED, Kind
 from scorer.text import Pair
+from scorer.text.spans import Span
 
 _OF_NAMES = ("negation", "antonym")
 """In a name, another word or number lowers the agreement, and a name is not a claim."""
-_ONE_THING = {Kind.PROSE: 0.0, Kind.NAME: 0.5, Kind.LONG_TEXT: 0.8}
+_ONE_THING = {Kind.PROSE: 0.5, Kind.NAME: 0.5, Kind.LONG_TEXT: 0.8}
 """Cells that agree less than this are too unlike for one to deny the other."""
 
 
@@ -42,6 +45,13 @@ class ConflictFinder:
 
     def _between(self, cells: list[Pair], kind: Kind) -> list[tuple[Conflict, ...]]:
         if kind is Kind.PROSE:
-            return [result.conflicts for result in self._engine.results(cells)]
-        every = map(located, findings_of(Pairs(cells, self._rules)), cells)
+            return list(map(_of_sentences, cells, self._engine.results(cells)))
+        every = conflicts_in(Pairs(cells, self._rules), ())
         return [tuple(c for c in conflicts if c.kind in _OF_NAMES) for conflicts in every]
+
+
+def _of_sentences(cells: Pair, result: Result) -> tuple[Conflict, ...]:
+    """Sentences that look alike count for a match, so the model must find them the same."""
+    if result.conflicts or result.score >= THRESHOLD:
+        return result.conflicts
+    return (Conflict("meaning", *(Span.of(cell, 0, len(cell)) for cell in cells)),)

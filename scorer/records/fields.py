@@ -74,8 +74,7 @@ class Field:
     def _encoded(self, encode: Encode) -> Array:
         distinct = list(dict.fromkeys(compress(self.cells, self.is_filled)))
         place = {cell: at for at, cell in enumerate(distinct)}
-        meanings: Array = encode(distinct)[[place.get(cell, 0) for cell in self.cells]]
-        return meanings
+        return encode(distinct)[[place.get(cell, 0) for cell in self.cells]]
 
     def _compare(self, pairs: Array) -> Array:
         keys, values, is_equal = self._keys[pairs], self._values[pairs], self.are_equal(pairs)

@@ -27,7 +27,10 @@ _GROUPS = {
     "esa": ("shared topics", "whether the texts call up the same Wikipedia articles"),
     "distributional": ("word company", "whether their words occur in the same company"),
     "inference": ("inference", "whether one text follows from the other, or denies it"),
-    "rules": ("fixed rules", "only identical texts get 5, and a blank one gets 0"),
+    "edits": ("small edits", "the few words, codes or signs in which near copies differ"),
+    "cores": ("shared wrapping", "markup, greetings and signatures that both texts have"),
+    "judgement": ("judge", "whether a second model finds that the texts agree, or contradict"),
+    "rules": ("fixed rules", "limits on the score, such as that only identical texts get 5"),
 }
 _NO_CONFLICT = ("sentence structure", "word order, voice, and words that have no partner")
 

@@ -115,7 +115,7 @@ def reviewed(context: Context) -> Iterator[str]:
     def outcome(asked: list[tuple[Any, Any]]) -> tuple[float, float]:
         return case.f1(untaught, asked), case.f1(review.matched(), asked)
 
-    asked = []
+    asked: list[tuple[Any, Any]] = []
     while len(asked) < _DECISIONS and (question := review.next_question()):
         asked.append(pair := (question.pair.left, question.pair.right))
         review.decide(*pair, same=pair in case.truth)
