@@ -50,6 +50,12 @@ class Mixture:
     """Nine in ten runners-up score under this."""
     pairs: int
 
+    @property
+    def softness(self) -> float:
+        """How far above the cut the odds have grown e-fold."""
+        sure = _EDGES[np.searchsorted(self.chances, SURE)]
+        return float(np.clip((sure - self.cut) / np.log(SURE / (1 - SURE)), 0.06, 0.2))
+
     def chance(self, scores: Array) -> Array:
         return np.interp(scores, _MIDDLES, self.chances)
 

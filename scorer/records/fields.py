@@ -83,7 +83,7 @@ class Field:
             apart = np.abs(a - b) / np.maximum(np.abs(a), np.abs(b))
             return np.where(np.isnan(apart), is_equal, 1 - 2 * apart)
         if self.kind is Kind.DATE:
-            return np.array([bool(a & b) for a, b in values]) | is_equal
+            return np.where(is_equal, True, [bool(a & b) for a, b in values])
         alike = dots(self.vectors, self.vectors, pairs)
         if self.kind is Kind.CODE:
             return np.maximum(is_equal, alike / 2)

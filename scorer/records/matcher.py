@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from indexer.arrays import Array
 from indexer.progress import Progress
@@ -70,7 +71,8 @@ class RecordMatcher:
         for record_of, side in zip(self._record_of, evidence.sides, strict=True):
             for record in side.tolist():
                 record_of[self._copies[record]] = record
-        self._mixture = self._fit(evidence.scores(evidence.candidates, evidence.weights))
+        self._untaught = evidence.scores(evidence.candidates, evidence.weights)
+        self._mixture = self._fit(self._untaught)
         self._last: _View | None = None
 
     def matches(self, rulings: Rulings, one_to_one: bool) -> Matches:
@@ -140,9 +142,11 @@ class RecordMatcher:
         else:
             joins = best_partners(pairs, scores, len(self._copies))
         chances = self._mixture.chance(joins.scores - view.shift)
-        # Where a rival is as good, the pair may be the wrong one of the two however high it scores.
-        leads = np.ones(len(chances)) if self._is_one else joins.scores - joins.rivals
-        doubts = np.maximum(1 - 2 * np.abs(chances - 0.5), chances * np.exp(-leads / _TIE))
+        shares = self._shares(joins.scores, joins.rivals)
+        # An answer near the cut settles one pair. One about a contested row settles its rival too.
+        contested = 2 * (1 - shares) * self._mixture.chance(joins.rivals - view.shift)
+        doubts = np.maximum(0.5 - np.abs(chances - 0.5), contested)
+        chances *= shares
         return [
             Offer(*self._rows(a, b)[0], chance, doubt)
             for (a, b), chance, doubt in zip(joins.pairs, chances.tolist(), doubts, strict=True)
@@ -218,7 +222,10 @@ class RecordMatcher:
         compared, is_known = self._compare([ruling[:2] for ruling in rulings.made])
         if is_known.any():
             is_same = np.array([ruling.is_same for ruling in rulings.made])[is_known]
-            weights, cut = taught(partial(evidence.scores, compared), is_same, weights, cut)
+            scores_with = partial(evidence.scores, compared)
+            rivals = np.array([self._rival(a, b) for a, b in compared.pairs])
+            shares = self._shares(scores_with(weights), rivals)
+            weights, cut = taught(scores_with, is_same, shares, weights, self._mixture)
         refused = self._records([pair for pair, same in rulings.verdicts.items() if not same])
         refused = refused[np.array([self._are_all_apart(a, b, rulings) for a, b in refused], bool)]
         key = np.array([len(self._copies), 1])
@@ -231,6 +238,15 @@ class RecordMatcher:
             np.isin(self._pairs @ key, np.sort(refused) @ key),
         )
         return self._last
+
+    def _rival(self, a: int, b: int) -> float:
+        return float(
+            self._untaught[(self._pairs[:, 0] == a) ^ (self._pairs[:, 1] == b)].max(initial=0)
+        )
+
+    def _shares(self, scores: Array, rivals: Array) -> Array:
+        """Across two tables, a pair with an equal rival has half the chance that it would alone."""
+        return np.ones(len(scores)) if self._is_one else expit((scores - rivals) / _TIE)
 
     def _are_all_apart(self, a: int, b: int, rulings: Rulings) -> bool:
         return min(a, b) >= 0 and not any(rulings.verdicts.get(p, True) for p in self._rows(a, b))

@@ -4,30 +4,41 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit
 
 from indexer.arrays import Array
+from scorer.records.cut import Mixture
 
-_SOFTNESS = 0.08
-"""A pair this far above the cut is taken to be the same about three times in four."""
-_WEIGHT_SPREAD, _CUT_SPREAD = 0.5, 0.06
+_WEIGHT_SPREAD, _CUT_SPREAD = 0.3, 0.05
 """How far the logarithm of a weight, and the cut, are expected to move. A few decisions move them
 little."""
+_ODDS_AT_THE_CUT = -0.4
+"""As a logarithm. F1 peaks at a little under even odds."""
 
 
 def taught(
-    scores_with: Callable[[Array], Array], is_same: Array, weights: Array, cut: float
+    scores_with: Callable[[Array], Array],
+    is_same: Array,
+    shares: Array,
+    weights: Array,
+    mixture: Mixture,
 ) -> tuple[Array, float]:
-    """The weights and the cut that best explain the decisions, by logistic regression."""
-    signs = np.where(is_same, 1, -1)
+    """The weights and the cut that best explain the decisions, by logistic regression.
+
+    `shares` is each pair's part of the chance that it has to divide with its rivals. A refused pair
+    that had a close rival then says little about the cut.
+    """
+    cut = mixture.cut
 
     def moved(steps: Array) -> tuple[Array, float]:
         return weights * np.exp(_WEIGHT_SPREAD * steps[1:]), float(cut + _CUT_SPREAD * steps[0])
 
     def surprise(steps: Array) -> float:
         new_weights, new_cut = moved(steps)
-        margins = signs * (scores_with(new_weights) - new_cut) / _SOFTNESS
+        odds = (scores_with(new_weights) - new_cut) / mixture.softness + _ODDS_AT_THE_CUT
         # Some decisions no weights can explain, and those must not drag the rest.
-        chances = 0.05 + 0.9 / (1 + np.exp(-margins))
+        same = 0.05 + 0.9 * shares * expit(odds)
+        chances = np.where(is_same, same, 1 - same)
         return float(steps @ steps / 2 - np.log(chances).sum())
 
     start = np.zeros(len(weights) + 1)

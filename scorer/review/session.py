@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # these import SciPy, which is slow
     from scorer.matching.rulings import RowPair
     from scorer.records.choosing import Matcher
 
-_WORTH_ASKING = 0.02
+_WORTH_ASKING = 0.01
 
 
 @dataclass(frozen=True)
