@@ -14,6 +14,7 @@ from scorer.documents.changes import Comparison
 from scorer.documents.comparing import compare
 from scorer.documents.reading import read_files, read_strings
 from scorer.engine import Engine
+from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation, explanations_page
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import EngineRecipe, Reloading

@@ -12,6 +12,8 @@ from scorer.records.cut import Mixture
 _WEIGHT_SPREAD, _CUT_SPREAD = 0.3, 0.05
 """How far the logarithm of a weight, and the cut, are expected to move. A few decisions move them
 little."""
+_TAILS = 10
+"""Of Student's distribution, so that decisions which all point one way can move them far."""
 _ODDS_AT_THE_CUT = -0.4
 """As a logarithm. F1 peaks at a little under even odds."""
 
@@ -39,7 +41,8 @@ def taught(
         # Some decisions no weights can explain, and those must not drag the rest.
         same = 0.05 + 0.9 * shares * expit(odds)
         chances = np.where(is_same, same, 1 - same)
-        return float(steps @ steps / 2 - np.log(chances).sum())
+        return float(_TAILS / 2 * np.log1p(steps**2 / _TAILS).sum() - np.log(chances).sum())
 
-    start = np.zeros(len(weights) + 1)
-    return moved(minimize(surprise, start, method="L-BFGS-B", options={"eps": 0.01}).x)
+    starts = [np.array([step, *np.zeros(len(weights))]) for step in (0, -4, 4)]
+    fits = (minimize(surprise, start, method="L-BFGS-B", options={"eps": 0.01}) for start in starts)
+    return moved(min(fits, key=lambda fit: fit.fun).x)

@@ -80,7 +80,7 @@ def test_a_query_that_cannot_be_judged_is_named(search, options):
     assert search(query, *options).stderr.count("warning: The query") == 1
     said = search("-i", "-", *options, stdin=f"paper jam\n{query}\n").stderr
     assert "The query" in said
-    assert rows_named_in(next(line for line in said.splitlines() if "The query" in line)) == {2}
+    assert rows_named_in(said) == {2}
 
 
 def test_a_search_with_no_close_match_says_so(search):
