@@ -20,7 +20,9 @@ _CANDIDATES = 3
 _MOST_PARTS = 4
 _WORDS = 0.4
 """The weight of shared terms in a likeness. The encoder's cosine has the rest."""
-_LEAST_IN_PLACE, _LEAST_ELSEWHERE, _PLACE_BONUS = 0.3, 0.6, 0.1
+_LEAST_IN_PLACE = [10, 50], [0.3, 0.5]
+"""By how many sentences share the place. Among many, one is a little alike by chance."""
+_LEAST_ELSEWHERE, _PLACE_BONUS = 0.6, 0.1
 _COST_OF_A_PART, _LEAST_SHARED_BY_A_PART = 0.02, 0.4
 _LOOK_AHEAD = 50
 
@@ -129,8 +131,9 @@ def _edits(
     for row, a in enumerate(old.places):
         cosines, is_in_place = new.vectors @ old.vectors[row], (theirs == ours[row]).any(axis=1)
         nearest = largest(cosines + _PLACE_BONUS * is_in_place, _CANDIDATES)
+        least_in_place = np.interp(is_in_place.sum(), *_LEAST_IN_PLACE)
         for column in nearest.tolist():
-            least = _LEAST_IN_PLACE if is_in_place[column] else _LEAST_ELSEWHERE
+            least = least_in_place if is_in_place[column] else _LEAST_ELSEWHERE
             if cosines[column] > least - _PLACE_BONUS:
                 for link, likeness in _shapes(old, new, a, new.places[column]):
                     if likeness >= least:

@@ -36,6 +36,7 @@ class _Version:
                 f"{self.name} has {len(self.sentences):,} sentences, and the limit is "
                 f"{MAX_DOCUMENT_SENTENCES:,}. Compare it in parts."
             )
+        self.warnings = document.warnings + (f"{self.name} has no text.",) * (not self.sentences)
         self._clauses = {its.paragraph: its.number for its in self.sentences if its.number}
 
     def __getitem__(self, run: range) -> list[Sentence]:
@@ -70,7 +71,7 @@ def compare(
         tuple(line.change for line in lines if line.change and not line.is_trace),
         (len(old.sentences), len(new.sentences)),
         (sum(len(link.old) for link in same), sum(len(link.new) for link in same)),
-        tuple(f"{its.name} has no text." for its in (old, new) if not its.sentences),
+        old.warnings + new.warnings,
         (old.name, new.name),
         lines,
     )

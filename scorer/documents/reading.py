@@ -34,6 +34,7 @@ _MARGINS = re.compile(r"word/(header|footer)\d*\.xml")
 class Document(NamedTuple):
     name: str
     paragraphs: list[Paragraph]
+    warnings: tuple[str, ...] = ()
 
 
 def read_files(
@@ -62,7 +63,7 @@ def _read(source: Address, form: str | None, encoding: str | None) -> Document:
         if content.startswith(mark):
             raise InputError(f"{name} is {kind}. Save it as .docx or as plain text.")
     if content.startswith(b"PK\x03\x04"):
-        return Document(name, _docx_paragraphs(content, name))
+        return _docx(content, name)
     text = "".join(text_lines(io.BufferedReader(io.BytesIO(content)), name, encoding))
     return Document(name, paragraphs_of(text, form or _FORMATS.get(path.suffix.lower(), "text")))
 
@@ -80,7 +81,7 @@ def paragraphs_of(text: str, form: str) -> list[Paragraph]:
     return html_paragraphs(text)
 
 
-def _docx_paragraphs(content: bytes, name: str) -> list[Paragraph]:
+def _docx(content: bytes, name: str) -> Document:
     import mammoth
 
     try:
@@ -88,14 +89,17 @@ def _docx_paragraphs(content: bytes, name: str) -> list[Paragraph]:
             _check_size(sum(part.file_size for part in archive.infolist()), name)
             margins = list(_margins(archive))
         pictures = mammoth.images.img_element(_picture)
-        html = mammoth.convert_to_html(
+        converted = mammoth.convert_to_html(
             io.BytesIO(content), convert_image=pictures, include_embedded_style_map=False
-        ).value
+        )
     except InputError:
         raise
     except Exception as error:  # a damaged file can fail anywhere in the reader
         raise InputError(f"{name} is not a whole .docx file. Save it again as one.") from error
-    return [*html_paragraphs(html), *map(Paragraph, margins)]
+    paragraphs = [*html_paragraphs(converted.value), *map(Paragraph, margins)]
+    if any("oMath" in note.message for note in converted.messages):
+        return Document(name, paragraphs, (f"{name} has equations, which are not compared.",))
+    return Document(name, paragraphs)
 
 
 def _margins(archive: zipfile.ZipFile) -> Iterator[str]:

@@ -192,6 +192,12 @@ def test_one_text_is_the_same_in_every_format(scorer, tmp_path):
         assert (found.changes, found.sentences) == ((), (9, 9))
 
 
+def test_equations_are_said_to_be_left_out(scorer, tmp_path):
+    equation = '<oMath xmlns="http://schemas.openxmlformats.org/officeDocument/2006/math"/>'
+    path = write_docx(tmp_path / "a.docx", f"<w:p>{equation}</w:p>")
+    assert "has equations" in scorer.compare(path, path).warnings[0]
+
+
 def test_tracked_changes_are_read_as_accepted(scorer, tmp_path):
     tracked = (
         "<w:p><w:r><w:t>Pay in </w:t></w:r><w:del><w:r><w:delText>30</w:delText></w:r></w:del>"
