@@ -36,6 +36,7 @@ def classify(
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text: options.Text = None,
+    all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -53,8 +54,10 @@ def classify(
             options.table_file(examples, encoding, sheet, header, delimiter),
             options.table_file(source, encoding, sheet, header, delimiter),
             threshold=threshold,
-            columns=Columns(text=text, id=id_column),
-            example_columns=Columns(text=example_text or text, label=label),
+            columns=Columns(text=text, id=id_column, all_columns=all_columns),
+            example_columns=Columns(
+                text=example_text or text, label=label, all_columns=all_columns and not example_text
+            ),
             progress=progress,
         )
     result.save(output, as_json=as_json)

@@ -26,6 +26,7 @@ def groups(
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text: options.Text = None,
+    all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -42,7 +43,7 @@ def groups(
         result = scorer.groups(
             options.table_file(file, encoding, sheet, header, delimiter),
             count,
-            columns=Columns(text=text, id=id_column),
+            columns=Columns(text=text, id=id_column, all_columns=all_columns),
             progress=progress,
         )
     table = output or ("-" if as_json else None)

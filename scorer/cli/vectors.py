@@ -29,6 +29,7 @@ def vectors(
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text: options.Text = None,
+    all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -45,7 +46,7 @@ def vectors(
             options.table_file(file, encoding, sheet, header, delimiter),
             space,
             top=top,
-            columns=Columns(text=text, id=id_column),
+            columns=Columns(text=text, id=id_column, all_columns=all_columns),
             progress=progress,
         )
     paths = result.save(output)

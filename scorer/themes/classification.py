@@ -67,7 +67,13 @@ def classify(
 
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold is {threshold:g}. Give a confidence from 0 to 1, as 0.5.")
-    labelled, notes = _labelled(examples, ListShape(columns).find_label(examples.table))
+    column = ListShape(columns).find_label(examples.table)
+    if column in examples.text_columns:
+        raise InputError(
+            f"{examples.table.name}: the labels in {column!r} would be read as texts too. Name "
+            "their column with --label, and another with --text."
+        )
+    labelled, notes = _labelled(examples, column)
     labelled, respelt = _in_one_spelling(labelled)
     labels = list(dict.fromkeys(label for _, label in labelled))
     if len(labels) > MAX_LABELS:

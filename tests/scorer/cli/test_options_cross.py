@@ -26,7 +26,7 @@ ARGUMENTS = {
     "search": "faq --input list.csv --store store",
     "compare": "list.csv list.csv",
     "groups": "list.csv",
-    "classify": "examples.csv --input list.csv",
+    "classify": "examples.csv --label label --input list.csv",
     "vectors": "list.csv --output vectors.npy",
     "train": "labelled.csv --output my.model",
     "evaluate": "pairs.csv",

@@ -137,6 +137,7 @@ def test_doubtful_examples_are_named(scorer):
     ("examples", "options", "message"),
     [
         (EXAMPLES[:5], {}, "at least two"),
+        (EXAMPLES, {"columns": Columns(all_columns=True)}, "read as texts too"),
         (EXAMPLES, {"threshold": 4}, "from 0 to 1"),
         (EXAMPLES, {"columns": Columns(label="team")}, "no 'team' column"),
     ],
