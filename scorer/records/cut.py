@@ -33,6 +33,8 @@ _TRUE_MEAN, _TRUE_MEAN_SPREAD, _WEAKER_WHEN_COMMON = 0.9, 0.025, 0.25
 """True partners score about this. Weaker ones are believed only when many rows have one."""
 _SHARES = np.array([0.001, 0.003, 0.01, 0.02, *np.arange(0.04, 0.99, 0.03)])
 _LOWEST, _HIGHEST = 0.25, 0.93
+FEW, _ENOUGH = 10, 50
+"""With few best partners, no cut is under `_CAUTIOUS`. With enough, it may be `_LOWEST`."""
 _MOST_EVIDENCE = 300
 """The shapes are only roughly right, so thousands of rows must not make the fit certain."""
 _STRAY = 1e-5
@@ -85,9 +87,10 @@ def fit_mixture(scores: Array, rivals: Array) -> Mixture:
     chances = np.einsum("lsp,lspb->b", belief, (true + _STRAY * (_MIDDLES > _CAUTIOUS)) / every)
     chances = np.minimum.accumulate(chances[::-1])[::-1]  # a lower score is never likelier
     cut = _EDGES[np.searchsorted(chances, 0.5)]
+    lowest = np.interp(len(scores), [FEW, _ENOUGH], [_CAUTIOUS, _LOWEST])
     return Mixture(
         chances,
-        cut=float(np.clip(cut, _LOWEST, _HIGHEST)),
+        cut=float(np.clip(cut, lowest, _HIGHEST)),
         share=float(belief.sum(axis=(0, 2)) @ _SHARES),
         strangers=float(np.quantile(rivals, 0.9)) if len(rivals) else 0.0,
         pairs=len(scores),

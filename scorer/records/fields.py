@@ -13,7 +13,7 @@ from rapidfuzz.process import cpdist
 from indexer.arrays import Array
 from scorer.matching.candidates import nearest_vectors
 from scorer.records.grams import Sparse, dots
-from scorer.records.kinds import WORDED, Kind, amount_of, days_of, kind_of, words_of
+from scorer.records.kinds import WORDED, Kind, amount_of, closeness, days_of, kind_of, words_of
 
 Encode = Callable[[Sequence[str]], Array]
 
@@ -21,6 +21,7 @@ _DIGITS = re.compile(r"\d+(?:\.\d+)?")
 CLASH = 0.7
 """What is left of an agreement when each cell has a number that the other lacks."""
 _SHORT = 20
+_SHARE_A_WORD, _ABBREVIATED = 0.3, 0.9
 _PARAPHRASES = 6
 _USUAL_WORDS = 12
 _IMAGINED_ROWS = 2
@@ -33,7 +34,7 @@ class Field:
 
     def __init__(self, name: str, cells: Sequence[str], vectors: Sparse, encode: Encode) -> None:
         self.name, self.cells, self.vectors = name, cells, vectors
-        words = list(map(words_of, cells))
+        self._words = words = list(map(words_of, cells))
         self.kind = kind_of(name, [cell for cell, its in zip(cells, words, strict=True) if its])
         self._keys = np.array(["".join(its) for its in words], object)
         if self.kind is Kind.CODE:  # a spreadsheet drops leading zeros, and may add a fraction
@@ -79,9 +80,8 @@ class Field:
     def _compare(self, pairs: Array) -> Array:
         keys, values, is_equal = self._keys[pairs], self._values[pairs], self.are_equal(pairs)
         if self.kind is Kind.NUMBER:
-            a, b = values.astype(float).T  # NaN for a cell that is not an amount
-            apart = np.abs(a - b) / np.maximum(np.abs(a), np.abs(b))
-            return np.where(np.isnan(apart), is_equal, 1 - 2 * apart)
+            close = closeness(*values.astype(float).T)
+            return np.where(np.isnan(close), is_equal, close)
         if self.kind is Kind.DATE:
             return np.where(is_equal, True, [bool(a & b) for a, b in values])
         alike = dots(self.vectors, self.vectors, pairs)
@@ -90,6 +90,9 @@ class Field:
         is_short = np.array([max(len(a), len(b)) <= _SHORT for a, b in keys])
         spelt = cpdist(*keys[is_short].T.tolist(), scorer=OSA.normalized_similarity)
         alike[is_short] = np.maximum(alike[is_short], 2 * spelt - 1)
+        for at in np.flatnonzero((alike > _SHARE_A_WORD) & (alike < _ABBREVIATED)).tolist():
+            if _is_abbreviated(*(self._words[record] for record in pairs[at])):
+                alike[at] = _ABBREVIATED
         if self._meanings is not None:
             cosines = np.array([self._meanings[a] @ self._meanings[b] for a, b in pairs])
             alike = np.maximum(alike, (cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE))
@@ -107,6 +110,18 @@ class Field:
         entropy += (by_length - entropy) * _IMAGINED_ROWS / (len(self.cells) + _IMAGINED_ROWS)
         brevity = min(1.0, _USUAL_WORDS / words)
         return float(entropy * brevity * _PART_OF_KIND.get(self.kind, 1))
+
+
+def _is_abbreviated(ours: list[str], theirs: list[str]) -> bool:
+    """Whether they are the same words, but for such as Rd for Road, or J for John."""
+
+    def stands_for(short: str, long: str) -> bool:
+        letters = iter(long)
+        is_cut = short.isalpha() and len(short) <= min(4, len(long) - 2) and short[0] == long[0]
+        return short == long or (is_cut and all(letter in letters for letter in short))
+
+    words = zip(ours, theirs, strict=True)
+    return len(ours) == len(theirs) and all(stands_for(*sorted(two, key=len)) for two in words)
 
 
 def _numbers(cell: str) -> frozenset[str]:

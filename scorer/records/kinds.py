@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from enum import StrEnum
 
+import numpy as np
+
+from indexer.arrays import Array
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import folded_tokens
 
@@ -76,6 +79,13 @@ def amount_of(cell: str) -> float | None:
     fraction = _FRACTION.search(found[1]) or re.search(r"(?<=^0)[.,](\d+)$", found[1])
     whole = re.sub(r"[^\d-]", "", found[1][: fraction.start()] if fraction else found[1])
     return float(f"{whole}.{fraction[1] if fraction else 0}")
+
+
+def closeness(a: Array, b: Array) -> Array:
+    """1 for equal amounts, and 0 if one is half the other or less. NaN stays NaN."""
+    apart = np.abs(a - b) / np.maximum(np.maximum(np.abs(a), np.abs(b)), 1e-300)
+    close: Array = np.maximum(1 - 2 * apart, 0)
+    return close
 
 
 def days_of(cell: str) -> frozenset[date]:

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from indexer.arrays import Array
 from scorer.records.grams import dots, nearest, unit, vectors_of
-from scorer.records.kinds import Kind, amount_of, days_of, kind_of
+from scorer.records.kinds import Kind, amount_of, closeness, days_of, kind_of
 
 Cells = Mapping[str, Sequence[str]]
 """A table's cells, by column."""
@@ -75,6 +75,14 @@ class _Seeds:
             dict(zip(left, vectors, strict=False)),
             dict(zip(right, vectors[len(left) :], strict=True)),
         ]
+        self._amounts: list[dict[tuple[str, ...], Array]] = [
+            {
+                (column,): np.array(list(map(amount_of, cells)), float)
+                for column, cells in table.items()
+                if kind_of(column, cells) is Kind.NUMBER
+            }
+            for table in (left, right)
+        ]
         rows = unit(sum(vectors[1:], vectors[0]))
         asking = np.arange(sizes[0])[:: sizes[0] // _ASKED + 1]
         pairs: Array = np.concatenate(
@@ -86,6 +94,12 @@ class _Seeds:
         self._pairs, self._weights = pairs[best], alike[best].astype(float) ** _SHARPNESS
 
     def alike(self, pairing: Pairing) -> float:
+        ours, theirs = (self._amounts[side].get(tuple(its)) for side, its in enumerate(pairing))
+        if ours is not None and theirs is not None:
+            close = closeness(ours[self._pairs[:, 0]], theirs[self._pairs[:, 1] - len(ours)])
+            return float(
+                np.nan_to_num(close) ** 4 @ self._weights / max(self._weights.sum(), 1e-30)
+            )
         left, right = (
             unit(sum(self._columns[side][column][self._pairs[:, side]] for column in columns))
             for side, columns in enumerate(pairing)

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from scorer.limits import MAX_SCORE
 from scorer.matching.matches import Cut
-from scorer.records.cut import SURE, Mixture
+from scorer.records.cut import FEW, SURE, Mixture
 from scorer.records.fields import Field
-
-_ENOUGH_ROWS = 10
 
 
 def described_cut(
@@ -24,8 +22,8 @@ def described_cut(
     doubtful = sum(chance < SURE for chance in chances)
     columns = ", ".join(f"{name} ({kinds[name]}, {share:.0%})" for name, share in shares.items())
     lines = [f"Compared on {columns}."]
-    if is_chosen and mixture.pairs < _ENOUGH_ROWS:
-        lines.append(f"Chose a threshold of {threshold:.2f}, from few rows. Check the result.")
+    if is_chosen and mixture.pairs <= FEW:
+        lines.append(f"Chose a threshold of {threshold:.2f}: the rows are too few to go lower.")
     elif is_chosen:
         lines.append(
             f"Chose a threshold of {threshold:.2f}: from there up, a row's best partner is more "

@@ -123,6 +123,16 @@ def test_rows_that_differ_in_what_matters_are_not_merged(scorer, first, second):
     assert scorer.dedupe(rows, columns=ALL).kept == (1, 2)
 
 
+def test_in_a_few_rows_a_respelling_is_merged_and_a_housemate_is_not(scorer):
+    rows = [
+        {"name": "Tom Reid", "street": "4 Abbey Lane", "town": "York"},
+        {"name": "Ann Reid", "street": "4 Abbey Lane", "town": "York"},
+        {"name": "Sunil Patel", "street": "80 High Street", "town": "Hull"},
+        {"name": "Sunil Patell", "street": "80 High St", "town": "Hull"},
+    ]
+    assert scorer.dedupe(rows, columns=ALL).kept == (1, 2, 3)
+
+
 def test_sentences_agree_by_meaning(scorer):
     said = ["I forgot my password", "Where is my parcel now?", "I have forgotten my password"]
     result = scorer.dedupe([{"text": text, "team": "web"} for text in said], columns=ALL)
