@@ -112,7 +112,9 @@ class ListShape:
         ids = ["id", *listed(self.columns.id)] if len(cells) > 1 else []
         wanted = [*chain(*_TEXT_NAMES), *listed(self.columns.text), *ids]
         wanted += listed(self.columns.label)
-        return len(set(map(_key, wanted)) & set(map(_key, cells)))
+        are_words = len(cells) > 1 and all(cell.strip()[:1].isalpha() for cell in cells)
+        known = len(set(map(_key, wanted)) & set(map(_key, cells)))
+        return known or int(self.columns.all_columns and are_words)  # any name may then be ours
 
     def implied_header(self, cells: Sequence[str]) -> list[str] | None:
         return ["text"] if len(cells) == 1 else None

@@ -1,8 +1,10 @@
 """What a person has decided about pairs of rows, kept in a plain table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,7 @@ from scorer.text.spans import tidy
 _SIDES = (("left", "text1"), ("right", "text2"))
 _COLUMNS = ["left", "right", "decision", "text1", "text2"]
 _WORDS = {"same": 1.0, "different": 0.0}
+_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:[eE]\+\d\d?)?")
 _QUOTED = 1000
 """Characters of a row's text that are kept, to know the row by."""
 
@@ -146,8 +149,8 @@ class _Finder:
         return named if self._has_ids else None, False
 
 
-def _as_number(key: str) -> str:
-    return key.removesuffix(".0").lstrip("0") or key[:1]
+def _as_number(key: str) -> Decimal | str:
+    return Decimal(key) if _NUMBER.fullmatch(key) else key
 
 
 def _quote(text: str) -> str:

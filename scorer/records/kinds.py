@@ -13,12 +13,14 @@ from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import folded_tokens
 
 _PLACEHOLDERS = {"n / a", "# n / a", "null", "nan", "none", "unknown", "-", "- -", "?"}
+_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _AMOUNT = re.compile(r"(?:[a-z]{3} ?)?(-?\d[\d.,' ]*?) ?(?:[a-z]{3}|%)?")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?e[+-]\d\d?")
 _FRACTION = re.compile(r"[.,](\d{1,2}|\d{4,})$")
 _TIME_OF_DAY = re.compile(r"[t ]\d\d?:\d\d.*")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_MOST = 0.8
+_MOST = 0.75
 _SAMPLE = 500
 _LONG_WORDS, _SENTENCE_WORDS, _SENTENCE_GRAMMAR = 30, 3.5, 0.1
 _IN_NAMES = set("a an and at by d de for from in m of on s t the to with".split())
@@ -41,7 +43,7 @@ WORDED = (Kind.NAME, Kind.PROSE, Kind.LONG_TEXT)
 def words_of(cell: str) -> list[str]:
     """Folded, without punctuation. Other signs stay, since C++ is not C#."""
     tokens = folded_tokens(cell)
-    if len(tokens) < 5 and " ".join(tokens) in _PLACEHOLDERS:
+    if _ERROR.fullmatch(cell) or (len(tokens) < 5 and " ".join(tokens) in _PLACEHOLDERS):
         return []
     return [
         token.replace("'", "")
@@ -73,7 +75,10 @@ def kind_of(heading: str, cells: Sequence[str]) -> Kind:
 
 def amount_of(cell: str) -> float | None:
     """1,299.50 and 1.299,50 are one amount. Three digits after a mark are thousands."""
-    bare = "".join(c for c in cell.lower() if unicodedata.category(c) != "Sc")
+    cell = unicodedata.normalize("NFKC", cell).strip().lower()
+    if _EXPONENT.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    bare = "".join(c for c in cell if unicodedata.category(c) != "Sc")
     if not (found := _AMOUNT.fullmatch(" ".join(bare.split()))) or len(found[1]) > 30:
         return None
     fraction = _FRACTION.search(found[1]) or re.search(r"(?<=^0)[.,](\d+)$", found[1])
@@ -116,7 +121,7 @@ def _day(year: str, month: str, day: str) -> date | None:
 def _are_amounts(heading: str, sample: Sequence[str]) -> bool:
     """Whole numbers such as years and postcodes are codes: being near says nothing."""
     marked = sum(
-        bool(re.search(r"^-|^[^.]*\d[.,](?!0$)\d+\D*$", cell))
+        bool(re.search(r"^-|^[^.]*\d[.,](?!0$)\d+\D*$", cell) or "E+" in cell.upper())
         or any(unicodedata.category(c) == "Sc" for c in cell)
         for cell in sample
     )

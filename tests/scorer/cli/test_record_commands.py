@@ -1,9 +1,11 @@
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
 
 from people import people, with_typos
+from transcripts import assert_is_shown, steps
 
 
 def test_two_tables_are_matched_and_no_row_is_lost(samesense):
@@ -26,8 +28,29 @@ def test_one_column_has_unmatched_rows_too(samesense):
     assert Path("rest.csv").read_text() == "text,n\nTaxes rose,2\n"
 
 
+def test_a_title_above_unknown_headings_is_passed_over(samesense):
+    Path("a.csv").write_text("Our shops,\n,\nshop,town\nZinc,York\nBlue Door,Leeds\nzinc,York\n")
+    done = samesense("dedupe", "a.csv", "--all-columns", "--output", "b.csv")
+    assert "the header is row 3" in done.stderr
+    assert Path("b.csv").read_text() == "shop,town\nZinc,York\nBlue Door,Leeds\n"
+
+
 def test_a_collection_holds_all_columns(samesense):
     Path("a.csv").write_text("id,shop,town\n1,Blue Door,Leeds\n2,Blue Door,York\n")
     samesense("collection", "add", "shops", "a.csv", "--all-columns", "--store", "s")
     done = samesense("search", "shops", "Blue Door in York", "--store", "s", "--json")
     assert json.loads(done.stdout.splitlines()[0])["columns"]["town"] == "York"
+
+
+def test_the_docs_recipes_give_the_output_that_they_show(samesense):
+    page = (Path(__file__).parents[3] / "docs/records.md").read_text("utf-8")
+    for (program, *arguments), shown in steps(page):
+        if program == "samesense":
+            done = samesense(*arguments)
+            assert_is_shown(done.stdout + done.stderr, shown)
+        elif (file := Path(arguments[0])).exists():
+            assert_is_shown(file.read_text("utf-8"), shown)
+        else:
+            file.write_text(shown, "utf-8")
+    (program,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(program, {})

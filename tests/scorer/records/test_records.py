@@ -35,7 +35,9 @@ def test_a_columns_kind_is_recognised(heading, cells, kind):
 
 
 def test_amounts_and_dates_are_read_in_their_usual_spellings():
-    assert {amount_of(c) for c in ("1,299.50", "1.299,50 €", "$1299.5", "1 299,50 EUR")} == {1299.5}
+    assert {
+        amount_of(c) for c in ("1,299.50", "1.299,50 €", "$1299.5", "1 299,50 EUR", "1.2995E+03")
+    } == {1299.5}
     assert amount_of("KX-12") is None
     assert {days_of(c) for c in ("2024-03-15 00:00:00", "15.03.2024", "March 15th, 2024")} == {
         frozenset([date(2024, 3, 15)])
