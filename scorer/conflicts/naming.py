@@ -31,7 +31,7 @@ def ruled_conflicts(pairs: Pairs) -> list[list[Found]]:
 
 def judged_conflicts(pairs: Pairs) -> list[list[Found]]:
     judgements, analysis = pairs.shared(judgements_of), pairs.analysis
-    cosines = pairs.shared(cosines_of)
+    cosines, findings = pairs.shared(cosines_of), pairs.shared(findings_of)
     named = []
     both = zip(pairs.shared(ruled_conflicts), pairs.shared(edits_of), strict=True)
     for row, (found, edits) in enumerate(both):
@@ -39,12 +39,7 @@ def judged_conflicts(pairs: Pairs) -> list[list[Found]]:
             found = [conflict for conflict in found if conflict[0] not in _OVERRULED]
         is_one_topic = cosines[row] >= _ONE_TOPIC or edits.shared_share >= _ENOUGH_SHARED
         is_sure = judgements.contradiction[row] > (0 if edits.is_near else _SURE)
-        if (
-            is_sure
-            and is_one_topic
-            and not found
-            and not _misleads_the_judge(edits, pairs.shared(findings_of)[row])
-        ):
+        if is_sure and is_one_topic and not found and not _misleads_the_judge(edits, findings[row]):
             first, second = (len(analysis.texts[side]) for side in pairs.sides[row])
             found = [_contradiction(edits, (0, first), (0, second))]
         named.append(found)
@@ -71,8 +66,5 @@ def _contradiction(edits: Edits, *wholes: Place) -> Found:
     ]
     if denies[0] != denies[1]:
         return "negation", first, second
-    return (
-        "roles" if differing is edits.moved and any(differing) else "contradiction",
-        first,
-        second,
-    )
+    is_reordered = not any(edits.own) and any(edits.moved)
+    return "roles" if is_reordered else "contradiction", first, second

@@ -93,6 +93,11 @@ class Gold:
     def paws(self) -> tuple[DataSet, DataSet]:
         return split_off_quarter(self.read("contrast/paws-wiki.dev.tsv"))
 
+    @cached_property
+    def paragraphs(self) -> DataSet:
+        """What the stage that grades long texts learns from."""
+        return self.read("documents/clss.paragraph2sentence.train.tsv")
+
     def inferences(self, name: str) -> tuple[list[Pair], Array]:
         """The pairs of a file in `conflicts/`, and each one's label as a word."""
         rows = self._fields(self.folder / "conflicts" / f"{name}.tsv")

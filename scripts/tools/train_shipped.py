@@ -37,7 +37,7 @@ def main(fresh: Annotated[bool, FRESH] = False) -> None:
 
 def ship(system: System, data_sets: Sequence[DataSet], gold: Gold, tables: Tables) -> Model:
     examples = tables.examples(system, data_sets)
-    paragraphs = tables.examples(system, [gold.read("documents/clss.paragraph2sentence.train.tsv")])
+    paragraphs = tables.examples(system, [gold.paragraphs])
     gold.refuse_held_out([*examples.pairs, *paragraphs.pairs])
     model = with_document_stage(fit(system, examples), paragraphs)
     model = replace(model, calibration=calibration_of(model, examples))

@@ -76,9 +76,7 @@ def documents(context: Context) -> Iterator[str]:
         for name, column in {"ESA": "esa.cosine", "LSA": "distributional.lsa_cosine"}.items():
             add(f"{name} alone, {store}", (e.table[:, e.names.index(column)] for e in tested))
     first = replace(model, stages=model.stages[:-1])
-    paragraphs = context.examples(
-        [context.gold.read("documents/clss.paragraph2sentence.train.tsv")]
-    )
+    paragraphs = context.examples([context.gold.paragraphs])
 
     def blinded(examples: Examples) -> Examples:
         is_kept = [not name.startswith(("esa.", "distributional.")) for name in examples.names]

@@ -59,11 +59,11 @@ def _sets(context: Context) -> dict[str, tuple[list[Pair], tuple[str, ...]]]:
 
     sets: dict[str, tuple[list[Pair], tuple[str, ...]]] = {}
     sets["Refutations"] = gold.inferences("refutations.test")[0], both
-    edits, labels = gold.inferences("edits.test")
-    sets["Edits that contradict"] = where(edits, labels == "contradiction"), both
+    edits, edit_labels = gold.inferences("edits.test")
+    sets["Edits that contradict"] = where(edits, edit_labels == "contradiction"), both
     captions, labels = gold.inferences("snli-counterfactual.test")
     sets["Captions that contradict"] = where(captions, labels == "contradiction"), both
-    pairs, labels = [*edits, *captions], np.append(gold.inferences("edits.test")[1], labels)
+    pairs, labels = [*edits, *captions], np.append(edit_labels, labels)
     is_swap = np.array(list(map(_is_one_swap, pairs)))
     sets["One word swapped: contradictions"] = (
         where(pairs, is_swap & (labels == "contradiction")),
