@@ -13,7 +13,7 @@ import numpy as np
 from indexer.arrays import Array, Ragged, offsets_of
 from indexer.stores import ConceptVector, KnowledgeBase
 from indexer.text.annotation import Annotation, annotate
-from indexer.text.tokens import folded_tokens, term_of, without_links
+from indexer.text.tokens import fold, folded_tokens, term_of, without_links
 from indexer.threads import cached_property
 from scorer.analysis.words import for_each_word, idf, word_vectors
 from scorer.encoders import Encoder, Encoding, Judge
@@ -66,12 +66,15 @@ class Analysis:
         self.resources = resources
         if resources.encoder:
             self._encoder = resources.encoder
-            self._await_encoding = self._encoder.start(self.tokens, self._word_positions)
+            tokens = self._written if self._encoder.spec.verbatim else self.tokens
+            self._await_encoding = self._encoder.start(tokens, self._word_positions)
         if resources.large_encoder:
             self.await_large_encoding = resources.large_encoder.start(self.tokens)
 
     @cached_property
     def tokens(self) -> list[list[str]]:
+        if self.resources.encoder and self.resources.encoder.spec.verbatim:
+            return [[fold(token.lstrip()) for token in tokens] for tokens in self._written]
         # A link would swamp the encoder with word pieces. The papers' systems take texts whole.
         is_encoded = self.resources.encoder or self.resources.large_encoder
         texts = map(without_links, self.texts) if is_encoded else self.texts
@@ -151,6 +154,10 @@ class Analysis:
     def salience(self) -> Array:
         """The length of each word's last state: how far it moves the text's embedding."""
         return self._encoding.salience
+
+    @cached_property
+    def _written(self) -> list[list[str]]:
+        return [self._encoder.split(without_links(text)) for text in self.texts]
 
     @cached_property
     def _encoding(self) -> Encoding:

@@ -1,6 +1,6 @@
 """Encoders, which give a vector for each text and a state for each of its tokens."""
 
-from scorer.encoders.files import INFERENCE, JUDGE, MINILM, MPNET, EncoderSpec
+from scorer.encoders.files import INFERENCE, JUDGE, MINILM, MPNET, MULTILINGUAL, EncoderSpec
 from scorer.encoders.inference import Judge
 from scorer.encoders.memory import RememberingEncoder
 from scorer.encoders.protocol import Encoder, Encoding, embeddings
@@ -11,6 +11,7 @@ __all__ = [
     "JUDGE",
     "MINILM",
     "MPNET",
+    "MULTILINGUAL",
     "Encoder",
     "EncoderSpec",
     "Encoding",
@@ -23,4 +24,8 @@ __all__ = [
 
 def open_encoder(spec: EncoderSpec) -> Encoder:
     """The only place that knows which kind of encoder a spec names."""
+    if spec.verbatim:
+        from scorer.encoders.verbatim import VerbatimEncoder
+
+        return VerbatimEncoder(spec)
     return TransformerEncoder(spec)

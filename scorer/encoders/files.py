@@ -22,6 +22,8 @@ class EncoderSpec:
     repository: str
     revision: str
     layers: tuple[int, ...]
+    verbatim: bool = False
+    """Whether it reads texts as they were written, and not as lower-case words with no accents."""
 
     @property
     def name(self) -> str:
@@ -33,6 +35,12 @@ MINILM = EncoderSpec(
 )
 MPNET = EncoderSpec(
     "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130", (12,)
+)
+MULTILINGUAL = EncoderSpec(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    (3, 6, 9, 12),
+    verbatim=True,
 )
 INFERENCE = EncoderSpec(
     "cross-encoder/nli-MiniLM2-L6-H768", "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d", ()

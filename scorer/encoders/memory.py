@@ -20,6 +20,9 @@ class RememberingEncoder:
         self.spec, self.width, self._encoder = encoder.spec, encoder.width, encoder
         self._recent: LRUCache[object, Encoding] = LRUCache(most_bytes, _size)
 
+    def split(self, text: str) -> list[str]:
+        return self._encoder.split(text)
+
     def start(self, texts: Sequence[Tokens], wanted: Sequence[Places] = ()) -> Awaited:
         wanted = wanted or [()] * len(texts)
         keys = [(" ".join(text), *places) for text, places in zip(texts, wanted, strict=True)]

@@ -8,7 +8,6 @@ import numpy as np
 
 from indexer.arrays import Array, unit_rows
 from indexer.parallel import batches, one_ahead
-from indexer.text.tokens import folded_tokens
 from scorer.encoders.files import EncoderSpec
 
 LEVELS = 1 << 14
@@ -37,6 +36,9 @@ class Encoder(Protocol):
     """Which encoder this is, and the layers that its states come from."""
     width: int
 
+    def split(self, text: str) -> list[str]:
+        """The tokens of a text, in the form that `start` takes."""
+
     def start(self, texts: Sequence[Tokens], wanted: Sequence[Places] = ()) -> Awaited:
         """Start encoding texts of any length. No text's encoding depends on the others.
 
@@ -47,7 +49,7 @@ class Encoder(Protocol):
 def embeddings(encoder: Encoder, texts: Iterable[str]) -> Array:
     """A unit vector for each text."""
     started = (
-        encoder.start(list(map(folded_tokens, batch)))
+        encoder.start(list(map(encoder.split, batch)))
         for batch in batches(texts, lambda text: len(text) + 10, 40_000)
     )
     return np.concatenate([unit_rows(wait().embeddings) for wait in one_ahead(started)])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array, offsets_of
+from indexer.text.tokens import folded_tokens
 from scorer.encoders.files import EncoderSpec, encoder_files
 from scorer.encoders.protocol import Awaited, Encoding, Places, Tokens, to_unit_length
 from scorer.encoders.session import Session, in_calls
@@ -34,6 +35,10 @@ class TransformerEncoder:
         self._unknown = self._tokenizer.encode("[UNK]").ids[1]
         self._sentence_ends = {self._tokenizer.token_to_id(mark) for mark in ".!?"}
         self._pieces_of = lru_cache(maxsize=1 << 13)(self._split)
+        self._window = WINDOW
+
+    def split(self, text: str) -> list[str]:
+        return folded_tokens(text)
 
     def start(self, texts: Sequence[Tokens], wanted: Sequence[Places] = ()) -> Awaited:
         """Start encoding texts on every core. A token's state is the sum over its word pieces."""
@@ -81,8 +86,8 @@ class TransformerEncoder:
 
     def _windows(self, pieces: Array, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Cut a long text into even windows, at the end of a sentence where one is near."""
-        while end - start > WINDOW:
-            cut = start + (end - start) // ceil((end - start) / WINDOW)
+        while end - start > self._window:
+            cut = start + (end - start) // ceil((end - start) / self._window)
             nearby = range(cut, (start + cut) // 2, -1)
             cut = next((at for at in nearby if pieces[at - 1] in self._sentence_ends), cut)
             yield start, cut

@@ -217,7 +217,7 @@ class Model:
         return json.dumps(
             {
                 "version": FORMAT_VERSION,
-                "system": asdict(self.system),
+                "system": asdict(self.system, dict_factory=_without_later_defaults),
                 "knowledge_base": self.knowledge_base,
                 "stages": stages,
                 "calibration": self.calibration and {"features": self.calibration.features},
@@ -232,6 +232,11 @@ class Model:
             for part, arrays in parts.items()
             for name, array in arrays.items()
         }
+
+
+def _without_later_defaults(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    """So that a model from before a key was added keeps its fingerprint."""
+    return {key: value for key, value in items if (key, value) != ("verbatim", False)}
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

@@ -130,7 +130,7 @@ class System:
 def _encoder(declared: Mapping[str, Any] | None) -> EncoderSpec | None:
     if not declared:
         return None
-    return EncoderSpec(declared["repository"], declared["revision"], tuple(declared["layers"]))
+    return EncoderSpec(**{**declared, "layers": tuple(declared["layers"])})
 
 
 def _newest_resources(groups: Collection[str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What every encoder promises. A table of vectors stands beside the transformer."""
 
+from dataclasses import replace
 from itertools import pairwise
 from unittest.mock import patch
 
@@ -24,6 +25,8 @@ class TableEncoder:
         self.knowledge = store_at("starter").knowledge_base()
         self.width = self.knowledge.manifest.spaces["lsa"]
 
+    split = staticmethod(folded_tokens)
+
     def start(self, texts, wanted=()):
         vectors = [word_vectors(self.knowledge, "lsa", text) for text in texts]
         kept = [row[at] for row, places in zip(vectors, wanted, strict=False) for at in places]
@@ -33,18 +36,20 @@ class TableEncoder:
         return lambda: Encoding(states, salience, means.reshape(-1, self.width))
 
 
-@pytest.fixture(scope="module", params=["transformer", "table"])
+@pytest.fixture(scope="module", params=["transformer", "verbatim", "table"])
 def encoder(request):
-    return open_encoder(MINILM) if request.param == "transformer" else TableEncoder()
+    if request.param == "table":
+        return TableEncoder()
+    return open_encoder(replace(MINILM, verbatim=request.param == "verbatim"))
 
 
 def encode(encoder, texts):
-    tokens = [folded_tokens(text) for text in texts]
+    tokens = [encoder.split(text) for text in texts]
     return encoder.start(tokens, [range(len(text)) for text in tokens])()
 
 
 def test_each_wanted_token_gets_a_unit_state_and_each_text_a_vector(encoder):
-    texts = [["a", "zzxqj", "barks"], ["rain"]]
+    texts = [encoder.split("a zzxqj barks"), encoder.split("rain")]
     found = encoder.start(texts, [[1, 2], [0]])()
     assert found.states.shape == (3, len(encoder.spec.layers), encoder.width)
     assert np.linalg.norm(found.states, axis=2) == pytest.approx(1, abs=1e-3)
