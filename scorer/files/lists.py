@@ -63,7 +63,7 @@ class TextList:
             )
         rows, texts = [row for row, _ in read], [text for _, (text,) in read]
         table = replace(table, columns=_every_column(table, rows), rows=rows)
-        return cls(table, text_columns, id_column, _ids(table, rows, id_column), texts, rows)
+        return cls(table, text_columns, id_column, ids_of(table, rows, id_column), texts, rows)
 
     @property
     def text_column(self) -> str | None:
@@ -125,7 +125,7 @@ def _every_column(table: Table, rows: list[Row]) -> list[str]:
     return list(dict.fromkeys(chain(table.columns, *(row.cells for row in rows))))
 
 
-def _ids(table: Table, rows: list[Row], column: str | None) -> list[Id]:
+def ids_of(table: Table, rows: list[Row], column: str | None) -> list[Id]:
     if column is None:
         is_lines = table.format == "lines" and table.columns == ["text"]
         return [row.number if is_lines else at for at, row in enumerate(rows, 1)]

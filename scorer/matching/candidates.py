@@ -1,7 +1,7 @@
 """The pairs of texts that may be worth scoring, the most promising first."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -48,6 +48,10 @@ class Candidates:
     @property
     def shared_keywords(self) -> Array:
         return self.clues[:, 1]
+
+    def only(self, kept: Array) -> "Candidates":
+        pairs, clues, promise = self.pairs[kept], self.clues[kept], self.promise[kept]
+        return replace(self, pairs=pairs, clues=clues, promise=promise)
 
 
 class Proposer:

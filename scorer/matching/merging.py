@@ -1,5 +1,7 @@
 """Keeping one row of each group of duplicates."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -60,10 +62,14 @@ def _search(miner: Miner) -> Array:
 
 
 def _keepers(miner: Miner) -> Array:
-    """Take the texts in order, and drop each for its best match among those kept so far."""
     _compare_with_first_of_group(miner)
-    keepers = np.arange(len(miner.texts))
-    for a, b in sorted(_matches(miner), key=lambda ab: (ab[1], -round(miner.worth[ab], 4), ab[0])):
+    return keepers_among(len(miner.texts), {link: miner.worth[link] for link in _matches(miner)})
+
+
+def keepers_among(count: int, matches: Mapping[Link, float]) -> Array:
+    """Take the texts in order, and drop each for its best match among those kept so far."""
+    keepers = np.arange(count)
+    for a, b in sorted(matches, key=lambda ab: (ab[1], -round(matches[ab], 4), ab[0])):
         if keepers[a] == a and keepers[b] == b:
             keepers[b] = a
     return keepers

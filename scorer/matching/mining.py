@@ -47,7 +47,8 @@ class Miner:
         """The pairs that reach the threshold, whether or not they count as matches."""
         self.worth: dict[Link, float] = {}
         """For each scored pair, what `SearchOptions.worth` made of its result."""
-        self._vectors = _vectors(self.engine, counted(texts, "Encoding", progress, len(texts)))
+        block, encoded = options.block, counted(texts, "Encoding", progress, len(texts))
+        self._vectors = block.vectors if block else search_vectors(self.engine, encoded)
         self._lengths = np.array(list(map(len, texts)))
         self._proposer = Proposer(texts, self._vectors)
         self._horizon = np.full(len(texts), np.inf)
@@ -59,6 +60,8 @@ class Miner:
         options = self.options
         least_cosine = -2 if options.exhaustive else _least_cosine(options.threshold)
         candidates = self._proposer.propose(sides, options.neighbours, least_cosine)
+        if options.block:
+            candidates = candidates.only(options.block.owns(candidates.pairs))
         pairs, self._horizon = candidates.pairs, candidates.horizon
         sample = [(self.texts[a], self.texts[b]) for a, b in pairs[:_SMALLEST_ROUND]]
         self.engine = self.engine.for_input(sample)
@@ -173,7 +176,7 @@ def rescored(engine: Engine, pairs: Iterable[tuple[str, str]]) -> Mapping[tuple[
     return dict(zip(distinct, engine.results(distinct), strict=True))
 
 
-def _vectors(engine: Engine, texts: Iterable[str]) -> Array:
+def search_vectors(engine: Engine, texts: Iterable[str]) -> Array:
     """The texts are encoded as scoring encodes them, so that it finds them in memory."""
     resources = Resources(engine.extractor.resources.knowledge, engine.retriever, (), ())
     if engine.extractor.resources.reads_cores:

@@ -1,8 +1,10 @@
 """What a search for matches looks for, and how hard."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import isfinite
 
+from indexer.arrays import Array
 from indexer.errors import InputError
 from scorer.engine.decision import THRESHOLD, Decision
 from scorer.engine.results import Result
@@ -24,6 +26,16 @@ def check_threshold(threshold: float) -> None:
 
 
 @dataclass(frozen=True)
+class Block:
+    """What is known of distinct texts that are one of the overlapping blocks of a longer list."""
+
+    vectors: Array
+    """From `search_vectors`, in the order of the rows."""
+    owns: Callable[[Array], Array]
+    """Given (pair, side) rows, tells which pairs no other block will score."""
+
+
+@dataclass(frozen=True)
 class SearchOptions:
     threshold: float
     neighbours: int
@@ -31,6 +43,8 @@ class SearchOptions:
     """Whether to score all of each text's neighbours, however unlikely they are to match."""
     with_doubts: bool = True
     """Whether a pair that reaches the threshold counts even if it is in conflict or unreadable."""
+    block: Block | None = None
+    """Set by the jobs that run on Dask, so that no work is done twice."""
 
     def __post_init__(self) -> None:
         check_threshold(self.threshold)

@@ -44,7 +44,7 @@ def parquet_table(name: str, stream: IO[bytes]) -> Table:
         first, notes = list(islice(rest, 1)), schema.pandas_metadata or {}
     batches = chain(first, rest)
     columns, headings = distinct_columns(schema.names)
-    ranges, notes = _index_as_column(notes, columns, file.metadata.num_rows)
+    ranges, notes = index_as_column(notes, columns, file.metadata.num_rows)
     fields = dict(zip(columns, schema, strict=True))
     fields |= {column: pyarrow.field(column, pyarrow.int64()) for column in ranges}
     categories = {
@@ -107,7 +107,7 @@ def _schema(table: OutputTable, known: ColumnTypes, columns: Sequence[Any], has_
     return pyarrow.schema(fields, {"pandas": json.dumps(pandas)})
 
 
-def _index_as_column(
+def index_as_column(
     notes: dict[str, Any], columns: list[str], count: int
 ) -> tuple[dict[str, range], dict[str, Any]]:
     """pandas saves an evenly spaced index as a range, which stops fitting once a row is dropped."""
