@@ -18,7 +18,7 @@ from scorer.learners import make_learner
 from scorer.scoring import Scorer
 from scorer.systems import Model, System
 from scorer.systems.calibration import Calibration
-from scorer.systems.loading import choose_system, load_model, open_store
+from scorer.systems.loading import choose_system, load_model, open_store, wrong_language
 from scorer.systems.model import SHIPPED
 from scorer.systems.system import BUILT_IN
 from scorer.training.fitting import Examples, fit, unsupervised_model
@@ -65,7 +65,10 @@ def train(
     if output is not None:
         _check_output(Path(output).expanduser(), data)
     opened = open_store(store)
-    extractor = Extractor(declared, opened.knowledge_base(), opened.name)
+    knowledge = opened.knowledge_base()
+    if isinstance(start, Model) and (problem := wrong_language(start, opened.name, knowledge)):
+        raise InputError(problem)
+    extractor = Extractor(declared, knowledge, opened.name)
 
     def saved(trained: Model) -> Scorer:
         scorer = Scorer(Engine(trained, extractor), opened)

@@ -106,3 +106,11 @@ REQUESTS = {
     ],
 }
 OFF_TOPIC = "Jupiter has dozens of icy moons"
+
+
+GERMAN_ARTICLES = {
+    "Haus": "Ein Haus ist ein Gebäude, in dem Menschen wohnen. Häuser haben Dächer und Türen.",
+    "Hund": "Der Hund ist ein Haustier. Hunde bellen, und sie bewachen den Hof für den Bauern.",
+    "Baum": "Ein Baum ist eine Pflanze mit einem Stamm. Die Bäume im Wald tragen Blätter.",
+    "Gitarre": "Die Gitarre ist ein Instrument. Ihre Saiten werden mit den Fingern gezupft.",
+}

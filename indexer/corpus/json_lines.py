@@ -4,14 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from indexer.corpus.page import (
-    DISAMBIGUATION,
-    OTHER_NAMESPACE,
-    REDIRECT,
-    Page,
-    marks_disambiguation,
-    without_heading,
-)
+from indexer.corpus.page import OTHER_NAMESPACE, REDIRECT, Page, without_heading
 from indexer.corpus.streams import numbered_lines
 from indexer.errors import InputError
 
@@ -49,6 +42,6 @@ def _cirrus_page(record: dict[str, Any]) -> Page:
         left_out = OTHER_NAMESPACE
     elif record.get("page_type") == "redirect":
         left_out = REDIRECT
-    elif any(marks_disambiguation(str(name)) for name in record.get("template") or ()):
-        left_out = DISAMBIGUATION
-    return Page(str(record.get("title") or ""), str(record.get("text") or ""), left_out=left_out)
+    title, text = (str(record.get(key) or "") for key in ("title", "text"))
+    templates = tuple(map(str, record.get("template") or ()))
+    return Page(title, text, left_out=left_out, templates=templates)

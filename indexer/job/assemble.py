@@ -16,6 +16,7 @@ from indexer.spaces import build_space
 from indexer.spaces.contexts import Contexts
 from indexer.stores import Manifest
 from indexer.stores.arrays import ArrayFolder
+from indexer.text.language import ENGLISH
 
 # Integers and text only: floating-point results differ in their last bits between processors.
 _IDENTIFYING = ("terms", "titles.values", "postings.articles", "postings.counts", "lexicon")
@@ -37,7 +38,11 @@ def assemble(
         _add_space(merged, name, terms, vectors)
     merged["lexicon"] = np.frombuffer(recipe.lexicon, dtype=np.uint8)
     spaces = [*recipe.spaces, *recipe.imported]
-    return describe(merged, spaces, len(merged["inverse_norms"]), recipe.variant)
+    manifest = describe(merged, spaces, len(merged["inverse_norms"]), recipe.variant)
+    if recipe.language == ENGLISH:
+        return manifest
+    merged["stop_words"] = np.frombuffer(recipe.language.to_bytes(), dtype=np.uint8)
+    return manifest.in_language(recipe.language.code)
 
 
 def _add_space(merged: ArrayFolder, name: str, terms: Array, vectors: Array) -> None:

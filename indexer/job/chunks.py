@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array, Ragged, offsets_of
+from indexer.corpus.editions import Edition, edition_of
 from indexer.corpus.page import EMPTY, Page, reason_to_leave_out
 from indexer.job.parsing import shuffled_passages
 from indexer.stores.arrays import term_keys
-from indexer.text.tokens import terms_of
+from indexer.text.language import Language
+
+_SAMPLED_ARTICLES, _SAMPLED_CHARACTERS = 200, 1000
 
 
 class Inverted(NamedTuple):
@@ -20,9 +23,11 @@ class Inverted(NamedTuple):
     """How many pages, by reason."""
     passages: list[str]
     """The articles' text in random order, if that was asked for."""
+    sampled: Counter[str]
+    """How many `words` a sample of the text has, and how many of them are `stop words`."""
 
 
-def invert(pages: Sequence[Page], with_passages: bool) -> Inverted:
+def invert(pages: Sequence[Page], with_passages: bool, language: Language) -> Inverted:
     """Terms are numbered in sorted order, articles from 0.
 
     An article with no terms is left out, as Lucene leaves it out of its statistics.
@@ -31,8 +36,9 @@ def invert(pages: Sequence[Page], with_passages: bool) -> Inverted:
     numbers: list[int] = []
     titles, texts, lengths = [], [], []
     left_out: Counter[str] = Counter()
-    for page in map(_plain, pages):
-        reason = reason_to_leave_out(page)
+    edition, terms_of = edition_of(language.code), language.terms_of
+    for page in (_plain(page, edition) for page in pages):
+        reason = reason_to_leave_out(page, edition)
         if reason or not (terms := terms_of(page.text)):
             left_out[reason or EMPTY] += 1
             continue
@@ -57,12 +63,17 @@ def invert(pages: Sequence[Page], with_passages: bool) -> Inverted:
         "titles.offsets": packed_titles.offsets,
         "titles.values": packed_titles.values,
     }
-    return Inverted(arrays, left_out, shuffled_passages(texts) if with_passages else [])
+    sample = " ".join(text[:_SAMPLED_CHARACTERS] for text in texts[:_SAMPLED_ARTICLES])
+    words = list(filter(str.isalpha, language.words_of(sample)))
+    sampled = Counter(
+        {"words": len(words), "stop words": sum(w in language.stop_words for w in words)}
+    )
+    return Inverted(arrays, left_out, shuffled_passages(texts) if with_passages else [], sampled)
 
 
-def _plain(page: Page) -> Page:
+def _plain(page: Page, edition: Edition) -> Page:
     if not page.is_wikitext:
         return page
     from indexer.corpus.wikitext import to_plain_text
 
-    return to_plain_text(page)
+    return to_plain_text(page, edition)

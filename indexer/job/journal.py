@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from indexer.corpus.sources import Position, SourceFile
 from indexer.disk import replacing
+from indexer.job.recipe import Recipe
 from indexer.stores.protocols import FORMAT_VERSION
 
 _FILE = "journal.json"
@@ -21,22 +22,23 @@ class Journal:
     """Saved only once the work that it records is on disk: work may repeat, but never doubles."""
 
     sources: str
-    """A digest of the files' names, sizes and times, and of the size of the sample to parse."""
+    """A digest of the files' names, sizes and times, and of how they are to be read."""
     position: Sequence[int] = Position()
     chunks: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
+    sampled: dict[str, int] = field(default_factory=dict)
+    """As `Inverted` has it, over all the chunks."""
     manifest: dict[str, Any] | None = None
     """Of the merged build, once there is one."""
     recipe: str = ""
     """A digest of what that build was asked to hold."""
 
     @classmethod
-    def open(cls, workspace: Path, files: Sequence[SourceFile], parse_words: int) -> Self:
+    def open(cls, workspace: Path, files: Sequence[SourceFile], recipe: Recipe) -> Self:
         """The earlier job's journal if it read these same files; else a clean start."""
         stamps = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p, _ in files]
-        sources = hashlib.sha256(
-            json.dumps([FORMAT_VERSION, stamps, parse_words]).encode()
-        ).hexdigest()
+        reading = recipe.parse_words, recipe.language.code, sorted(recipe.language.stop_words)
+        sources = hashlib.sha256(json.dumps([FORMAT_VERSION, stamps, reading]).encode()).hexdigest()
         try:
             journal = cls(**json.loads((workspace / _FILE).read_bytes()))
             if journal.sources == sources:
@@ -47,8 +49,9 @@ class Journal:
         workspace.mkdir()
         return cls(sources)
 
-    def add_skipped(self, counts: Counter[str]) -> None:
-        self.skipped = dict(Counter(self.skipped) + counts)
+    def add_counts(self, skipped: Counter[str], sampled: Counter[str]) -> None:
+        self.skipped = dict(Counter(self.skipped) + skipped)
+        self.sampled = dict(Counter(self.sampled) + sampled)
 
     def save(self, workspace: Path) -> None:
         with replacing(workspace / _FILE) as scratch:

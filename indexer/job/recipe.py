@@ -16,7 +16,7 @@ from indexer.spaces.imported import read_space
 from indexer.stores import Address
 from indexer.stores.arrays import term_keys
 from indexer.text.annotation import require_model
-from indexer.text.tokens import terms_of
+from indexer.text.language import ENGLISH, Language
 
 PARSE_WORDS = 4_000_000
 MAX_KEPT_TERMS = 100_000
@@ -31,6 +31,7 @@ class Recipe:
     imported: Mapping[str, tuple[Array, Array]]
     """Each imported space's terms and vectors."""
     lexicon: bytes
+    language: Language
 
     @classmethod
     def read(
@@ -40,9 +41,18 @@ class Recipe:
         keep_terms: Address | None,
         import_spaces: Mapping[str, Address],
         paraphrases: Address | None,
+        code: str,
     ) -> Self:
         """Reads every file now, so that a bad one does not cost hours of indexing first."""
-        names = chosen_spaces(spaces)
+        language, asked = Language.named(code), list(spaces)
+        names = chosen_spaces(asked)
+        if language != ENGLISH:
+            if parsed := SYNTACTIC.intersection(asked):
+                raise InputError(
+                    f"The space '{min(parsed)}' needs the parser, which reads only English, not "
+                    f"{language.name}. Leave it out."
+                )
+            names = tuple(name for name in names if name not in SYNTACTIC)
         if parse_words < 1:
             raise InputError("The sample to parse needs at least 1 word. Give a larger size.")
         needs_parse = not SYNTACTIC.isdisjoint(names)
@@ -52,9 +62,10 @@ class Recipe:
         return cls(
             names,
             parse_words if needs_parse else 0,
-            term_keys(_terms_in(Path(keep_terms)) if keep_terms else []),
-            {name: read_space(name, Path(path)) for name, path in import_spaces.items()},
+            term_keys(_terms_in(Path(keep_terms), language) if keep_terms else []),
+            {name: read_space(name, Path(path), language) for name, path in import_spaces.items()},
             with_paraphrases(lexicon, Path(paraphrases)) if paraphrases else lexicon,
+            language,
         )
 
     @property
@@ -62,6 +73,8 @@ class Recipe:
         """Tells apart builds of one corpus whose spaces have the same names and sizes."""
         arrays = [array for _, space in sorted(self.imported.items()) for array in space]
         parts = [self.kept_terms.tobytes(), *(hashlib.sha256(a.data).digest() for a in arrays)]
+        if self.language != ENGLISH:
+            parts.append(self.language.to_bytes())
         return b"".join([str(self.parse_words or "").encode(), *parts])
 
     @property
@@ -70,10 +83,10 @@ class Recipe:
         return hashlib.sha256(names + self.variant + self.lexicon).hexdigest()
 
 
-def _terms_in(path: Path) -> list[str]:
+def _terms_in(path: Path, language: Language) -> list[str]:
     terms: set[str] = set()
     for _, line in read_lines(path):
-        terms.update(terms_of(line))
+        terms.update(language.terms_of(line))
         if len(terms) > MAX_KEPT_TERMS:
             raise InputError(f"{path} has over {MAX_KEPT_TERMS:,} different terms. Keep fewer.")
     return sorted(terms)

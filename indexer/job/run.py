@@ -22,6 +22,7 @@ from indexer.stores.arrays import ArrayFolder
 
 CHUNK_CHARACTERS = 12_000_000
 _PAGE_OVERHEAD = 100  # bounds a chunk of redirects
+_LEAST_STOP_WORDS, _ENOUGH_WORDS = 0.15, 500
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,14 @@ class IndexReport:
     """How many files in the source folders were not read, being of no use or no known format."""
     resumed: bool
     seconds: float
+    warnings: tuple[str, ...] = ()
 
 
 def build_index(
     sources: Address | Iterable[Address],
     store: Address,
     *,
+    language: str = "en",
     spaces: Iterable[str] = ("lsa",),
     parse_words: int = PARSE_WORDS,
     keep_terms: Address | None = None,
@@ -52,12 +55,12 @@ def build_index(
     """Build a knowledge base from articles, and make it the store's live one.
 
     If the job fails or is killed, the store keeps the knowledge base that it had, and the same
-    call resumes the job. `shards` and `replicas` are for a store on a cluster; docs/indexing.md
-    explains the other options.
+    call resumes the job. `language` is the code of the articles' language, such as `de`. `shards`
+    and `replicas` are for a store on a cluster; docs/indexing.md explains the other options.
     """
     started = time.monotonic()
     names = [spaces] if isinstance(spaces, str) else spaces
-    recipe = Recipe.read(names, parse_words, keep_terms, import_spaces or {}, paraphrases)
+    recipe = Recipe.read(names, parse_words, keep_terms, import_spaces or {}, paraphrases, language)
     files, ignored = find_files(
         map(Path, [sources] if isinstance(sources, str | PathLike) else sources)
     )
@@ -67,10 +70,10 @@ def build_index(
         )
     target = store_at(store, Layout(shards, replicas))
     with target.workspace() as workspace:
-        journal = Journal.open(workspace, files, recipe.parse_words)
+        journal = Journal.open(workspace, files, recipe)
         resumed = journal.chunks > 0
         if journal.manifest is None:
-            _write_chunks(files, workspace, journal, recipe.parse_words, progress)
+            _write_chunks(files, workspace, journal, recipe, progress)
         if not journal.chunks:
             raise InputError(
                 f"No article with any text was found in {files[0].path}. Check the files."
@@ -78,7 +81,20 @@ def build_index(
         build = _build(workspace, journal, recipe, progress)
         target.publish(build, progress)
     seconds = time.monotonic() - started
-    return IndexReport(target.name, build.manifest, journal.skipped, ignored, resumed, seconds)
+    doubts = _doubts(journal.sampled, recipe.language.name)
+    return IndexReport(
+        target.name, build.manifest, journal.skipped, ignored, resumed, seconds, doubts
+    )
+
+
+def _doubts(sampled: Mapping[str, int], language: str) -> tuple[str, ...]:
+    words, stop_words = sampled.get("words", 0), sampled.get("stop words", 0)
+    if words < _ENOUGH_WORDS or stop_words >= _LEAST_STOP_WORDS * words:
+        return ()
+    return (
+        f"The articles do not look like {language}: only {stop_words / words:.0%} of their words "
+        "are its stop words. If they are in another language, index them again with --language.",
+    )
 
 
 def _chunk(workspace: Path, number: int) -> ArrayFolder:
@@ -89,7 +105,7 @@ def _write_chunks(
     files: Sequence[SourceFile],
     workspace: Path,
     journal: Journal,
-    parse_words: int,
+    recipe: Recipe,
     progress: Progress,
 ) -> None:
     pages = read_pages(files, Position(*journal.position), progress)
@@ -102,17 +118,18 @@ def _write_chunks(
             yield [page for page, _ in group]
 
     with process_pool() as pool:
-        task = partial(invert, with_passages=parse_words > 0)
-        for arrays, left_out, passages in ordered_map(pool, task, work(), ahead=usable_cores()):
+        task = partial(invert, with_passages=recipe.parse_words > 0, language=recipe.language)
+        inverted = ordered_map(pool, task, work(), ahead=usable_cores())
+        for arrays, left_out, passages, sampled in inverted:
             if len(arrays["terms"]):
                 chunk = _chunk(workspace, journal.chunks)
                 chunk.update(arrays)
                 journal.chunks += 1
                 # Chunk N is one of at least N, so its share of the sample is at most an Nth.
-                keep_sample(chunk, passages, parse_words / journal.chunks)
+                keep_sample(chunk, passages, recipe.parse_words / journal.chunks)
                 chunk.flush()
             journal.position = ends.popleft()
-            journal.add_skipped(left_out)
+            journal.add_counts(left_out, sampled)
             journal.save(workspace)
 
 

@@ -12,7 +12,7 @@ from indexer.corpus.streams import numbered_lines, opened
 from indexer.errors import InputError
 from indexer.spaces import BUILDERS
 from indexer.stores.arrays import term_keys
-from indexer.text.tokens import terms_of
+from indexer.text.language import Language
 
 MAX_TERMS = 200_000
 """These files list the commonest words first, so the rest are left unread."""
@@ -21,7 +21,7 @@ MAX_DIMENSIONS = 4096
 _HEADER = re.compile(r"(\d+) (\d+)\s*")
 
 
-def read_space(name: str, path: Path) -> tuple[Array, Array]:
+def read_space(name: str, path: Path, language: Language) -> tuple[Array, Array]:
     """Sorted terms and their vectors. Of the words that share a term, the first one counts."""
     if name in (*BUILDERS, "all") or not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", name):
         raise InputError(
@@ -34,7 +34,7 @@ def read_space(name: str, path: Path) -> tuple[Array, Array]:
         for word, vector in read(stream, str(path)):
             if not np.isfinite(vector).all() or len(vector) > MAX_DIMENSIONS:
                 raise _not_vectors(f"{path}, word {word[:30]!r}")
-            if len(terms := terms_of(word)) == 1 and word.replace("'", "").isalnum():
+            if len(terms := language.terms_of(word)) == 1 and word.replace("'", "").isalnum():
                 vectors.setdefault(terms[0], unit_rows(vector).astype(np.float16))
             if len(vectors) == MAX_TERMS:
                 break

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -14,8 +14,11 @@ from indexer.lexicon import Lexicon
 from indexer.progress import Progress
 from indexer.spaces import BUILDERS
 from indexer.stores.items import Encoded, Items
+from indexer.text.language import ENGLISH, Language
 
 FORMAT_VERSION = 1
+LANGUAGE_VERSION = 2
+"""Of a knowledge base that is not English, so that an earlier release cannot misread it."""
 STARTER = "starter"
 """The address of the knowledge base in the package."""
 
@@ -33,6 +36,23 @@ class Manifest:
     terms: int
     spaces: dict[str, int]
     """Each distributional space, with its number of dimensions."""
+    language: str = ENGLISH.code
+
+    def in_language(self, code: str) -> Self:
+        """The fingerprint starts with the code, so whatever records it records the language too."""
+        return replace(self, language=code, fingerprint=f"{code}-{self.fingerprint}")
+
+    @property
+    def version(self) -> int:
+        return 1 if self.language == ENGLISH.code else LANGUAGE_VERSION
+
+    def stored(self) -> dict[str, Any]:
+        """Version 1 has no key for the language."""
+        return {k: v for k, v in asdict(self).items() if k != "language" or self.version > 1}
+
+
+def language_of(fingerprint: str) -> str:
+    return fingerprint.rpartition("-")[0] or ENGLISH.code
 
 
 @dataclass(frozen=True)
@@ -55,6 +75,10 @@ class KnowledgeBase(Protocol):
 
     @property
     def lexicon(self) -> Lexicon: ...
+
+    @property
+    def language(self) -> Language:
+        """It makes the terms that the calls below take."""
 
     def concepts(self, texts: Sequence[Sequence[str]]) -> list[ConceptVector]:
         """The ESA vector of each text, given as its terms."""
@@ -133,6 +157,7 @@ def missing_spaces(store: str, manifest: Manifest, needed: Sequence[str]) -> Sto
     built = [space for space in wanted if space in BUILDERS]
     options = [f"--spaces {'all' if len(built) == len(BUILDERS) else ','.join(built) or 'lsa'}"]
     options += [f"--import-space {space}=FILE" for space in wanted if space not in BUILDERS]
+    options += [f"--language {manifest.language}"] * (manifest.language != ENGLISH.code)
     return StoreError(
         f"{store} has no {' or '.join(map(repr, missing))} space. "
         f"Build one with: samesense index SOURCE --store STORE {' '.join(options)}"
@@ -143,9 +168,9 @@ class NewerStoreError(StoreError):
     """A store from a later release, which this one must neither read nor replace."""
 
 
-def check_format_version(store: str, version: int) -> None:
-    if version > FORMAT_VERSION:
+def check_format_version(store: str, version: int, newest: int = FORMAT_VERSION) -> None:
+    if version > newest:
         raise NewerStoreError(
             f"{store} has store format {version}, and this samesense reads up to "
-            f"{FORMAT_VERSION}. Upgrade samesense."
+            f"{newest}. Upgrade samesense."
         )

@@ -56,6 +56,10 @@ def folded_words(text: str) -> list[str]:
     return [token for token in folded_tokens(text) if token[0].isalnum()]
 
 
+def written_words(text: str) -> list[str]:
+    return _WORDS.findall(text)
+
+
 def is_blank(text: str) -> bool:
     return _TOKENS.search(text) is None
 

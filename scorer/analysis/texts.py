@@ -13,7 +13,7 @@ import numpy as np
 from indexer.arrays import Array, Ragged, offsets_of
 from indexer.stores import ConceptVector, KnowledgeBase
 from indexer.text.annotation import Annotation, annotate
-from indexer.text.tokens import fold, folded_tokens, term_of, without_links
+from indexer.text.tokens import fold, folded_tokens, without_links
 from indexer.threads import cached_property
 from scorer.analysis.words import for_each_word, idf, word_vectors
 from scorer.encoders import Encoder, Encoding, Judge
@@ -103,13 +103,20 @@ class Analysis:
         return sums.reshape(-1, *over_words.shape[1:])
 
     @cached_property
+    def spellings(self) -> list[Sequence[str]]:
+        """The words, as the knowledge base's language needs them to find their terms."""
+        return list(map(self.resources.knowledge.language.spellings, self.words, self.texts))
+
+    @cached_property
     def terms(self) -> list[list[str]]:
-        return [list(filter(None, map(term_of, words))) for words in self.words]
+        term_of = self.resources.knowledge.language.term_of
+        return [list(filter(None, map(term_of, words))) for words in self.spellings]
 
     @cached_property
     def word_terms(self) -> list[str]:
         """Each word's term; empty for a stop word."""
-        return list(map(term_of, chain.from_iterable(self.words)))
+        term_of = self.resources.knowledge.language.term_of
+        return list(map(term_of, chain.from_iterable(self.spellings)))
 
     @cached_property
     def is_content(self) -> Array:
@@ -117,7 +124,7 @@ class Analysis:
 
     @cached_property
     def idf(self) -> Array:
-        return for_each_word(self.words, partial(idf, self.resources.knowledge)).values
+        return for_each_word(self.spellings, partial(idf, self.resources.knowledge)).values
 
     @cached_property
     def annotations(self) -> list[Annotation]:
@@ -135,7 +142,7 @@ class Analysis:
     def word_vectors(self, space: str, texts: Sequence[Sequence[str]] | None = None) -> Ragged:
         """The same for each text's words, or for others given, with index vectors for zeros."""
         look_up = partial(word_vectors, self.resources.knowledge, space)
-        return for_each_word(self.words if texts is None else texts, look_up)
+        return for_each_word(self.spellings if texts is None else texts, look_up)
 
     @property
     def layers(self) -> tuple[int, ...]:

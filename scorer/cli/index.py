@@ -8,8 +8,9 @@ from typer import Argument, Option
 from indexer import build_index
 from indexer.job.recipe import PARSE_WORDS
 from indexer.spaces import BUILDERS
+from indexer.text.language import NAMES
 from scorer.cli import options
-from scorer.cli.output import print_json
+from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import index_report
 
@@ -28,6 +29,9 @@ def index(
             help="A folder or a cluster's URL.",
         ),
     ],
+    language: Annotated[
+        str, Option(metavar="CODE", help=f"The articles' language: {', '.join(NAMES)}.")
+    ] = "en",
     spaces: Annotated[
         str, Option(metavar="NAME,...", help=f"The spaces to build: {', '.join(BUILDERS)}, or all.")
     ] = "lsa",
@@ -58,6 +62,7 @@ def index(
         report = build_index(
             sources,
             store,
+            language=language,
             spaces=names,
             parse_words=parse_words,
             keep_terms=keep_terms,
@@ -67,6 +72,7 @@ def index(
             replicas=replicas,
             progress=progress,
         )
+    warn(*report.warnings)
     if as_json:
         print_json(report)
     else:

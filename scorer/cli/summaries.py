@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from indexer import IndexReport
+from indexer.text.language import name_of
 from scorer.evaluation import Evaluation, SetEvaluation
 from scorer.evaluation.thresholds import Threshold
 from scorer.learning import Training
@@ -157,6 +158,7 @@ def info_report(info: Info) -> str:
         "encoder": info.encoder,
         "store": info.store,
         "articles": f"{info.articles:,}",
+        "language": name_of(knowledge.language),
         "terms": f"{knowledge.terms:,}",
         "spaces": ", ".join(
             f"{name} ({size} dimensions)" for name, size in knowledge.spaces.items()

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.arrays import find_sorted
 from indexer.stores import KnowledgeBase
-from indexer.text.tokens import located_tokens, term_of, terms_of
+from indexer.text.tokens import located_tokens
 from scorer.aligners.shown import link_tokens
 from scorer.analysis import Resources
 from scorer.engine.contributions import contributions
@@ -127,14 +127,19 @@ def _alignment(pair: Pair, resources: Resources) -> tuple[tuple[Link, ...], list
         for a, b, similarity in found
     )
     linked = [{link[side] for link in found} for side in (0, 1)]
+    term_of = resources.knowledge.language.term_of
     return links, [
-        tuple(Span.of(text, t.start, t.end) for t in tokens if t not in taken and term_of(t.form))
+        tuple(
+            Span.of(text, t.start, t.end)
+            for t in tokens
+            if t not in taken and term_of(text[t.start : t.end])
+        )
         for text, tokens, taken in zip(pair, texts, linked, strict=True)
     ]
 
 
 def _shared_concepts(pair: Pair, knowledge: KnowledgeBase) -> tuple[Concept, ...]:
-    first, second = knowledge.concepts([terms_of(text) for text in pair])
+    first, second = knowledge.concepts([knowledge.language.terms_of(text) for text in pair])
     found = find_sorted(second.articles, first.articles)
     articles = first.articles[found >= 0]
     weights = first.weights[found >= 0] * second.weights[found[found >= 0]]

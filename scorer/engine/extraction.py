@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 
 from indexer.arrays import Array
-from indexer.errors import UnavailableError
+from indexer.errors import InputError, UnavailableError
 from indexer.parallel import one_ahead
 from indexer.stores import Address, KnowledgeBase
 from indexer.stores.protocols import missing_spaces
 from indexer.text.annotation import require_model
+from indexer.text.language import ENGLISH
 from indexer.text.tokens import is_blank
 from indexer.threads import cached_property
 from scorer.analysis import Pairs, Resources
@@ -58,6 +59,12 @@ class Batch:
 
 class Extractor:
     def __init__(self, system: System, knowledge: KnowledgeBase, store: str = "The store") -> None:
+        if Needs.PARSER in system.needs and knowledge.language != ENGLISH:
+            raise InputError(
+                f"The system {system.name} parses its texts, so it needs a knowledge base in "
+                f"English. That of {store} is in {knowledge.language.name}. Choose another system "
+                "or store."
+            )
         if not knowledge.manifest.spaces.keys() >= set(system.needed_spaces):
             raise missing_spaces(store, knowledge.manifest, system.needed_spaces)
         if Needs.PARSER in system.needs:

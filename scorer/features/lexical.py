@@ -7,7 +7,6 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import extractOne
 
 from indexer.arrays import Array
-from indexer.text.tokens import term_of
 from scorer.analysis import Pairs
 from scorer.features import Features
 from scorer.features.overlap import dice, ngrams
@@ -64,7 +63,8 @@ def _subsequence(pairs: Pairs, texts: Sequence[Sequence[str]]) -> Array:
 
 def shared_terms(pairs: Pairs) -> Array:
     """Over sides' words: whether the other side has the word's term."""
-    texts = [(w, set(t)) for w, t in zip(pairs.analysis.words, pairs.analysis.terms, strict=True)]
+    analysis, term_of = pairs.analysis, pairs.analysis.resources.knowledge.language.term_of
+    texts = [(w, set(t)) for w, t in zip(analysis.spellings, analysis.terms, strict=True)]
     return np.array(
         [
             term_of(word) in terms

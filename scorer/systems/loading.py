@@ -5,6 +5,8 @@ import warnings
 
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, KnowledgeBase, Store, store_at
+from indexer.stores.protocols import language_of
+from indexer.text.language import name_of
 from scorer.systems import Model, System
 from scorer.systems.model import SHIPPED
 from scorer.version import VERSION
@@ -38,8 +40,22 @@ def open_store(store: Address | None) -> Store:
     return store_at((os.environ.get("SAMESENSE_STORE") or STARTER) if store is None else store)
 
 
+def wrong_language(model: Model, store_name: str, knowledge: KnowledgeBase) -> str:
+    """What to say if the model needs a knowledge base in another language; else nothing."""
+    needed, held = language_of(model.knowledge_base), knowledge.manifest.language
+    if needed == held:
+        return ""
+    return (
+        f"The model needs a knowledge base in {name_of(needed)} ({needed}), but that of "
+        f"{store_name} is in {name_of(held)} ({held}), so its scores are not to be trusted. Give "
+        f"a store in {name_of(needed)}, or train a model with this one and --from-scratch."
+    )
+
+
 def warn_of_other_knowledge(model: Model, store_name: str, knowledge: KnowledgeBase) -> None:
-    if model.knowledge_base != knowledge.manifest.fingerprint:
+    if problem := wrong_language(model, store_name, knowledge):
+        warnings.warn(problem, KnowledgeBaseWarning, stacklevel=3)
+    elif model.knowledge_base != knowledge.manifest.fingerprint:
         warnings.warn(
             f"The model was trained with another knowledge base ({model.knowledge_base}) than "
             f"{store_name} holds ({knowledge.manifest.fingerprint}), so scores may shift. "

@@ -10,7 +10,8 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.stores import KnowledgeBase
-from indexer.text.tokens import folded_words, term_of, without_links
+from indexer.text.language import Language
+from indexer.text.tokens import without_links
 from scorer.analysis.words import idf
 from scorer.encoders import Encoder
 from scorer.text.spans import tidy
@@ -34,12 +35,13 @@ class Description(NamedTuple):
 class _Vocabulary:
     """In how many of a theme's texts each term is, in each spelling, and before each other."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], language: Language) -> None:
+        self.words_of = language.words_of
         self.spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._neighbours = Counter[tuple[str, str]]()
         for text in texts:
-            words = folded_words(without_links(text))
-            terms = list(map(term_of, words))
+            words = self.words_of(without_links(text))
+            terms = list(map(language.term_of, words))
             self._neighbours.update(set(pairwise(terms)))
             for term, word in dict(zip(terms, words, strict=True)).items():
                 if term and not term.isdecimal():
@@ -68,7 +70,7 @@ def describe(
     themes: Sequence[Sequence[str]], centres: Array, knowledge: KnowledgeBase, encoder: Encoder
 ) -> list[Description]:
     """Each theme is given as its texts, the most typical first. No two names are the same."""
-    vocabularies = list(map(_Vocabulary, themes))
+    vocabularies = [_Vocabulary(texts, knowledge.language) for texts in themes]
     everywhere: defaultdict[str, float] = defaultdict(float)
     for vocabulary in vocabularies:
         for term, share in vocabulary.shares.items():
@@ -122,7 +124,7 @@ def _names(
     telling = [term for term in terms if strength[term] >= _LEAST_STRENGTH]
     # A title leads only if it is a phrase of the theme's telling words, with the best among them.
     spelt = {word: term for term in telling for word in vocabulary.spellings[term]}
-    made_of = {title: [spelt.get(word) for word in folded_words(title)] for title in titles}
+    made_of = {title: [spelt.get(word) for word in vocabulary.words_of(title)] for title in titles}
     fitting = [title for title, its in made_of.items() if all(its) and terms[0] in its]
     title = next((title for title in fitting if made_of[title][1:]), "")
     names = []

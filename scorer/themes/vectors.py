@@ -11,7 +11,6 @@ from indexer.arrays import Array, offsets_of, unit_rows
 from indexer.errors import InputError
 from indexer.progress import Progress
 from indexer.stores import Address, KnowledgeBase
-from indexer.text.tokens import folded_words, term_of, terms_of
 from scorer.analysis.words import idf
 from scorer.engine import Engine
 from scorer.files.lists import Id, TextList
@@ -112,10 +111,10 @@ def _sums(knowledge: KnowledgeBase, space: str, texts: Sequence[str], progress: 
     """Each text's sum of its words' vectors, weighted by IDF."""
     matrix = np.zeros((len(texts), knowledge.manifest.spaces[space]), np.float32)
     for block in _blocks(len(texts), progress):
-        split = list(map(folded_words, texts[block]))
+        split = list(map(knowledge.language.words_of, texts[block]))
         if known := list({word for words in split for word in words}):
             place = {word: at for at, word in enumerate(known)}
-            vectors = knowledge.vectors(space, list(map(term_of, known)))
+            vectors = knowledge.vectors(space, list(map(knowledge.language.term_of, known)))
             vectors = vectors * idf(knowledge, known)[:, None]
             sums = [vectors[[place[word] for word in words]].sum(axis=0) for words in split]
             matrix[block] = unit_rows(np.array(sums))
@@ -131,7 +130,7 @@ def _concepts(
         raise InputError(f"The number of concepts is {top}. Give 1 or more.")
     articles, weights = [np.empty(0, np.int32)], [np.empty(0, np.float32)]
     for block in _blocks(len(texts), progress):
-        for vector in knowledge.concepts(list(map(terms_of, texts[block]))):
+        for vector in knowledge.concepts(list(map(knowledge.language.terms_of, texts[block]))):
             best = np.argsort(-vector.weights, kind="stable")[:top]
             articles.append(vector.articles[best])
             weights.append(unit_rows(vector.weights[best]).astype(np.float32))

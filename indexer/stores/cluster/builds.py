@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from indexer.errors import StoreError
-from indexer.stores.protocols import FORMAT_VERSION, Manifest, check_format_version
+from indexer.stores.protocols import LANGUAGE_VERSION, Manifest, check_format_version
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,13 @@ class ClusterBuild:
 
     def mark(self) -> dict[str, Any]:
         """The `_meta` of both its indices."""
-        return {"samesense": {"version": FORMAT_VERSION, **asdict(self)}}
+        own = asdict(self) | {"manifest": self.manifest.stored()}
+        return {"samesense": {"version": self.manifest.version, **own}}
 
     @classmethod
     def from_mark(cls, store: str, mark: dict[str, Any]) -> Self:
         try:
-            check_format_version(store, mark["version"])
+            check_format_version(store, mark["version"], LANGUAGE_VERSION)
             manifest = Manifest(**mark["manifest"])
             return cls(mark["prefix"], mark["id"], manifest, mark["shards"], mark["record_count"])
         except (KeyError, TypeError) as error:

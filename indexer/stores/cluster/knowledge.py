@@ -13,6 +13,7 @@ from indexer.stores.cluster.builds import ClusterBuild
 from indexer.stores.cluster.connection import Connection
 from indexer.stores.cluster.records import NEIGHBOUR, VECTOR, RecordReader
 from indexer.stores.protocols import ConceptVector, missing_spaces
+from indexer.text.language import ENGLISH, Language
 from indexer.threads import cached_property
 
 
@@ -28,6 +29,12 @@ class ClusterKnowledgeBase:
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon.from_bytes(*self._records.get(["lexicon"]))
+
+    @cached_property
+    def language(self) -> Language:
+        if self.manifest.language == ENGLISH.code:
+            return ENGLISH
+        return Language.from_bytes(self.manifest.language, *self._records.get(["stop_words"]))
 
     def concepts(self, texts: Sequence[Sequence[str]]) -> list[ConceptVector]:
         # Else each shard would weigh terms by its own statistics. With one, the server skips it.

@@ -11,6 +11,7 @@ from indexer.forks import without_forking
 from indexer.stores.arrays import ArrayFolder
 from indexer.stores.cluster.connection import Connection, Document
 from indexer.stores.protocols import Manifest
+from indexer.text.language import ENGLISH
 
 CACHE_BYTES = 32 << 20
 _ENTRY_OVERHEAD = 250  # the key and the cache's own bookkeeping
@@ -22,7 +23,7 @@ NEIGHBOUR = np.dtype([("term", "<u4"), ("pmi", "<f2")])
 
 def count_records(arrays: ArrayFolder, manifest: Manifest) -> int:
     keyed = ["terms", "common_terms", *(f"space.{space}.terms" for space in manifest.spaces)]
-    return 1 + sum(len(arrays[name]) for name in keyed)
+    return len(_whole(manifest)) + sum(len(arrays[name]) for name in keyed)
 
 
 def write_records(arrays: ArrayFolder, manifest: Manifest) -> Iterator[Document]:
@@ -30,8 +31,14 @@ def write_records(arrays: ArrayFolder, manifest: Manifest) -> Iterator[Document]
         yield key, {"data": b64encode(data).decode()}
 
 
+def _whole(manifest: Manifest) -> list[str]:
+    """The arrays that are one record each."""
+    return ["lexicon"] if manifest.language == ENGLISH.code else ["lexicon", "stop_words"]
+
+
 def _records(arrays: ArrayFolder, manifest: Manifest) -> Iterator[tuple[str, bytes]]:
-    yield "lexicon", arrays["lexicon"].tobytes()
+    for name in _whole(manifest):
+        yield name, arrays[name].tobytes()
     for term, frequency in zip(arrays["terms"], arrays["document_frequencies"], strict=True):
         yield f"df:{term.decode()}", int(frequency).to_bytes(FREQUENCY.itemsize, "little")
     neighbours, pmi = arrays.ragged("pmi", "terms"), arrays.ragged("pmi")

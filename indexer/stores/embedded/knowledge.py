@@ -12,6 +12,7 @@ from indexer.parallel import batches
 from indexer.stores import bm25
 from indexer.stores.arrays import ArrayFolder, term_keys
 from indexer.stores.protocols import ConceptVector, Manifest, missing_spaces
+from indexer.text.language import ENGLISH, Language
 from indexer.threads import cached_property
 
 _POSTINGS_AT_ONCE = 1 << 18
@@ -42,6 +43,11 @@ class EmbeddedKnowledgeBase:
         self._neighbours = arrays.ragged("pmi", "terms")
         self._pmi = arrays.ragged("pmi")
         self._compiled_lexicon = arrays["lexicon"]
+        self.language = (
+            ENGLISH
+            if manifest.language == ENGLISH.code
+            else Language.from_bytes(manifest.language, arrays["stop_words"].tobytes())
+        )
         self._spaces = {
             space: (arrays[f"space.{space}.terms"], arrays[f"space.{space}.vectors"])
             for space in manifest.spaces

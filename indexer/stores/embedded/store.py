@@ -7,7 +7,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.disk import checksum, flush_to_disk, replacing
@@ -21,6 +21,7 @@ from indexer.stores.embedded.knowledge import EmbeddedKnowledgeBase
 from indexer.stores.items import NAME, Encoded, check_name
 from indexer.stores.protocols import (
     FORMAT_VERSION,
+    LANGUAGE_VERSION,
     STARTER,
     Build,
     Manifest,
@@ -90,7 +91,8 @@ class EmbeddedStore:
         with self._changing_manifest():
             live = build.arrays.rename(self._folder / f"samesense-kb-{secrets.token_hex(4)}")
             self._write_manifest(
-                {"knowledge_base": asdict(build.manifest), "folder": live.name, "files": files}
+                {"knowledge_base": build.manifest.stored(), "folder": live.name, "files": files},
+                build.manifest.version,
             )
         for folder in self._build_folders():
             if folder != live:
@@ -148,8 +150,8 @@ class EmbeddedStore:
         with suppress(OSError):  # now that there is a manifest, nothing more can race
             lock.unlink()
 
-    def _write_manifest(self, contents: dict[str, object]) -> None:
-        document = {"format": _FORMAT, "version": FORMAT_VERSION, **contents}
+    def _write_manifest(self, contents: dict[str, object], version: int = FORMAT_VERSION) -> None:
+        document = {"format": _FORMAT, "version": version, **contents}
         with replacing(self._manifest_file) as scratch:
             scratch.write_text(json.dumps(document, indent=2) + "\n", encoding="utf-8")
 
@@ -161,7 +163,7 @@ class EmbeddedStore:
             )
         try:
             document = json.loads(self._manifest_file.read_bytes())
-            check_format_version(self.name, document["version"])
+            check_format_version(self.name, document["version"], LANGUAGE_VERSION)
             if document["knowledge_base"] == STARTER:
                 return starter()._read_manifest()
             return _Contents(

@@ -70,22 +70,17 @@ def documents(context: Context) -> Iterator[str]:
         rows.append([name, *(f"{pearson(its, data.labels):.3f}" for its, data in both)])
 
     add("Peer", (context.peer_cosines(data.pairs) for data in sets))
+    first = replace(model, stages=model.stages[:-1])
+    paragraphs = context.examples([context.gold.paragraphs])
+    is_kept = [not name.startswith(("esa.", "distributional.")) for name in paragraphs.names]
+    blind = with_document_stage(first, replace(paragraphs, table=paragraphs.table * is_kept))
     for store, tables in stores.items():
         tested = [tables.examples(model.system, [data]) for data in sets]
         add(f"`default`, {store}", (examples.scores(model) for examples in tested))
+        add(f"Its document stage without ESA and LSA, {store}", (e.scores(blind) for e in tested))
+        add(f"Without its document stage, {store}", (e.scores(first) for e in tested))
         for name, column in {"ESA": "esa.cosine", "LSA": "distributional.lsa_cosine"}.items():
             add(f"{name} alone, {store}", (e.table[:, e.names.index(column)] for e in tested))
-    first = replace(model, stages=model.stages[:-1])
-    paragraphs = context.examples([context.gold.paragraphs])
-
-    def blinded(examples: Examples) -> Examples:
-        is_kept = [not name.startswith(("esa.", "distributional.")) for name in examples.names]
-        return replace(examples, table=examples.table * is_kept)
-
-    blind = with_document_stage(first, blinded(paragraphs))
-    tested = [context.examples([data]) for data in sets]
-    add("`default`, its document stage without ESA and LSA", (e.scores(blind) for e in tested))
-    add("`default` without its document stage", (e.scores(first) for e in tested))
     yield markdown(["Pearson", *_DOCUMENTS], rows)
 
 
