@@ -8,6 +8,8 @@ from indexer.disk import check_writable
 from indexer.errors import InputError
 from indexer.progress import Progress, silent
 from indexer.stores import Address
+from scorer.encoders import EncoderSpec
+from scorer.encoders.published import describe_encoder
 from scorer.engine import Engine
 from scorer.engine.extraction import Extractor
 from scorer.evaluation.scales import Scale
@@ -45,6 +47,8 @@ def train(
     model: Address | None = None,
     store: Address | None = None,
     system: Address | None = None,
+    encoder: Address | None = None,
+    prompt: str | None = None,
     from_scratch: bool = False,
     scale: Scale | None = None,
     columns: Columns = USUAL_COLUMNS,
@@ -53,11 +57,16 @@ def train(
     """Learn from labelled pairs, and save the model to `output` if that is given.
 
     Each file, frame or list of rows in `data` is one data set. The new model builds on `model`,
-    unless `from_scratch` or given another `system`.
+    unless `from_scratch` or given another `system` or `encoder`. An encoder is a
+    sentence-transformers model, by its name or its folder, and `prompt` replaces its own prompt.
     `scale` gives the labels that mean 0 and 5; without it, labels that are
     plainly 0-5 stay as they are, and others are stretched to fit.
     """
     start = starting_point(model, system, from_scratch)
+    if encoder is not None:
+        start = _with_encoder(start, describe_encoder(encoder, prompt))
+    elif prompt is not None:
+        raise InputError("A prompt is for an encoder of your own. Name that too, with --encoder.")
     declared = start if isinstance(start, System) else start.system
     make_learner(declared.learner.name, declared.learner.settings)  # a wrong setting fails early
     is_fixed = start is declared and declared.is_unsupervised
@@ -86,6 +95,16 @@ def train(
     scorer = saved(replace(fit(start, examples), calibration=calibration))
     progress("Fitting", 1, 1)
     return Training(scorer, reports, held_out, _warnings(held_out))
+
+
+def _with_encoder(start: System | Model, spec: EncoderSpec) -> System | Model:
+    """What a model has learnt holds only for its own encoder, so with another it starts anew."""
+    system = start if isinstance(start, System) else start.system
+    if system.encoder is None:
+        raise InputError(f"The system {system.name} reads no encoder. Choose another, as default.")
+    changed = replace(system, encoder=spec)
+    is_same = system.encoder.modules and system.encoder.identity == spec.identity
+    return replace(start, system=changed) if is_same and isinstance(start, Model) else changed
 
 
 def _check_output(path: Path, data: DataSets) -> None:

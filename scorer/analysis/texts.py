@@ -152,6 +152,13 @@ class Analysis:
     def embeddings(self) -> Array:
         return self._encoding.embeddings
 
+    @cached_property
+    def centres(self) -> Array:
+        """A vector for each text that can be compared with its words' last states."""
+        if self._encoder.spec.modules is None:
+            return self.embeddings
+        return self.weighted_sums(self.states[:, -1], self.salience)
+
     @property
     def states(self) -> Array:
         """(word, layer, width): the direction of each word's contextual state."""

@@ -17,12 +17,16 @@ def download(
             metavar="default|precise|PATH", help="Only this model's. Default: every shipped one."
         ),
     ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME|FOLDER", help="An encoder of your own, as `train` takes it."),
+    ] = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Fetch the encoders, so that nothing needs the network again."""
     with progress_bars() as progress:
-        cache = download_encoders(model, progress=progress)
+        cache = download_encoders(model, encoder=encoder, progress=progress)
     if as_json:
         print_json({"cache": cache})
     else:

@@ -24,6 +24,16 @@ def train(
         tuple[float, float] | None,
         Option(metavar="LOW HIGH", help="The labels that mean 0 and 5. Default: from the labels."),
     ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME|FOLDER", help="A sentence-transformers model to read the texts with."),
+    ] = None,
+    prompt: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|TEXT", help="What that encoder gets before each text. Default: its own."
+        ),
+    ] = None,
     system: options.SystemName = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
@@ -45,6 +55,8 @@ def train(
             model=model,
             store=store,
             system=system,
+            encoder=encoder,
+            prompt=prompt,
             from_scratch=from_scratch,
             scale=scale,
             columns=Columns(text1, text2, label),

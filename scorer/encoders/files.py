@@ -1,12 +1,15 @@
 """Getting an encoder's files: downloaded and compiled once, then read from the cache."""
 
+import hashlib
 import json
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import astuple, dataclass, field
+from pathlib import Path, PureWindowsPath
 
+from indexer.arrays import Array
 from indexer.disk import cache_folder, checksum, replacing
 from indexer.errors import ModelError, UnavailableError
+from scorer.encoders.modules import Modules
 
 _GRAPH_VERSION = 2
 """Part of the cache key: raise it when `graph.py` changes what it writes."""
@@ -17,13 +20,29 @@ LABELS = ("contradiction", "entailment", "neutral")
 
 @dataclass(frozen=True)
 class EncoderSpec:
-    """A model on the Hugging Face Hub, and the layers that features read: none of a classifier."""
+    """A pretrained model, and the layers that features read: none of a classifier."""
 
     repository: str
+    """Its name on the Hugging Face Hub, or the absolute path of its folder."""
     revision: str
+    """A commit, or a folder's `content_hash`."""
     layers: tuple[int, ...]
     verbatim: bool = False
     """Whether it reads texts as they were written, and not as lower-case words with no accents."""
+    modules: Modules | None = field(default=None, repr=False)
+    """Of a user's encoder, which is verbatim and is not rounded to 8 bits."""
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(PureWindowsPath(self.repository).anchor)  # whichever system saved the model
+
+    @property
+    def identity(self) -> str:
+        """The same for two encoders whose vectors may be mixed, wherever their folders are."""
+        whole = f"{'folder' if self.is_folder else self.repository}@{self.revision}"
+        if self.modules in (None, Modules()):
+            return whole
+        return f"{whole}+{hashlib.sha256(repr(astuple(self.modules)).encode()).hexdigest()[:8]}"
 
     @property
     def name(self) -> str:
@@ -54,14 +73,17 @@ JUDGE = EncoderSpec(
 class EncoderFiles:
     graph: Path
     tokenizer: Path
+    dense: Path | None = None
 
 
 def encoder_files(spec: EncoderSpec) -> EncoderFiles:
     """The compiled encoder. The network is used only if the cache lacks a sound copy."""
     layers = ".".join(map(str, spec.layers))
-    name = f"{spec.repository.replace('/', '--')}-{spec.revision[:12]}-{layers}-v{_GRAPH_VERSION}"
-    folder = cache_folder() / "encoders" / name
-    files = EncoderFiles(folder / "graph.onnx", folder / "tokenizer.json")
+    origin = "folder" if spec.is_folder else spec.repository.replace("/", "--")
+    name = f"{origin}-{spec.revision[:12]}-{layers}{'-exact' * bool(spec.modules)}"
+    folder = cache_folder() / "encoders" / f"{name}-v{_GRAPH_VERSION}"
+    dense = spec.modules and folder / "dense.safetensors"
+    files = EncoderFiles(folder / "graph.onnx", folder / "tokenizer.json", dense)
     seal = folder / "checksums"
     if _is_sound(files, seal):
         _remove_leftovers(folder)
@@ -84,6 +106,15 @@ def encoder_files(spec: EncoderSpec) -> EncoderFiles:
     return files
 
 
+def content_hash(folder: Path, modules: Modules) -> str:
+    """Of the files that are compiled. A model keeps the other settings, in `modules`."""
+    digest = hashlib.sha256()
+    for name in modules.files:
+        with (folder / name).open("rb") as file:
+            digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
 def _remove_leftovers(folder: Path) -> None:
     """The half-written files of a process that was killed while compiling."""
     with suppress(OSError):  # a read-only cache is still good to use
@@ -99,31 +130,63 @@ def _is_sound(files: EncoderFiles, seal: Path) -> bool:
 
 
 def _checksums(files: EncoderFiles) -> bytes:
-    return f"{checksum(files.graph)} {checksum(files.tokenizer)}".encode()
+    return " ".join(str(checksum(path)) for path in astuple(files) if path).encode()
+
+
+def _originals(spec: EncoderSpec, modules: Modules) -> list[Path]:
+    from scorer.encoders.hub import download
+
+    if not spec.is_folder:
+        return [download(spec.repository, spec.revision, name) for name in modules.files]
+    paths = [Path(spec.repository, name) for name in modules.files]
+    is_there = all(path.is_file() for path in paths)
+    if not is_there or content_hash(Path(spec.repository), modules) != spec.revision:
+        raise ModelError(
+            f"The model's encoder was in {spec.repository}, which "
+            f"{'has changed since' if is_there else 'no longer has it'}. Train the model again, or "
+            "give a copy of that encoder to: samesense download --encoder FOLDER"
+        )
+    return paths
+
+
+def _weights(path: Path) -> dict[str, Array]:
+    import ml_dtypes  # noqa: F401 (it teaches numpy bfloat16)
+    from safetensors.numpy import load_file
+
+    return {name: array.astype("float32", copy=False) for name, array in load_file(path).items()}
 
 
 def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
     from safetensors import SafetensorError
-    from safetensors.numpy import load_file
+    from safetensors.numpy import save
+    from tokenizers import Tokenizer
 
     from scorer.encoders.deberta import deberta_graph
-    from scorer.encoders.graph import bert_graph, classifier_graph
-    from scorer.encoders.hub import download
+    from scorer.encoders.graph import ExactGraph, Graph, bert_graph, classifier_graph
 
-    config_file, tokenizer_file, weights_file = (
-        download(spec.repository, spec.revision, name)
-        for name in ("config.json", "tokenizer.json", "model.safetensors")
-    )
+    modules = spec.modules or Modules()
+    config_file, tokenizer_file, weights_file, *dense_files = _originals(spec, modules)
     try:
-        config, weights = json.loads(config_file.read_bytes()), load_file(weights_file)
+        config, weights = json.loads(config_file.read_bytes()), _weights(weights_file)
+        dense = {
+            f"{name}.{key}": array
+            for name, file in zip(modules.files[3:], dense_files, strict=True)
+            for key, array in _weights(file).items()
+        }
+        if spec.modules:
+            Tokenizer.from_buffer(tokenizer_file.read_bytes())
     except (SafetensorError, ValueError) as error:
+        if spec.is_folder:
+            raise ModelError(f"A file in {spec.repository} is damaged. Save it again.") from error
         raise ModelError(
             f"The download of the encoder {spec.repository} is damaged. Delete "
-            f"{weights_file.parents[2]} and try again."
+            f"{weights_file.parents[2 + bool(modules.root)]} and try again."
         ) from error
     try:
         if spec.layers:
-            graph = bert_graph(weights, config, spec.layers)
+            graph = bert_graph(
+                (ExactGraph if spec.modules else Graph)(weights, config), spec.layers
+            )
         elif config["model_type"] == "deberta-v2":
             graph = deberta_graph(weights, config, LABELS)
         else:
@@ -137,3 +200,6 @@ def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
         scratch.write_bytes(graph.SerializeToString())
     with replacing(files.tokenizer) as scratch:
         scratch.write_bytes(tokenizer_file.read_bytes())
+    if files.dense:
+        with replacing(files.dense) as scratch:
+            scratch.write_bytes(save(dense))

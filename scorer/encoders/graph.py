@@ -22,6 +22,10 @@ _GELU_ZERO = 16
 MAX_PIECES = 256
 _BERT_NAMES = {
     "roberta.": "",
+    "bert.": "",
+    "mpnet.": "",
+    "LayerNorm.gamma": "LayerNorm.weight",
+    "LayerNorm.beta": "LayerNorm.bias",
     "attn.q.": "self.query.",
     "attn.k.": "self.key.",
     "attn.v.": "self.value.",
@@ -36,9 +40,9 @@ def _as_in_bert(name: str) -> str:
     return name
 
 
-def _distance_buckets(count: int) -> Array:
+def _distance_buckets(count: int, pieces: int) -> Array:
     """(query, key). Half are for each direction; near distances get one each, far ones share."""
-    ahead = np.arange(MAX_PIECES) - np.arange(MAX_PIECES)[:, None]
+    ahead = np.arange(pieces) - np.arange(pieces)[:, None]
     distance, near = np.abs(ahead), count // 4
     far = near + (np.log2(np.maximum(distance, near) / near) / np.log2(128 / near) * near)
     buckets = np.where(distance < near, distance, np.minimum(far.astype(int), 2 * near - 1))
@@ -65,6 +69,7 @@ class Graph:
         self.constants: list[TensorProto] = []
         self._row_zeros: dict[np.uint8, str] = {}
         self.pieces = self.op("Transpose", "pieces")
+        self.most_pieces = MAX_PIECES
 
     def op(self, kind: str, *inputs: str | Array | np.generic, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -112,6 +117,10 @@ class Graph:
         )
         return self.op("Add", self.op("Mul", product, states.steps), self.weights[f"{layer}.bias"])
 
+    def gelu(self, states: str) -> str:
+        """The tanh form is faster, and its error is far below that of rounding to a byte."""
+        return self.op("FastGelu", states, domain="com.microsoft")
+
     def embed(self) -> str:
         words = self.weights["embeddings.word_embeddings.weight"].astype(np.float16)
         positions = self.weights["embeddings.position_embeddings.weight"]
@@ -135,7 +144,7 @@ class Graph:
     def distance_bias(self) -> str:
         """(head, query, key): what MPNet adds to the attention of every layer."""
         by_bucket = self.weights["encoder.relative_attention_bias.weight"]
-        whole = by_bucket[_distance_buckets(len(by_bucket))].transpose(2, 0, 1)
+        whole = by_bucket[_distance_buckets(len(by_bucket), self.most_pieces)].transpose(2, 0, 1)
         length = self.op("Shape", "pieces", start=1)
         ends = self.op("Concat", length, length, axis=0)
         return self.op("Slice", whole, np.array([0, 0]), ends, np.array([1, 2]))
@@ -164,8 +173,7 @@ class Graph:
         states = self.op("Add", update, states)
         states = self.normalize(states, f"{layer}.attention.output.LayerNorm")
         wide = self.linear(self.quantize(states), f"{layer}.intermediate.dense")
-        # The tanh form is faster, and its error is far below that of rounding to a byte.
-        wide = self.op("FastGelu", wide, domain="com.microsoft")
+        wide = self.gelu(wide)
         update = self.linear(self.quantize(wide, after_gelu=True), f"{layer}.output.dense")
         return self.normalize(self.op("Add", update, states), f"{layer}.output.LayerNorm")
 
@@ -187,15 +195,31 @@ class Graph:
         )
 
 
-def bert_graph(
-    weights: Mapping[str, Array], config: Mapping[str, Any], layers: Sequence[int]
-) -> ModelProto:
+class ExactGraph(Graph):
+    """In 32 bits, for an encoder of which nobody has measured what rounding costs."""
+
+    def __init__(self, weights: Mapping[str, Array], config: Mapping[str, Any]) -> None:
+        super().__init__(weights, {"layer_norm_eps": 1e-12, "pad_token_id": 1, **config})
+        self.most_pieces = config["max_position_embeddings"]
+
+    def quantize(self, states: str, *, after_gelu: bool = False) -> _Quantized:
+        return _Quantized(states, "", np.uint8(0))
+
+    def linear(self, states: _Quantized, layer: str) -> str:
+        product = self.op("MatMul", states.levels, self.weights[f"{layer}.weight"].T)
+        return self.op("Add", product, self.weights[f"{layer}.bias"])
+
+    def gelu(self, states: str) -> str:
+        is_exact = self.config.get("hidden_act", "gelu") == "gelu"
+        return self.op("Gelu" if is_exact else "FastGelu", states, domain="com.microsoft")
+
+
+def bert_graph(graph: Graph, layers: Sequence[int]) -> ModelProto:
     """A graph from `pieces` (text, position) to `states` (position, text, layer, width).
 
     Layer 0 is the embeddings' output.
     """
-    graph, width = Graph(weights, config), config["hidden_size"]
-    outputs = [graph.embed()]
+    width, outputs = graph.config["hidden_size"], [graph.embed()]
     for number in range(max(layers)):
         outputs.append(graph.layer(outputs[-1], number))
     chosen = [graph.by_position(outputs[layer], 1, width) for layer in layers]

@@ -27,6 +27,15 @@ def download(repository: str, revision: str, name: str) -> Path:
         raise _explained(error, repository, revision, name) from error
 
 
+def look_up(repository: str, revision: str) -> tuple[str, list[str]]:
+    """The commit that a branch or tag stands for now, and the names of its files."""
+    try:
+        found = hub.model_info(repository, revision=revision, timeout=30)
+    except Exception as error:
+        raise _explained(error, repository, revision, "the settings") from error
+    return str(found.sha), [file.rfilename for file in found.siblings or ()]
+
+
 def _explained(error: BaseException, repository: str, revision: str, name: str) -> SamesenseError:
     def failure(cause: str, remedy: str) -> UnavailableError:
         return UnavailableError(

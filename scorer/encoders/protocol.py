@@ -35,6 +35,7 @@ class Encoder(Protocol):
     spec: EncoderSpec
     """Which encoder this is, and the layers that its states come from."""
     width: int
+    """Of a text's vector. A state may have another."""
 
     def split(self, text: str) -> list[str]:
         """The tokens of a text, in the form that `start` takes."""

@@ -29,7 +29,8 @@ class _Batch(NamedTuple):
 class TransformerEncoder:
     def __init__(self, spec: EncoderSpec) -> None:
         self.spec = spec
-        self.session = Session(encoder_files(spec))
+        self._files = encoder_files(spec)
+        self.session = Session(self._files)
         self._tokenizer, self.width = self.session.tokenizer, self.session.width
         self._opening, self._closing = self.session.opening, self.session.closing
         self._unknown = self._tokenizer.encode("[UNK]").ids[1]

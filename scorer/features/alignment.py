@@ -41,7 +41,7 @@ def _leftovers(pairs: Pairs, alignment: SoftAlignment) -> Features:
     salience = analysis.salience[pairs.words]
     from_end = pairs.spread(pairs.lengths) - 1 - pairs.positions
     last = alignment.leftovers[:, :, -1]
-    embeddings = analysis.embeddings[pairs.sides]
+    embeddings = analysis.centres[pairs.sides]
     to_other = [cosine(np.stack([last[:, s], embeddings[:, 1 - s]], axis=1)) for s in (0, 1)]
     return {
         "unmatched_early": pairs.mean(alignment.unmatched, salience * np.exp(-pairs.positions / 3)),

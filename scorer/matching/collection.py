@@ -85,7 +85,7 @@ class Collection(Reloading):
 
     def __init__(self, engine: Engine, store: Store, name: str, create: bool) -> None:
         spec = engine.retriever.spec
-        own = Encoded(f"{spec.repository}@{spec.revision}", engine.retriever.width)
+        own = Encoded(spec.identity, engine.retriever.width)
         self.name, self._engine, self._store, self._encoded = name, engine, store, own
         self._items = store.collection(name, own if create else None)
         self._check_encoder()

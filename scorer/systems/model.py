@@ -29,7 +29,8 @@ from scorer.systems.system import BUILT_IN, System
 from scorer.text import Pair
 from scorer.text.identity import are_identical
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+"""Only a model with a user's encoder is written as 3, which an earlier release would misread."""
 CONFLICT_KNEE = 3.0
 """On the STS scale, the grade of texts that roughly agree but differ in something important."""
 EARLIER_SCORE = "earlier_score"
@@ -216,7 +217,7 @@ class Model:
         ]
         return json.dumps(
             {
-                "version": FORMAT_VERSION,
+                "version": 3 if any(spec.modules for spec in self.system.encoders) else 2,
                 "system": asdict(self.system, dict_factory=_without_later_defaults),
                 "knowledge_base": self.knowledge_base,
                 "stages": stages,
@@ -236,7 +237,7 @@ class Model:
 
 def _without_later_defaults(items: list[tuple[str, Any]]) -> dict[str, Any]:
     """So that a model from before a key was added keeps its fingerprint."""
-    return {key: value for key, value in items if (key, value) != ("verbatim", False)}
+    return dict(item for item in items if item not in (("verbatim", False), ("modules", None)))
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

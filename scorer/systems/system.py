@@ -12,6 +12,7 @@ from indexer.errors import InputError
 from indexer.stores import STARTER, Address, store_at
 from scorer.aligners.editions import NEWEST
 from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, EncoderSpec
+from scorer.encoders.modules import Modules
 from scorer.features import GROUPS, Needs
 from scorer.features.sparsity import WEIGHTINGS
 from scorer.learners import LATER_STAGES, LEARNERS
@@ -130,7 +131,8 @@ class System:
 def _encoder(declared: Mapping[str, Any] | None) -> EncoderSpec | None:
     if not declared:
         return None
-    return EncoderSpec(**{**declared, "layers": tuple(declared["layers"])})
+    modules = Modules.from_dict(declared["modules"]) if declared.get("modules") else None
+    return EncoderSpec(**{**declared, "layers": tuple(declared["layers"]), "modules": modules})
 
 
 def _newest_resources(groups: Collection[str]) -> dict[str, str]:
