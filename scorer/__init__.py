@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from indexer.errors import InputError, ModelError, SamesenseError, StoreError, UnavailableError
+from scorer.collecting import Collection
 from scorer.conflicts import Conflict
 from scorer.documents.changes import Change, Comparison
 from scorer.engine.decision import Decision
@@ -22,7 +23,6 @@ from scorer.files.columns import Columns
 from scorer.files.table import TableFile, TableWarning
 from scorer.learning import Training, train
 from scorer.matching.answers import Answers, Hit
-from scorer.matching.collection import Collection
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Cut, Matches
 from scorer.review.session import Review

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
+from scorer.collecting import Collection
 from scorer.documents.changes import Comparison
 from scorer.documents.comparing import compare
 from scorer.documents.reading import read_files, read_strings
@@ -28,7 +29,7 @@ from scorer.files.sources import DataSets, Source, pairs_in, read_data_sets
 from scorer.files.writing import OutputFiles, refuse_overwriting
 from scorer.limits import MAX_PAGE_PAIRS, check_text
 from scorer.matching import NEIGHBOURS
-from scorer.matching.collection import Collection, CollectionInfo, described
+from scorer.matching.collection import CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Matches
 from scorer.matching.options import USUAL_THRESHOLD, SearchOptions

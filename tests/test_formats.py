@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from samples import ARTICLES, SENTENCES, titles_for
-from scorer import Scorer, info
+from scorer import Columns, Scorer, info
 
 RELEASED = Path(__file__).with_name("formats")
 TRAINED = sorted(m for s in RELEASED.glob("*/scores.jsonl") for m in s.parent.glob("*.model"))
@@ -37,6 +37,16 @@ def test_the_collection_is_whole_and_takes_more(saved):
     faq.add([{"id": "new", "text": "Owls hunt at dusk", "team": "b"}])
     found = faq.search("password", where={"team": "b"})
     assert {hit.id for hit in found} == {"t1", "t3", "t5", "t7", "t9", "new"}
+    assert faq.dedupe([SENTENCES[0], "Bees make honey"], add=True).added == 1
+
+
+def test_a_collection_of_records_knows_its_columns_and_its_lists(tmp_path):
+    saved = shutil.copytree(RELEASED / "collection-2", tmp_path / "saved")
+    shops = Scorer.load(store=saved / "store").collection("shops")
+    (hit,) = shops.search({"name": "Zinc Bar", "town": "York"}, 1)
+    assert (hit.agreed, hit.columns["team"]) == (("name", "town"), "b")
+    again = shops.dedupe(saved / "shops.csv", add=True, columns=Columns(text=["name", "town"]))
+    assert (len(again.kept), again.added, len(shops)) == (3, 0, 3)
 
 
 @pytest.mark.filterwarnings("ignore::scorer.SmallInputWarning")

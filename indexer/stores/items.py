@@ -1,14 +1,19 @@
 """What every kind of store provides for a collection of users' texts."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Protocol, Self
 
 from indexer.arrays import Array
 from indexer.errors import InputError, StoreError
 
+COLLECTION_VERSION = 2
+"""A collection stays at version 1, which the first release reads, until an item needs more."""
 MAX_ID_BYTES = 500
+LOT = "!"
+"""A tag that starts so sorts before any other, and is the item's place in a draw of lots."""
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 Filter = Sequence[Sequence[str]]
@@ -22,6 +27,28 @@ class Item:
     text: str
     columns: dict[str, Any]
     """The user's other columns, in JSON's types."""
+    fields: tuple[str, ...] = ()
+    """For a record, the columns that it is compared on. Its text joins their cells."""
+    origin: str = ""
+    """A digest of the list that it came from, if it was added for not being a duplicate."""
+
+    @property
+    def version(self) -> int:
+        return 2 if self.fields or self.origin else 1
+
+    def to_json(self) -> str:
+        later = () if self.version > 1 else ("fields", "origin")
+        return json.dumps({key: value for key, value in asdict(self).items() if key not in later})
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        stored = dict(json.loads(text))
+        return cls(**stored | {"fields": tuple(stored.get("fields", ()))})
+
+
+class Near(NamedTuple):
+    item: Item
+    cosine: float
 
 
 @dataclass(frozen=True)
@@ -71,6 +98,25 @@ class Items(Protocol):
 
     def matching(self, terms: Sequence[str], count: int, where: Filter) -> list[Item]:
         """By BM25, the best first."""
+
+    def nearest_each(
+        self, vectors: Array, terms: Sequence[Sequence[str]], count: int, without: str
+    ) -> list[list[Near]]:
+        """For each of many texts, the nearest items that lack the tag `without`.
+
+        This call and the next may miss a few, so that their time hardly grows with the collection.
+        """
+
+    def matching_each(
+        self, terms: Sequence[Sequence[str]], count: int, without: str
+    ) -> list[list[Item]]:
+        """Likewise, the items that share the most telling terms."""
+
+    def sample(self, count: int, without: str) -> list[Item]:
+        """The items that have the lowest lots."""
+
+    def settle(self) -> None:
+        """After many writes, do now the work that would slow the next `nearest_each`."""
 
     def drop(self) -> None: ...
 

@@ -21,7 +21,7 @@ def add(
     file: options.TextsFile,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
-    text: options.Text = None,
+    text: options.Fields = None,
     all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,

@@ -1,17 +1,21 @@
 """`samesense dedupe`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from indexer.errors import InputError
+from indexer.stores.items import check_name
 from scorer.cli import options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
+from scorer.files.lists import TextList
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
-from scorer.matching.deduplication import record_beside
+from scorer.matching.deduplication import Deduplication, record_beside
 from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 
@@ -25,6 +29,13 @@ def dedupe(
         Path | None,
         Option(metavar="FILE", help="What each dropped row matched. Default: beside the output."),
     ] = None,
+    against: Annotated[
+        str | None,
+        Option(metavar="COLLECTION", help="Also drop the rows that this collection already has."),
+    ] = None,
+    add: Annotated[
+        bool, Option("--add", help="Add the kept rows to that collection, which is made if new.")
+    ] = False,
     threshold: options.MatchThreshold = None,
     merge_conflicts: Annotated[
         bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
@@ -51,29 +62,46 @@ def dedupe(
     refuse_overwriting([output, record, html], [file, decisions])
     for table in (output, record):
         Destination.of(table)  # a wrong name should not cost the whole search
-    scorer = Scorer.load(model, store)
+    if against is not None:
+        check_name(against)
+    elif add:
+        raise InputError("--add needs a collection to add to. Name it with --against.")
+    texts = TextList.read(
+        options.table_file(file, encoding, sheet, header, delimiter),
+        Columns(text=text, id=id_column, all_columns=all_columns),
+    )
+    scorer = Scorer.load(model, store, create=add)
+    collection = None if against is None else scorer.collection(against, create=add)
+    save = partial(Deduplication.save, output=output, record=record, html=html)
+    clean = scorer.dedupe
+    if collection is not None:
+        clean = partial(collection.dedupe, add=add, before_adding=save)
     with progress_bars() as progress:
-        result = scorer.dedupe(
-            options.table_file(file, encoding, sheet, header, delimiter),
+        result = clean(
+            texts,
             threshold=USUAL_THRESHOLD if threshold is None else threshold,
             decisions=decisions,
             merge_conflicts=merge_conflicts,
             neighbours=neighbours,
             exhaustive=exhaustive,
-            columns=Columns(text=text, id=id_column, all_columns=all_columns),
             progress=progress,
         )
-    result.save(output, record, html=html)
+    if collection is None:
+        save(result)
     warn(*result.warnings)
     if result.cut:
         note(result.cut.message)
     if result.dropped and not record:
         warn(f"{result.dropped_rows()}: dropped. To keep a record of them, give --record.")
     kept, dropped = len(result.kept), len(result.dropped)
+    grown = {"added": result.added, "texts": len(collection)} if collection is not None else {}
     if as_json and not is_piped:
         said = {"threshold": result.threshold, "cut": result.cut, "warnings": result.warnings}
         files = {"output": output, "record": record}
-        print_json({"kept": kept, "dropped": dropped, **files, **said})
+        print_json({"kept": kept, "dropped": dropped, **grown, **files, **said})
     else:
         listed = f", listed in {record}" if record else ""
-        (note if is_piped else print)(f"Rows kept: {kept:,}. Dropped: {dropped:,}{listed}.")
+        say = note if is_piped else print
+        say(f"Rows kept: {kept:,}. Dropped: {dropped:,}{listed}.")
+        if add:
+            say(f"Rows added: {result.added:,}. '{against}' now holds {grown['texts']:,}.")

@@ -35,7 +35,7 @@ def search(
     output: options.Output = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
-    text: options.Text = None,
+    text: options.Fields = None,
     all_columns: options.AllColumns = False,
     id_column: options.Id = None,
     encoding: options.Encoding = None,

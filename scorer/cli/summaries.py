@@ -10,6 +10,7 @@ from scorer.evaluation.thresholds import Threshold
 from scorer.learning import Training
 from scorer.matching.answers import Hit
 from scorer.matching.collection import CollectionInfo
+from scorer.records.results import ByColumn
 from scorer.systems.info import Info
 from scorer.text.spans import printable
 from scorer.training.validation import HeldOut
@@ -87,9 +88,15 @@ def hits_report(hits: Sequence[Hit]) -> str:
     lines = (
         f"{hit.score:.2f}  {hit.id!s:<{width}}  {hit.text}"
         + "".join(f"  [{conflict}]" for conflict in hit.conflicts)
+        + (_by_column(hit) if isinstance(hit, ByColumn) else "")
         for hit in hits
     )
     return "\n".join(map(printable, lines)) or "No texts were found."
+
+
+def _by_column(hit: ByColumn) -> str:
+    lists = {"agreed": hit.agreed, "differed": hit.differed}
+    return "".join(f"  [{word}: {', '.join(names)}]" for word, names in lists.items() if names)
 
 
 def collections_report(found: Sequence[CollectionInfo]) -> str:

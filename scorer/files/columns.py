@@ -45,7 +45,7 @@ class Columns:
     """The names of a table's columns, for those that are not recognised by themselves.
 
     A text may be given as a list of columns. Their cells are then joined with spaces, except that
-    `pairs`, `dedupe` and `review` match such rows as records, column by column.
+    `pairs`, `dedupe`, `review` and collections match such rows as records, column by column.
     """
 
     text1: Names = None

@@ -1,6 +1,6 @@
 """Lists of texts with their ids, from a file, a pandas frame or Python values."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -75,6 +75,10 @@ class TextList:
 
     def joined(self, row: int, columns: Iterable[str]) -> str:
         return _joined(self.rows[row], columns)
+
+    def only(self, rows: Sequence[int]) -> Self:
+        ids, texts = [self.ids[row] for row in rows], [self.texts[row] for row in rows]
+        return replace(self, ids=ids, texts=texts, rows=[self.rows[row] for row in rows])
 
     def without(self, rows: Iterable[Row]) -> OutputTable:
         """The table itself, less some rows."""

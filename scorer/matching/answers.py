@@ -1,14 +1,15 @@
 """What a search finds, for one query or for a list of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from indexer.progress import Progress, counted
 from indexer.stores import Address
+from indexer.stores.items import Item
 from indexer.text.tokens import is_blank
 from scorer.conflicts import Conflict
+from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD, Decision, decide
 from scorer.files.frames import to_frame
 from scorer.files.lists import Id, TextList
@@ -59,6 +60,7 @@ class Answers:
     warnings: tuple[str, ...]
     """These name the rows of the queries that found nothing, or that cannot be judged."""
     _queries: TextList = field(repr=False, compare=False)
+    _kind: type[Answer] = field(default=Answer, repr=False, compare=False)
 
     def __iter__(self) -> Iterator[Answer]:
         return iter(self.hits)
@@ -78,44 +80,57 @@ class Answers:
 
     def _table(self, is_flat: bool) -> OutputTable:
         queries, found = self._queries, _columns_of(self.hits)
-        ours = results_table(Answer, [], is_flat).columns
+        ours = results_table(self._kind, [], is_flat).columns
         asked = [
             c for c in queries.table.columns if c not in (queries.id_column, queries.text_column)
         ]
         row_of = dict(zip(queries.ids, queries.rows, strict=True))
         rows = [row_of[hit.query_id] for hit in self.hits]
         carried = names_beside(asked, [*ours, *found], "query_")
-        table = results_table(Answer, self.hits, is_flat, queries.table, rows, carried)
+        table = results_table(self._kind, self.hits, is_flat, queries.table, rows, carried)
         return _with_hits_columns(table, self.hits, asked) if is_flat else table
+
+
+def scored_hits(engine: Engine, query: str, items: Sequence[Item]) -> list[Hit]:
+    results = engine.results([(query, item.text) for item in items]) if items else ()
+    return [
+        Hit(item.id, item.text, result.score, result.conflicts, result.warnings, item.columns)
+        for item, result in zip(items, results, strict=True)
+    ]
 
 
 def answer_each(
     queries: TextList,
-    search: Callable[[str], list[Hit]],
+    found: Iterable[Sequence[Hit]],
     threshold: float | None,
-    progress: Progress,
+    kind: type[Answer] = Answer,
+    notes: Sequence[str] = (),
 ) -> Answers:
+    """`found` has each query's hits."""
+    names = [key.name for key in fields(kind) if key.init]
     answers, rows_by_problem = list[Answer](), defaultdict[str, list[Row]](list)
-    asked = zip(queries.ids, queries.texts, queries.rows, strict=True)
-    for key, query, row in counted(asked, "Searching", progress, len(queries.rows)):
-        hits = [] if is_blank(query) else search(query)
-        answers += [
-            Answer(h.id, h.text, h.score, h.conflicts, h.warnings, h.columns, key, query, rank)
-            for rank, h in enumerate(hits, 1)
-        ]
+    for key, query, row, hits in zip(queries.ids, queries.texts, queries.rows, found, strict=True):
+        for rank, hit in enumerate(hits, 1):
+            values: dict[str, Any] = vars(hit) | {"query_id": key, "query": query, "rank": rank}
+            answers.append(kind(**{name: values[name] for name in names}))
         nothing = "a blank query finds nothing." if is_blank(query) else "no text was found."
         nothing = "no close match." if threshold and not is_blank(query) else nothing
         distant = [] if has_close_match(hits, threshold) else ["no close match."]
         for problem in query_warnings(hits) + distant if hits else [nothing]:
             rows_by_problem[problem].append(row)
     warnings = (f"{queries.table.places(rows)}: {why}" for why, rows in rows_by_problem.items())
-    return Answers(tuple(answers), tuple(warnings), queries)
+    return Answers(tuple(answers), (*notes, *warnings), queries, kind)
 
 
 def has_close_match(hits: Sequence[Hit], threshold: float | None = None) -> bool:
     """A hit that cannot be judged is not close, whatever its score."""
     least = CLOSE if threshold is None else threshold
-    return any(hit.score >= least and not hit.warnings for hit in hits)
+    return any(h.decision is Decision.MATCH or (h.score >= least and not h.warnings) for h in hits)
+
+
+def best_hits(hits: Iterable[Hit], top: int, threshold: float | None) -> list[Hit]:
+    reaching = (hit for hit in hits if hit.score >= (threshold or 0))
+    return sorted(reaching, key=lambda hit: (-round(hit.score, 4), str(hit.id)))[:top]
 
 
 def search_notes(hits: Sequence[Hit], threshold: float | None = None) -> list[str]:
@@ -134,7 +149,7 @@ def query_warnings(hits: Sequence[Hit]) -> list[str]:
 
 
 def hits_table(hits: Sequence[Hit], is_flat: bool) -> OutputTable:
-    table = results_table(Hit, hits, is_flat)
+    table = results_table(type(hits[0]) if hits else Hit, hits, is_flat)
     return _with_hits_columns(table, hits) if is_flat else table
 
 

@@ -1,47 +1,42 @@
-"""A named list of texts in a store, to add to and to search."""
+"""Writing the rows of a list to a store, and finding those that are near a text."""
 
 import hashlib
 import json
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Self
+from typing import Any, TypeVar
 
 from indexer.arrays import Array
 from indexer.errors import InputError, StoreError, UnavailableError
 from indexer.parallel import batches
-from indexer.progress import Progress, counted, silent
-from indexer.stores import Store, store_at
+from indexer.progress import Progress, counted
+from indexer.stores import Store
 from indexer.stores.items import (
+    LOT,
     MAX_ID_BYTES,
     Encoded,
     Entry,
     Filter,
     Item,
     Items,
+    Near,
     NoCollectionError,
 )
 from indexer.text.tokens import is_blank, terms_of
 from scorer.encoders import embeddings
 from scorer.engine import Engine
-from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.files.cells import as_text, plain
-from scorer.files.columns import USUAL_COLUMNS, Columns
-from scorer.files.lists import Id, TextList, Texts
-from scorer.limits import MAX_SEARCH_RESULTS, check_text
-from scorer.matching import TOP
-from scorer.matching.answers import Answers, Hit, answer_each
-from scorer.matching.options import check_threshold
+from scorer.files.lists import Id, TextList
 
 Where = Mapping[str, Any]
 """Column -> the value that it must have, or a list of values. They are compared as text."""
+Value = TypeVar("Value")
 
 _ROWS_A_WRITE = 2000
-_RESCORED = 16
-"""The fewest candidates that the scorer sees."""
+_NEAREST, _MATCHING = 12, 4
 _QUERY_TERMS = 64
 _RANK_DAMPING = 10
 _BM25_VOTE = 0.5
@@ -80,109 +75,63 @@ def remove_ids(items: Items, ids: Iterable[Id]) -> int:
     return len(present)
 
 
-class Collection(Reloading):
-    """Get one from `Scorer.collection`. Threads and processes may use it together."""
+class StoredList:
+    """A collection's items, with the encoder that writes and finds them."""
 
     def __init__(self, engine: Engine, store: Store, name: str, create: bool) -> None:
         spec = engine.retriever.spec
         own = Encoded(spec.identity, engine.retriever.width)
-        self.name, self._engine, self._store, self._encoded = name, engine, store, own
-        self._items = store.collection(name, own if create else None)
+        self.name, self.engine, self._encoded = name, engine, own
+        self.items = store.collection(name, own if create else None)
         self._check_encoder()
 
-    def __len__(self) -> int:
-        return self._items.count()
-
-    def add(
-        self, texts: Texts, *, columns: Columns = USUAL_COLUMNS, progress: Progress = silent
-    ) -> int:
-        """Add rows, replacing those with the same ids, and return how many. Blanks are left out."""
-        read = TextList.read(texts, columns)
-        items = list(_items_of(read))
+    def add(self, read: TextList, progress: Progress) -> int:
+        items = list(items_of(read))
         if blank := read.blank_rows():
-            warnings.warn(f"{blank}: a blank text is not added.", stacklevel=2)
-        self._items.check_writable()
+            warnings.warn(f"{blank}: a blank text is not added.", stacklevel=3)
+        self.items.check_writable()
         if read.id_column is None:
-            _refuse_replacing(self.name, read, items, self._items.get([str(i.id) for i in items]))
-        for batch in batches(counted(items, "Adding", progress, len(items)), _one, _ROWS_A_WRITE):
-            vectors = embeddings(self._engine.retriever, [item.text for item in batch])
-            self._check_encoder()
-            entries = [
-                Entry(item, terms_of(item.text), _tags(item.columns), vector)
-                for item, vector in zip(batch, vectors, strict=True)
-            ]
+            _refuse_replacing(self.name, read, items, self.items.get([str(i.id) for i in items]))
+        for batch in in_batches(items, "Adding", progress):
+            entries = list(map(entry_of, batch, self.vectors([item.text for item in batch])))
             if read.id_column is None:
                 self._put_numbered(read, entries)
             else:
-                self._items.put(entries)
+                self.items.put(entries)
+        self.items.settle()
         return len(items)
 
-    def remove(self, ids: Iterable[Id]) -> int:
-        """Return how many of the ids were there."""
-        return remove_ids(self._items, ids)
-
-    def drop(self) -> None:
-        self._items.drop()
-
-    def search(
-        self,
-        query: str,
-        top: int = TOP,
-        *,
-        where: Where | None = None,
-        threshold: float | None = None,
-    ) -> list[Hit]:
-        """The texts that score highest against the query, the best first.
-
-        With a `threshold`, only those that reach it.
-        """
-        check_threshold(threshold or 0)
-        if not 1 <= top <= MAX_SEARCH_RESULTS:
-            raise InputError(f"Ask for 1 to {MAX_SEARCH_RESULTS:,} results, not {top:,}.")
-        if is_blank(check_text(query, "The query")):
-            raise InputError("The query is blank. Give a text to search for.")
+    def vectors(self, texts: Sequence[str]) -> Array:
+        vectors = embeddings(self.engine.retriever, texts)
         self._check_encoder()
-        (vector,) = embeddings(self._engine.retriever, [query])
-        items = self._shortlist(query, vector, max(_RESCORED, top + top // 2), _filter(where or {}))
+        return vectors
+
+    def shortlist(self, query: str, size: int, where: Where) -> list[Item]:
+        (vector,) = self.vectors([query])
+        items = self._fused(query, vector, size, _filter(where))
         if not items:
-            self._refuse_unknown_columns(vector, where or {})
-        results = self._engine.results([(query, item.text) for item in items])
-        hits = [
-            Hit(item.id, item.text, result.score, result.conflicts, result.warnings, item.columns)
-            for item, result in zip(items, results, strict=True)
-            if result.score >= (threshold or 0)
+            self._refuse_unknown_columns(vector, where)
+        return items
+
+    def neighbours(self, texts: Sequence[str], vectors: Array, origin: str) -> list[list[Near]]:
+        """For each text, the items that may be duplicates of it, but for those of that origin.
+
+        An item that was found only by its terms has a cosine of 0.
+        """
+        terms, without = list(map(_query_terms, texts)), origin_tag(origin)
+        nearest = self.items.nearest_each(vectors, terms, _NEAREST, without)
+        matching = self.items.matching_each(terms, _MATCHING, without)
+        return [
+            list({str(n.item.id): n for n in [*(Near(i, 0) for i in items), *near]}.values())
+            for near, items in zip(nearest, matching, strict=True)
         ]
-        return sorted(hits, key=lambda hit: (-round(hit.score, 4), str(hit.id)))[:top]
 
-    def search_list(
-        self,
-        queries: Texts,
-        top: int = TOP,
-        *,
-        where: Where | None = None,
-        threshold: float | None = None,
-        columns: Columns = USUAL_COLUMNS,
-        progress: Progress = silent,
-    ) -> Answers:
-        """Search for each query in a file, a frame or a list."""
-        read = TextList.read(queries, columns, "the queries")
-        search = partial(self.search, top=top, where=where, threshold=threshold)
-        return answer_each(read, search, threshold, progress)
-
-    def _loader(self) -> Callable[[], Self]:
-        return partial(self._from_recipe, EngineRecipe.of(self._engine, self._store), self.name)
-
-    @classmethod
-    def _from_recipe(cls, recipe: EngineRecipe, name: str) -> Self:
-        return cls(recipe.load(), store_at(recipe.store), name, create=False)
-
-    def _shortlist(self, query: str, vector: Array, size: int, where: Filter) -> list[Item]:
+    def _fused(self, query: str, vector: Array, size: int, where: Filter) -> list[Item]:
         """Reciprocal rank fusion of the nearest vectors and the best by BM25."""
-        terms = list(dict.fromkeys(terms_of(query)))[:_QUERY_TERMS]
         votes, by_id = defaultdict[str, float](float), {}
         for weight, ranked in [
-            (1.0, self._items.nearest(vector, size, where)),
-            (_BM25_VOTE, self._items.matching(terms, size, where)),
+            (1.0, self.items.nearest(vector, size, where)),
+            (_BM25_VOTE, self.items.matching(_query_terms(query), size, where)),
         ]:
             for rank, item in enumerate(ranked):
                 votes[str(item.id)] += weight / (_RANK_DAMPING + rank)
@@ -190,7 +139,7 @@ class Collection(Reloading):
         return [by_id[key] for key in sorted(votes, key=lambda key: -votes[key])[:size]]
 
     def _check_encoder(self) -> None:
-        if (stored := self._items.encoded) != self._encoded:
+        if (stored := self.items.encoded) != self._encoded:
             raise StoreError(
                 f"The collection '{self.name}' was made with the encoder {stored.encoder}, and "
                 f"this model has {self._encoded.encoder}. Use a model with that encoder, or drop "
@@ -201,15 +150,15 @@ class Collection(Reloading):
         """Write rows that have no ids, whose numbers another writer may be taking just now."""
         # The first goes alone, so that of two lists that race, the loser writes nothing.
         for group in filter(None, (entries[:1], entries[1:])):
-            holders = self._items.put_new(group)
+            holders = self.items.put_new(group)
             _refuse_replacing(self.name, read, [entry.item for entry in group], holders)
             held = zip(group, holders, strict=True)
             if changed := [entry for entry, holder in held if holder and holder != entry.item]:
-                self._items.put(changed)
+                self.items.put(changed)
 
     def _refuse_unknown_columns(self, vector: Array, where: Where) -> None:
         for column in where:
-            if not self._items.nearest(vector, 1, [[_tag(column)]]) and len(self):
+            if not self.items.nearest(vector, 1, [[_tag(column)]]) and self.items.count():
                 raise InputError(
                     f"No text of '{self.name}' has a column called {column[:40]!r}. Check its "
                     "spelling and case."
@@ -228,7 +177,23 @@ def _refuse_replacing(
             )
 
 
-def _items_of(read: TextList) -> Iterator[Item]:
+def entry_of(item: Item, vector: Array) -> Entry:
+    tags = [tag for c, value in item.columns.items() for tag in (_tag(c), _tag(c, value))]
+    tags += [LOT + _tag(item.text)] if item.fields else []
+    tags += [origin_tag(item.origin)] if item.origin else []
+    return Entry(item, terms_of(item.text), tags, vector)
+
+
+def origin_tag(origin: str) -> str:
+    return f"origin:{origin}"
+
+
+def in_batches(values: Sequence[Value], task: str, progress: Progress) -> Iterator[list[Value]]:
+    return batches(counted(values, task, progress, len(values)), lambda _: 1, _ROWS_A_WRITE)
+
+
+def items_of(read: TextList, origin: str = "") -> Iterator[Item]:
+    fields = () if read.text_column else tuple(read.text_columns)
     for key, text, row in zip(read.ids, read.texts, read.rows, strict=True):
         if not _is_id(str(key)):
             raise InputError(
@@ -237,27 +202,25 @@ def _items_of(read: TextList) -> Iterator[Item]:
             )
         if not is_blank(text):
             others = {
-                c: v for c, v in row.cells.items() if c not in (read.text_column, read.id_column)
+                c: v
+                for c, v in row.cells.items()
+                if c in fields or c not in (read.text_column, read.id_column)
             }
-            yield Item(key, text, plain(others))
+            yield Item(key, text, plain(others), fields, origin)
 
 
 def _is_id(key: str) -> bool:
     return not _SURROGATE.search(key) and 0 < len(key.encode()) <= MAX_ID_BYTES
 
 
-def _one(_: object) -> int:
-    return 1
+def _query_terms(text: str) -> list[str]:
+    return list(dict.fromkeys(terms_of(text)))[:_QUERY_TERMS]
 
 
 def _tag(*parts: object) -> str:
     """A digest, so that any column and value fit one field of any store."""
     text = json.dumps([as_text(plain(part)) for part in parts])
     return hashlib.sha256(text.encode()).hexdigest()[:20]
-
-
-def _tags(columns: Mapping[str, Any]) -> list[str]:
-    return [tag for column, value in columns.items() for tag in (_tag(column), _tag(column, value))]
 
 
 def _filter(where: Where) -> Filter:

@@ -35,6 +35,17 @@ class Duplicate:
 
 
 @dataclass(frozen=True)
+class AgainstCollection:
+    in_collection: bool
+    """Whether `kept` is an id of the collection, and not of the list."""
+
+
+@dataclass(frozen=True)
+class StoredDuplicate(AgainstCollection, Duplicate):
+    pass
+
+
+@dataclass(frozen=True)
 class Deduplication:
     kept: tuple[Id, ...]
     dropped: tuple[Duplicate, ...]
@@ -46,6 +57,8 @@ class Deduplication:
     cut: Cut | None = None
     """For records."""
     _kind: type[Duplicate] = field(default=Duplicate, repr=False, compare=False)
+    added: int = 0
+    """How many rows a collection gained."""
 
     @staticmethod
     def held_warnings(count: int) -> tuple[str, ...]:
@@ -59,7 +72,7 @@ class Deduplication:
         """The duplicates of each kept row, the weakest first."""
         by_kept = defaultdict(list)
         for duplicate in sorted(self.dropped, key=lambda duplicate: duplicate.score):
-            by_kept[duplicate.kept].append(duplicate)
+            by_kept[duplicate.kept, duplicate.kept_text].append(duplicate)
         return list(by_kept.values())
 
     def kept_frame(self) -> "DataFrame":

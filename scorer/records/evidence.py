@@ -8,6 +8,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.progress import Progress, counted
 from scorer.files.lists import TextList
+from scorer.matching.rulings import RowPair
 from scorer.records.fields import CLASH, Encode, Field
 from scorer.records.grams import Sparse, dots, nearest, unit, vectors_of
 from scorer.records.kinds import WORDED, Kind, words_of
@@ -31,20 +32,37 @@ class Compared(NamedTuple):
     """What the worded fields gain when their words may agree in any of them."""
 
 
+class Scope(NamedTuple):
+    """Which pairs of rows are worth comparing, if not every row with its nearest."""
+
+    stored: int = 0
+    """So many of the first rows come from a collection, and are not merged with each other."""
+    pairs: Sequence[RowPair] | None = None
+
+
+EVERY_ROW = Scope()
+
+
 class Evidence:
     """A record is a row and its copies. The records of two tables are numbered end to end."""
 
     def __init__(
-        self, lists: Sequence[TextList], neighbours: int, encode: Encode, progress: Progress
+        self,
+        lists: Sequence[TextList],
+        neighbours: int,
+        scope: Scope,
+        encode: Encode,
+        progress: Progress,
     ) -> None:
         tables = [{c: texts.cells(c) for c in texts.text_columns} for texts in lists]
         self.pairings = paired_columns(tables[0], tables[-1])
-        self.warnings = tuple(_unused(lists, self.pairings))
+        self.warnings: tuple[str, ...] = ()
         self.copies: list[list[int]] = []
         """Each record's rows. A blank row has no record."""
         self.sides: list[Array] = []
         cells: list[list[str]] = [[] for _ in self.pairings]
         for side, (texts, table) in enumerate(zip(lists, tables, strict=True)):
+            self.warnings += tuple(unused_columns(texts, self.pairings, side))
             joined = [_joined([table[c] for c in pairing[side]]) for pairing in self.pairings]
             copies = _copies(joined)
             self.sides.append(len(self.copies) + np.arange(len(copies)))
@@ -54,6 +72,11 @@ class Evidence:
             if blank := sorted(set(range(len(texts.rows))).difference(*copies)):
                 where = texts.table.places(texts.rows[row] for row in blank)
                 self.warnings += (f"{where}: a row with nothing to compare matches nothing.",)
+        self.record_of = [np.full(len(texts.ids), -1) for texts in lists]
+        for record_of, records in zip(self.record_of, self.sides, strict=True):
+            for record in records.tolist():
+                record_of[self.copies[record]] = record
+        self.is_stored = np.array([rows[0] < scope.stored for rows in self.copies], bool)
         columns = zip(self.pairings, cells, vectors_of(cells), strict=True)
         self.fields = [Field(str(name), its, vectors, encode) for name, its, vectors in columns]
         numbers: dict[tuple[str, ...], int] = {}
@@ -63,8 +86,18 @@ class Evidence:
         self._is_worded = np.array([field.kind in WORDED for field in self.fields])
         self._telling = np.array([field.weight for field in self.fields])
         self._wording = self._blend(lambda kind: kind in WORDED)
-        self.candidates = self.compare(self._propose(neighbours, progress))
+        given = scope.pairs
+        pairs = np.sort(
+            self._propose(neighbours, progress) if given is None else self.records(given)
+        )
+        is_pair = (pairs[:, 0] >= 0) & (pairs[:, 0] != pairs[:, 1])
+        self.candidates = self.compare(np.unique(pairs[is_pair], axis=0))
         self.weights = self._telling * self._reliability()
+
+    def records(self, pairs: Sequence[RowPair]) -> Array:
+        """(pair, side), with -1 for a blank row."""
+        a, b = np.array(pairs, int).reshape(-1, 2).T
+        return np.column_stack([self.record_of[0][a], self.record_of[-1][b]])
 
     def compare(self, pairs: Array) -> Compared:
         agreements = np.column_stack([field.agreement(pairs) for field in self.fields])
@@ -100,8 +133,7 @@ class Evidence:
             found += (field.nearest_in_meaning(asking, asked) for field in self.fields)
         order = np.argsort(self._contents, kind="stable")
         found.append(np.column_stack([order[:-1], order[1:]])[np.diff(self._contents[order]) == 0])
-        pairs = np.sort(np.concatenate(found))
-        return np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
+        return np.concatenate(found)
 
     def _reliability(self) -> Array:
         """How well each field agrees in the surest pairs. A row number or a timestamp does not."""
@@ -127,11 +159,10 @@ def _copies(columns: Sequence[Sequence[str]]) -> list[list[int]]:
     return list(rows_of.values())
 
 
-def _unused(lists: Sequence[TextList], pairings: Sequence[Pairing]) -> Iterator[str]:
-    for side, texts in enumerate(lists):
-        if unused := [c for c in texts.text_columns if not any(c in p[side] for p in pairings)]:
-            yield (
-                f"{texts.table.name}: nothing in the other table is like "
-                f"{', '.join(map(repr, unused))}, so it is not compared. To have a column "
-                "compared, give it the same name in both."
-            )
+def unused_columns(texts: TextList, pairings: Sequence[Pairing], side: int) -> Iterator[str]:
+    if unused := [c for c in texts.text_columns if not any(c in p[side] for p in pairings)]:
+        yield (
+            f"{texts.table.name}: nothing in the other table is like "
+            f"{', '.join(map(repr, unused))}, so it is not compared. To have a column "
+            "compared, give it the same name in both."
+        )

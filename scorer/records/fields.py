@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,7 @@ class Field:
         self._values = np.array(list(map(_READERS.get(self.kind, _numbers), cells)), object)
         if self.kind is Kind.NUMBER:  # a price of nothing is a price that is not known
             self.is_filled &= self._values != 0
-        self._meanings = self._encoded(encode) if self.kind is Kind.PROSE else None
+        self._encode, self._meanings = encode, dict[str, Array]()
         self.weight = self._weight(sum(map(len, words)) / max(self.is_filled.sum(), 1))
 
     def agreement(self, pairs: Array) -> Array:
@@ -67,15 +66,18 @@ class Field:
         """(pair, side): sentences that may say one thing in other words."""
         found = [np.empty((0, 2), int)]
         asking, asked = asking[self.is_filled[asking]], asked[self.is_filled[asked]]
-        if self._meanings is not None and len(asked):
-            for rows, _, others in nearest_vectors(self._meanings, asking, asked, _PARAPHRASES):
+        if self.kind is Kind.PROSE and len(asking) and len(asked):
+            meanings = np.array(self._encoded(np.arange(len(self.cells))))
+            for rows, _, others in nearest_vectors(meanings, asking, asked, _PARAPHRASES):
                 found.append(np.column_stack([rows.repeat(others.shape[1]), others.ravel()]))
         return np.concatenate(found)
 
-    def _encoded(self, encode: Encode) -> Array:
-        distinct = list(dict.fromkeys(compress(self.cells, self.is_filled)))
-        place = {cell: at for at, cell in enumerate(distinct)}
-        return encode(distinct)[[place.get(cell, 0) for cell in self.cells]]
+    def _encoded(self, records: Array) -> list[Array]:
+        """Each cell is encoded once, when it is first wanted."""
+        cells = [self.cells[record] for record in records.tolist()]
+        if new := [cell for cell in dict.fromkeys(cells) if cell not in self._meanings]:
+            self._meanings.update(zip(new, self._encode(new), strict=True))
+        return [self._meanings[cell] for cell in cells]
 
     def _compare(self, pairs: Array) -> Array:
         keys, values, is_equal = self._keys[pairs], self._values[pairs], self.are_equal(pairs)
@@ -93,8 +95,8 @@ class Field:
         for at in np.flatnonzero((alike > _SHARE_A_WORD) & (alike < _ABBREVIATED)).tolist():
             if _is_abbreviated(*(self._words[record] for record in pairs[at])):
                 alike[at] = _ABBREVIATED
-        if self._meanings is not None:
-            cosines = np.array([self._meanings[a] @ self._meanings[b] for a, b in pairs])
+        if self.kind is Kind.PROSE:
+            cosines = np.array(list(map(np.dot, *map(self._encoded, pairs.T))))
             alike = np.maximum(alike, (cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE))
         return np.where(is_equal, 1, alike * np.where(self.clashes(pairs), CLASH, 1))
 

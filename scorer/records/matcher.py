@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, pairwise
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -25,9 +24,9 @@ from scorer.matching.options import SearchOptions
 from scorer.matching.rulings import RowPair, Rulings
 from scorer.records.conflicts import ConflictFinder
 from scorer.records.cut import SURE, Mixture, fit_mixture
-from scorer.records.evidence import Compared, Evidence
+from scorer.records.evidence import EVERY_ROW, Compared, Evidence, Scope, unused_columns
 from scorer.records.linking import average_linkage, best_partners, outermost
-from scorer.records.results import ByColumn, RecordDuplicate, RecordMatch
+from scorer.records.results import RecordDuplicate, RecordMatch, by_column
 from scorer.records.summary import described_cut
 from scorer.records.teaching import taught
 
@@ -59,18 +58,16 @@ class RecordMatcher:
         lists: Sequence[TextList],
         options: SearchOptions,
         progress: Progress,
+        scope: Scope = EVERY_ROW,
     ) -> None:
         self.lists, self._options, self._is_one = lists, options, len(lists) == 1
         usual = min(options.neighbours, _NEIGHBOURS[len(lists)])
         self._neighbours = options.neighbours if options.exhaustive else usual
         encode = partial(embeddings, engine.retriever)
-        self._evidence = evidence = Evidence(lists, self._neighbours, encode, progress)
+        self._evidence = evidence = Evidence(lists, self._neighbours, scope, encode, progress)
         self._pairs, self._copies = evidence.candidates.pairs, evidence.copies
         self._conflicts = ConflictFinder(engine, evidence.fields)
-        self._record_of = [np.full(len(texts.ids), -1) for texts in lists]
-        for record_of, side in zip(self._record_of, evidence.sides, strict=True):
-            for record in side.tolist():
-                record_of[self._copies[record]] = record
+        self._are_stored = evidence.is_stored[self._pairs].all(axis=1)
         self._untaught = evidence.scores(evidence.candidates, evidence.weights)
         self._mixture = self._fit(self._untaught)
         self._last: _View | None = None
@@ -115,9 +112,7 @@ class RecordMatcher:
         links = [(row, kept) for row, kept in enumerate(keepers) if row != kept]
         found = self.describe(links, rulings, are_joined=True)
         dropped = tuple(
-            RecordDuplicate(
-                m.left, m.right, m.score, m.text1, m.text2, m.conflicts, **_by_column(m)
-            )
+            RecordDuplicate(m.left, m.right, m.score, m.text1, m.text2, m.conflicts, **by_column(m))
             for m in found
         )
         rivals = (self._rows(*self._pairs[at])[0] for at in held[np.argsort(-view.scores[held])])
@@ -154,6 +149,10 @@ class RecordMatcher:
 
     def threshold(self, rulings: Rulings) -> float:
         return self._threshold(self._view(rulings))
+
+    def unused_in_first(self) -> tuple[str, ...]:
+        """A warning, if the first table has columns that are not compared."""
+        return tuple(unused_columns(self.lists[0], self._evidence.pairings, 0))
 
     def cells(self, a: int, b: int) -> list[tuple[str, str, str]]:
         """Each field's name, and what the two rows have in it."""
@@ -226,7 +225,7 @@ class RecordMatcher:
             rivals = np.array([self._rival(a, b) for a, b in compared.pairs])
             shares = self._shares(scores_with(weights), rivals)
             weights, cut = taught(scores_with, is_same, shares, weights, self._mixture)
-        refused = self._records([pair for pair, same in rulings.verdicts.items() if not same])
+        refused = evidence.records([pair for pair, same in rulings.verdicts.items() if not same])
         refused = refused[np.array([self._are_all_apart(a, b, rulings) for a, b in refused], bool)]
         key = np.array([len(self._copies), 1])
         self._last = _View(
@@ -235,7 +234,7 @@ class RecordMatcher:
             cut if self._options.is_cut_free else self._options.threshold / MAX_SCORE,
             cut - chosen,
             evidence.scores(evidence.candidates, weights),
-            np.isin(self._pairs @ key, np.sort(refused) @ key),
+            np.isin(self._pairs @ key, np.sort(refused) @ key) | self._are_stored,
         )
         return self._last
 
@@ -251,13 +250,9 @@ class RecordMatcher:
     def _are_all_apart(self, a: int, b: int, rulings: Rulings) -> bool:
         return min(a, b) >= 0 and not any(rulings.verdicts.get(p, True) for p in self._rows(a, b))
 
-    def _records(self, pairs: Sequence[RowPair]) -> Array:
-        a, b = np.array(pairs, int).reshape(-1, 2).T
-        return np.column_stack([self._record_of[0][a], self._record_of[-1][b]])
-
     def _compare(self, pairs: Sequence[RowPair]) -> tuple[Compared, Array]:
         """Of the pairs in which neither row is blank, and which those are."""
-        records = self._records(pairs)
+        records = self._evidence.records(pairs)
         is_known: Array = records.min(axis=1) >= 0
         return self._evidence.compare(records[is_known]), is_known
 
@@ -282,7 +277,9 @@ class RecordMatcher:
         if self._is_one:
             held = self._in_conflict(np.flatnonzero(view.scores >= view.cut))
             groups: dict[int, set[int]] = {}
-            for kept, record in zip(self._keepers(view, held), self._record_of[0], strict=True):
+            for kept, record in zip(
+                self._keepers(view, held), self._evidence.record_of[0], strict=True
+            ):
                 groups.setdefault(kept, set()).add(int(record))
             return [p for g in groups.values() for p in combinations(sorted(g - {-1}), 2)]
         best = np.zeros(len(self._copies))
@@ -323,7 +320,3 @@ class RecordMatcher:
             [match.confidence for match in matches],
             len(view.rulings),
         )
-
-
-def _by_column(match: RecordMatch) -> dict[str, Any]:
-    return {name: getattr(match, name) for name in ByColumn.__annotations__}

@@ -1,8 +1,11 @@
 """A match between records, and a dropped record, each with what its columns say."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from scorer.matching.deduplication import Duplicate
+from scorer.engine.decision import Decision
+from scorer.matching.answers import Answer, Hit
+from scorer.matching.deduplication import AgainstCollection, Duplicate
 from scorer.matching.matches import Match
 
 
@@ -25,3 +28,26 @@ class RecordMatch(ByColumn, Match):
 @dataclass(frozen=True)
 class RecordDuplicate(ByColumn, Duplicate):
     pass
+
+
+@dataclass(frozen=True)
+class StoredRecordDuplicate(AgainstCollection, RecordDuplicate):
+    pass
+
+
+@dataclass(frozen=True)
+class RecordHit(ByColumn, Hit):
+    decision: Decision
+    """What `pairs` would say of the query and this record."""
+
+    def __post_init__(self) -> None:
+        """The threshold of records is chosen from the data, so the decision is given."""
+
+
+@dataclass(frozen=True)
+class RecordAnswer(RecordHit, Answer):
+    pass
+
+
+def by_column(result: ByColumn) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in ByColumn.__annotations__}

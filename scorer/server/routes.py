@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from indexer.errors import InputError, SamesenseError
 from indexer.stores.items import NoCollectionError
+from scorer.collecting import Collection
 from scorer.documents.changes import Comparison
 from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation
@@ -18,7 +19,7 @@ from scorer.files.cells import as_json
 from scorer.limits import MAX_REQUEST_EXAMPLES, MAX_REQUEST_PAIRS, MAX_SEARCH_RESULTS
 from scorer.matching import TOP
 from scorer.matching.answers import Hit, search_notes
-from scorer.matching.collection import Collection, CollectionInfo
+from scorer.matching.collection import CollectionInfo
 from scorer.reports.pages import render
 from scorer.scoring import Scorer
 from scorer.server.guard import Guard

@@ -177,6 +177,22 @@ class Connection:
 
         return self._retrying(attempt)
 
+    def hits_of_each(
+        self, index: str, bodies: Iterable[dict[str, Any]]
+    ) -> list[list[dict[str, Any]]]:
+        """For each search, its hits whole."""
+        header = {"index": index, "allow_partial_search_results": False}
+
+        def attempt(group: list[dict[str, Any]]) -> list[Any]:
+            lines = [line for body in group for line in (header, body)]
+            replies = self._client("msearch", body=lines)["responses"]
+            _require_count(replies, group)
+            for reply in replies:
+                require_whole(reply)
+            return [reply["hits"]["hits"] for reply in replies]
+
+        return self._in_groups(attempt, bodies, _SEARCHES_A_REQUEST)
+
     def bulk(self, action: str, index: str, documents: Sequence[Document]) -> set[str]:
         """`create` those that are not there yet, `index` them all, or `delete` them.
 

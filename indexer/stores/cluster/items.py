@@ -1,8 +1,7 @@
 """A collection as one index: searched by `knn`, or by a scan where there is no vector type."""
 
-import json
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -13,12 +12,23 @@ from indexer.parallel import batches
 from indexer.stores.cluster.builds import mark_of
 from indexer.stores.cluster.connection import Connection, Document, write_alias
 from indexer.stores.cluster.faults import LostIndexError
-from indexer.stores.items import Encoded, Entry, Filter, Item, NoCollectionError
+from indexer.stores.items import (
+    COLLECTION_VERSION,
+    Encoded,
+    Entry,
+    Filter,
+    Item,
+    Near,
+    NoCollectionError,
+)
 from indexer.stores.protocols import FORMAT_VERSION, Layout, check_format_version
 from mappings import index_definition
 
 _BULK_CHARACTERS = 2_000_000
 _MOST_CANDIDATES = 10_000
+_SCANNED = 1000
+"""With no vector type, `nearest_each` looks at only so many items a shard, the best by BM25."""
+_ONLY_ITEMS = {"_source": ["item"], "track_total_hits": False}
 _AS_BYTES = {"type": "binary", "doc_values": True}
 _SCAN = """
     def stored = doc['vector'].value;
@@ -108,15 +118,60 @@ class ClusterItems:
             return self._search({"query": {"script_score": scan}}, count)
 
     def matching(self, terms: Sequence[str], count: int, where: Filter) -> list[Item]:
-        query = {"must": {"match": {"terms": " ".join(terms)}}, "filter": _clauses(where)}
+        query = {"must": _with_any(terms), "filter": _clauses(where)}
         with self._reporting_a_drop():
             return self._search({"query": {"bool": query}}, count) if terms else []
+
+    def nearest_each(
+        self, vectors: Array, terms: Sequence[Sequence[str]], count: int, without: str
+    ) -> list[list[Near]]:
+        def by_graph(vector: Array, _: Sequence[str]) -> dict[str, Any]:
+            return {"knn": knn_search(vector, count, [])["knn"] | {"filter": _lacking(without)}}
+
+        def by_scan(vector: Array, own: Sequence[str]) -> dict[str, Any]:
+            script = {"source": _SCAN, "params": {"query": vector.tolist()}}
+            scan = {"script_score": {"query": {"match_all": {}}, "script": script}}
+            return {
+                "query": {"bool": {"should": _with_any(own), "filter": _lacking(without)}},
+                "rescore": {
+                    "window_size": max(_SCANNED, count),
+                    "query": {"rescore_query": scan, "query_weight": 0},
+                },
+            }
+
+        with self._marked() as mark:
+            is_dense = mark["vectors"] == "dense_vector"
+            found = self._each(map(by_graph if is_dense else by_scan, vectors, terms), count)
+        slope, offset = (2, -1) if is_dense else (1, -2)  # from a score back to a cosine
+        return [
+            [Near(_item(hit["_source"]), slope * hit["_score"] + offset) for hit in hits]
+            for hits in found
+        ]
+
+    def matching_each(
+        self, terms: Sequence[Sequence[str]], count: int, without: str
+    ) -> list[list[Item]]:
+        queries = ({"bool": {"must": _with_any(own), "filter": _lacking(without)}} for own in terms)
+        with self._marked():
+            found = self._each(({"query": query} for query in queries), count)
+        return [[_item(hit["_source"]) for hit in hits] for hits in found]
+
+    def sample(self, count: int, without: str) -> list[Item]:
+        with self._marked():
+            first = self._search({"query": _lacking(without), "sort": ["tags"]}, count)
+        return [item for item in first if item.fields]  # only records draw lots
+
+    def settle(self) -> None:
+        """The server keeps its own index up to date."""
 
     def drop(self) -> None:
         with self._marked():
             self._connection.delete_index(self._index)
 
     def _send(self, action: str, entries: Sequence[Entry], mark: dict[str, Any]) -> set[str]:
+        if (version := max((e.item.version for e in entries), default=1)) > mark["version"]:
+            body = {"_meta": {"samesense": mark | {"version": version}}}
+            self._connection.call("indices.put_mapping", index=self._index, body=body)
         is_dense = mark["vectors"] == "dense_vector"
         documents = ((str(entry.item.id), _source(entry, is_dense)) for entry in entries)
         groups = batches(documents, _size, _BULK_CHARACTERS)
@@ -125,8 +180,12 @@ class ClusterItems:
         }
 
     def _search(self, body: dict[str, Any], count: int) -> list[Item]:
-        wanted = {"size": count, "_source": ["item"], "track_total_hits": False}
+        wanted = _ONLY_ITEMS | {"size": count}
         return list(map(_item, self._connection.sources(self._index, body | wanted)))
+
+    def _each(self, bodies: Iterable[dict[str, Any]], count: int) -> list[list[dict[str, Any]]]:
+        wanted = _ONLY_ITEMS | {"size": count}
+        return self._connection.hits_of_each(self._index, (body | wanted for body in bodies))
 
     @contextmanager
     def _writing(self) -> Iterator[dict[str, Any]]:
@@ -148,7 +207,7 @@ class ClusterItems:
                     f"The cluster has an index called {index} that samesense did not make. "
                     "Choose another name for the collection."
                 )
-            check_format_version(index, mark["version"])
+            check_format_version(index, mark["version"], COLLECTION_VERSION)
             yield mark
 
     @contextmanager
@@ -169,10 +228,18 @@ def _clauses(where: Filter) -> list[dict[str, Any]]:
     return [{"terms": {"tags": list(tags)}} for tags in where]
 
 
+def _lacking(tag: str) -> dict[str, Any]:
+    return {"bool": {"must_not": {"term": {"tags": tag}}}}
+
+
+def _with_any(terms: Sequence[str]) -> dict[str, Any]:
+    return {"match": {"terms": " ".join(terms)}}
+
+
 def _source(entry: Entry, is_dense: bool) -> dict[str, Any]:
     vector = entry.vector.astype("<f4")
     return {
-        "item": json.dumps(asdict(entry.item)),
+        "item": entry.item.to_json(),
         "terms": " ".join(entry.terms),
         "tags": list(entry.tags),
         "vector": vector.tolist() if is_dense else b64encode(vector.tobytes()).decode(),
@@ -187,4 +254,4 @@ def _size(document: Document) -> int:
 
 
 def _item(source: dict[str, Any]) -> Item:
-    return Item(**json.loads(source["item"]))
+    return Item.from_json(source["item"])

@@ -6,18 +6,31 @@ The file is the only record, so no crash can set an index and the texts at odds.
 import json
 import secrets
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import islice
+from math import log
 from pathlib import Path
 
 import numpy as np
 
 from indexer.arrays import Array
-from indexer.errors import SamesenseError
+from indexer.errors import SamesenseError, UnavailableError
+from indexer.stores.embedded.cells import Cells
 from indexer.stores.embedded.database import Database, Value
 from indexer.stores.embedded.vectors import STORED, Vectors
-from indexer.stores.items import Encoded, Entry, Filter, Item, NoCollectionError
+from indexer.stores.items import (
+    COLLECTION_VERSION,
+    LOT,
+    Encoded,
+    Entry,
+    Filter,
+    Item,
+    Near,
+    NoCollectionError,
+)
 from indexer.stores.protocols import FORMAT_VERSION, check_format_version
 
 _SCHEMA = (
@@ -33,6 +46,8 @@ _SCHEMA = (
     END""",
 )
 _TABLES = ("about", "items", "tags", "words")
+_RARE = 200
+"""A term in more rows than this is passed over by `matching_each`, which bounds its work."""
 
 
 class EmbeddedItems:
@@ -40,6 +55,7 @@ class EmbeddedItems:
         self._path, self._store = path, store
         self._file = Database(path)
         self._vectors = Vectors()
+        self._cells = Cells(path.with_suffix(".cells"))
 
     def create(self, encoded: Encoded) -> None:
         """Unless it exists."""
@@ -101,7 +117,7 @@ class EmbeddedItems:
     def matching(self, terms: Sequence[str], count: int, where: Filter) -> list[Item]:
         if not terms:
             return []
-        any_term = " OR ".join('"{}"'.format(term.replace('"', "")) for term in terms)
+        any_term = " OR ".join(map(_quoted, terms))
         passing, tags = _passing(where)
         condition = f"AND +rowid IN ({passing})" if where else ""
         query = (
@@ -111,11 +127,65 @@ class EmbeddedItems:
         values = [any_term, *tags, count]
         return self._read(lambda database: _items(database, _rows(database, query, values)))
 
+    def nearest_each(
+        self, vectors: Array, terms: Sequence[Sequence[str]], count: int, without: str
+    ) -> list[list[Near]]:
+        def search(database: sqlite3.Connection) -> list[list[Near]]:
+            found = self._cells.nearest(database, vectors, count, _tagged(database, without))
+            query = "SELECT item, vector FROM items WHERE row = ?"
+            return [
+                [
+                    Near(Item.from_json(item), float(np.frombuffer(stored, STORED) @ vector))
+                    for row in rows
+                    for item, stored in database.execute(query, [row])
+                ]
+                for vector, rows in zip(vectors, found.tolist(), strict=True)
+            ]
+
+        self.settle()
+        return self._read(search)
+
+    def matching_each(
+        self, terms: Sequence[Sequence[str]], count: int, without: str
+    ) -> list[list[Item]]:
+        def search(database: sqlite3.Connection) -> list[list[Item]]:
+            @cache
+            def votes_of(term: str) -> dict[int, float]:
+                query = "SELECT rowid FROM words WHERE words MATCH ?"
+                every = (row for (row,) in database.execute(query, [_quoted(term)]))
+                rows = list(islice((row for row in every if row not in ignored), _RARE + 1))
+                is_rare = 0 < len(rows) <= _RARE
+                return dict.fromkeys(rows, log(10 * _RARE / len(rows))) if is_rare else {}
+
+            ignored, found = set(_tagged(database, without).tolist()), []
+            for own in terms:
+                votes: Counter[int] = Counter()
+                for term in own:
+                    votes.update(votes_of(term))
+                found.append(_items(database, np.array([r for r, _ in votes.most_common(count)])))
+            return found
+
+        return self._read(search)
+
+    def sample(self, count: int, without: str) -> list[Item]:
+        query = (
+            "SELECT row FROM tags WHERE tag < ? AND row NOT IN "
+            "(SELECT row FROM tags WHERE tag = ?) ORDER BY tag LIMIT ?"
+        )
+        values = [f"{LOT}~", without, count]
+        return self._read(lambda database: _items(database, _rows(database, query, values)))
+
+    def settle(self) -> None:
+        with suppress(UnavailableError):  # who may not write, scans
+            self.check_writable()
+            self._read(self._cells.catch_up)
+
     def drop(self) -> None:
         """The file stays, empty: deleting it under another process could corrupt its successor."""
         with self._writing() as database:
             for table in _TABLES:
                 database.execute(f"DROP TABLE {table}")
+        self._cells.delete()
         self._file.shrink()
 
     def _read(self, query: Callable[[sqlite3.Connection], Value]) -> Value:
@@ -141,7 +211,7 @@ class EmbeddedItems:
         if not _is_made(database):
             raise NoCollectionError(self._store, self._path.stem)
         (version,) = database.execute("SELECT version FROM about").fetchone()
-        check_format_version(str(self._path), version)
+        check_format_version(str(self._path), version, COLLECTION_VERSION)
 
 
 def _write(database: sqlite3.Connection, entries: Sequence[Entry]) -> None:
@@ -151,16 +221,26 @@ def _write(database: sqlite3.Connection, entries: Sequence[Entry]) -> None:
     for row, entry in enumerate(entries, last + 1 + secrets.randbits(30)):
         key, vector = str(entry.item.id), entry.vector.astype(STORED).tobytes()
         database.execute("DELETE FROM items WHERE id = ?", [key])
-        values = row, key, json.dumps(asdict(entry.item)), vector
+        values = row, key, entry.item.to_json(), vector
         database.execute("INSERT INTO items VALUES (?, ?, ?, ?)", values)
         terms = " ".join(entry.terms)
         database.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, terms))
         database.executemany("INSERT INTO tags VALUES (?, ?)", ((tag, row) for tag in entry.tags))
+    version = max((entry.item.version for entry in entries), default=1)
+    database.execute("UPDATE about SET version = ? WHERE version < ?", [version, version])
+
+
+def _quoted(term: str) -> str:
+    return '"{}"'.format(term.replace('"', ""))
+
+
+def _tagged(database: sqlite3.Connection, tag: str) -> Array:
+    return _rows(database, "SELECT row FROM tags WHERE tag = ?", [tag])
 
 
 def _with_id(database: sqlite3.Connection, key: str) -> Item | None:
     found = database.execute("SELECT item FROM items WHERE id = ?", [key]).fetchone()
-    return Item(**json.loads(found[0])) if found else None
+    return Item.from_json(found[0]) if found else None
 
 
 def _is_made(database: sqlite3.Connection) -> bool:
@@ -181,4 +261,4 @@ def _items(database: sqlite3.Connection, rows: Array) -> list[Item]:
     found = (
         database.execute("SELECT item FROM items WHERE row = ?", [row]) for row in rows.tolist()
     )
-    return [Item(**json.loads(cursor.fetchone()[0])) for cursor in found]
+    return [Item.from_json(cursor.fetchone()[0]) for cursor in found]

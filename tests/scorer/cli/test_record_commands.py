@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from people import people, with_typos
+from tables import read_table
 from transcripts import assert_is_shown, steps
 
 
@@ -54,3 +55,20 @@ def test_the_docs_recipes_give_the_output_that_they_show(samesense):
             file.write_text(shown, "utf-8")
     (program,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(program, {})
+
+
+def test_records_grow_a_collection_that_says_which_columns_agree(samesense, tmp_path):
+    (tmp_path / "a.csv").write_text("name,town\nBlue Door Cafe,Leeds\nZinc Bar,York\n")
+    (tmp_path / "b.csv").write_text("name,town\nOld Mill Inn,Hull\nblue door café,LEEDS\n")
+    where = ["--all-columns", "--output", "clean.csv", "--store", "mine", "--against", "shops"]
+    assert "--against" in samesense("dedupe", "a.csv", *where[:3], "--add", status=2).stderr
+    samesense("dedupe", "a.csv", *where, "--add")
+    said = samesense("dedupe", "b.csv", *where, "--add", "--html", "page.html").stdout
+    assert said.endswith("Rows added: 1. 'shops' now holds 3.\n")
+    assert (tmp_path / "clean.csv").read_text() == "name,town\nOld Mill Inn,Hull\n"
+    (dropped,) = read_table(tmp_path / "clean.dropped.csv")
+    assert (dropped["kept_text"], dropped["agreed"]) == ("Blue Door Cafe Leeds", "name; town")
+    found = samesense("search", "shops", "Zinc Bar York", "--store", "mine", "--top", 1).stdout
+    assert found.endswith("Zinc Bar York  [agreed: name, town]\n")
+    samesense("search", "shops", "-i", "b.csv", *where[:5], "--top", 1)
+    assert [row["agreed"] for row in read_table(tmp_path / "clean.csv")] == ["name; town"] * 2

@@ -1,0 +1,146 @@
+"""The `Collection`: a named list in a store, to add to, to search and to clean new rows against."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, Self
+
+from indexer.errors import InputError
+from indexer.progress import Progress, counted, silent
+from indexer.stores import Address, Store, store_at
+from indexer.stores.items import Item
+from indexer.text.tokens import is_blank
+from scorer.engine import Engine
+from scorer.engine.pickling import EngineRecipe, Reloading
+from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.lists import Id, TextList, Texts
+from scorer.limits import MAX_SEARCH_RESULTS, check_text
+from scorer.matching import NEIGHBOURS, TOP
+from scorer.matching.answers import Answer, Answers, Hit, answer_each, best_hits, scored_hits
+from scorer.matching.collection import StoredList, Where, remove_ids
+from scorer.matching.deduplication import Deduplication
+from scorer.matching.options import USUAL_THRESHOLD, SearchOptions, check_threshold
+from scorer.records.results import RecordAnswer
+
+_RESCORED = 16
+"""The fewest candidates that the scorer sees."""
+
+
+class Collection(Reloading):
+    """Get one from `Scorer.collection`. Threads and processes may use it together."""
+
+    def __init__(self, engine: Engine, store: Store, name: str, create: bool) -> None:
+        self.name, self._engine, self._store = name, engine, store
+        self._stored = StoredList(engine, store, name, create)
+
+    def __len__(self) -> int:
+        return self._stored.items.count()
+
+    def add(
+        self, texts: Texts, *, columns: Columns = USUAL_COLUMNS, progress: Progress = silent
+    ) -> int:
+        """Add rows, replacing those with the same ids, and return how many. Blanks are left out."""
+        return self._stored.add(TextList.read(texts, columns), progress)
+
+    def remove(self, ids: Iterable[Id]) -> int:
+        """Return how many of the ids were there."""
+        return remove_ids(self._stored.items, ids)
+
+    def drop(self) -> None:
+        self._stored.items.drop()
+
+    def search(
+        self,
+        query: str | Mapping[str, Any],
+        top: int = TOP,
+        *,
+        where: Where | None = None,
+        threshold: float | None = None,
+    ) -> list[Hit]:
+        """The texts that score highest against the query, the best first.
+
+        With a `threshold`, only those that reach it. The query may be a record's cells, by column.
+        """
+        if isinstance(query, Mapping):
+            asked = TextList.read([query], Columns(all_columns=True), "the query")
+        else:
+            asked = TextList.read([check_text(query, "The query")], Columns(text="text"))
+        if not asked.texts or is_blank(asked.texts[0]):
+            raise InputError("The query is blank. Give a text to search for.")
+        (hits,), _, notes = self._search(asked, top, where or {}, threshold, silent)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return hits
+
+    def search_list(
+        self,
+        queries: Texts,
+        top: int = TOP,
+        *,
+        where: Where | None = None,
+        threshold: float | None = None,
+        columns: Columns = USUAL_COLUMNS,
+        progress: Progress = silent,
+    ) -> Answers:
+        """Search for each query in a file, a frame or a list."""
+        read = TextList.read(queries, columns, "the queries")
+        found, kind, notes = self._search(read, top, where or {}, threshold, progress)
+        return answer_each(read, found, threshold, kind, notes)
+
+    def dedupe(
+        self,
+        texts: Texts,
+        *,
+        add: bool = False,
+        threshold: float = USUAL_THRESHOLD,
+        merge_conflicts: bool = False,
+        decisions: Address | None = None,
+        neighbours: int = NEIGHBOURS,
+        exhaustive: bool = False,
+        columns: Columns = USUAL_COLUMNS,
+        before_adding: Callable[[Deduplication], object] = lambda _: None,
+        progress: Progress = silent,
+    ) -> Deduplication:
+        """Drop each row that matches one of the collection, or an earlier row that is kept.
+
+        With `add`, the kept rows join the collection, and the same call can safely be made again.
+        `before_adding` gets the result first, so that a failure to save it changes nothing.
+        """
+        from scorer.matching.growing import NewRows  # SciPy is slow to import
+        from scorer.records.stored import matcher_against
+
+        options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        new = NewRows(self._stored, TextList.read(texts, columns), add, progress)
+        result = new.cleaned(*matcher_against(new, options, progress), decisions)
+        before_adding(result)
+        return new.add_kept(result) if add else result
+
+    def _search(
+        self, queries: TextList, top: int, where: Where, threshold: float | None, progress: Progress
+    ) -> tuple[list[list[Hit]], type[Answer], Sequence[str]]:
+        """Each query's hits, the kind of answer that they make, and any warnings."""
+        check_threshold(threshold or 0)
+        if not 1 <= top <= MAX_SEARCH_RESULTS:
+            raise InputError(f"Ask for 1 to {MAX_SEARCH_RESULTS:,} results, not {top:,}.")
+        size, known = max(_RESCORED, top + top // 2), dict[str, Item]()
+        shortlists = [
+            [known.setdefault(str(i.id), i) for i in self._stored.shortlist(query, size, where)]
+            if not is_blank(query)
+            else []
+            for query in counted(queries.texts, "Searching", progress, len(queries.texts))
+        ]
+        if any(item.fields for item in known.values()):
+            from scorer.records.searching import record_hits  # SciPy is slow to import
+
+            of_records, notes = record_hits(self._stored, queries, shortlists, progress)
+            return [best_hits(hits, top, threshold) for hits in of_records], RecordAnswer, notes
+        texts = counted(queries.texts, "Scoring", progress, len(shortlists))
+        found = map(partial(scored_hits, self._engine), texts, shortlists)
+        return [best_hits(hits, top, threshold) for hits in found], Answer, ()
+
+    def _loader(self) -> Callable[[], Self]:
+        return partial(self._from_recipe, EngineRecipe.of(self._engine, self._store), self.name)
+
+    @classmethod
+    def _from_recipe(cls, recipe: EngineRecipe, name: str) -> Self:
+        return cls(recipe.load(), store_at(recipe.store), name, create=False)

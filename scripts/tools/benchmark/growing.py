@@ -1,0 +1,73 @@
+"""`dedupe --against`: its agreement with cleaning a list whole, and its time."""
+
+import random
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from scorer import Columns, Scorer
+from tools.benchmark.context import Context
+from tools.benchmark.matching import many_texts
+from tools.benchmark.records import ALL, read_case
+from tools.gold import DATA
+from tools.markdown import markdown
+
+Rows = list[dict[str, Any]]
+
+_PARTS = 10
+_TEXTS = 2000
+_NEW_ROWS, _SIZES = 1000, (10_000, 100_000)
+
+
+def in_parts(context: Context) -> Iterator[str]:
+    scorer, table = Scorer.load("default", context.scratch / "parts", create=True), []
+    for name, rows, columns in lists(context):
+        whole = set(scorer.dedupe(rows, columns=columns).kept)
+        kept = kept_in_parts(scorer, rows, columns)
+        counts = len(rows), len(whole), len(kept)
+        table.append(
+            [name, *(f"{n:,}" for n in counts), f"{1 - len(whole ^ kept) / len(rows):.1%}"]
+        )
+    yield markdown(["List", "Rows", "Kept whole", "Kept in parts", "Same decision"], table)
+
+
+def kept_in_parts(scorer: Scorer, rows: Rows, columns: Columns) -> set[Any]:
+    seen, kept = scorer.collection("seen", create=True), set[Any]()
+    for part in np.array_split(np.arange(len(rows)), _PARTS):
+        kept.update(seen.dedupe([rows[at] for at in part], columns=columns, add=True).kept)
+    seen.drop()
+    return kept
+
+
+def lists(context: Context) -> Iterator[tuple[str, Rows, Columns]]:
+    """Each is shuffled, so that most duplicates come in different parts."""
+
+    def shuffled(rows: Sequence[dict[str, Any]]) -> Rows:
+        numbered = enumerate(random.Random(0).sample(rows, len(rows)))
+        return [row | {"id": number} for number, row in numbered]
+
+    pairs = context.gold.read("duplicates/quora.tsv").pairs[: _TEXTS // 2]
+    yield "Quora questions", shuffled([{"text": t} for pair in pairs for t in pair]), Columns()
+    lines = (DATA / "gold/lists/clinc150.test.tsv").read_text("utf-8").splitlines()
+    requests = [{"text": line.split("\t")[1]} for line in lines[: _TEXTS // 2]]
+    yield "clinc150 requests", shuffled(requests), Columns()
+    for name in ("fodors-zagats", "dblp-acm", "cora"):
+        rows: Any = [row for table in read_case(name).tables for row in table.to_dict("records")]
+        yield name, shuffled(rows), ALL
+
+
+def against(context: Context) -> Iterator[str]:
+    """The same new rows are cleaned against a collection as it grows."""
+    texts = many_texts(context, _NEW_ROWS + _SIZES[-1])
+    scorer, table = Scorer.load(store=context.scratch / "against", create=True), []
+    seen = scorer.collection("seen", create=True)
+    scorer.dedupe(texts[:50])  # loads the judge
+    for size in _SIZES:
+        stored = range(_NEW_ROWS + len(seen), _NEW_ROWS + size)
+        seen.add([{"id": number, "text": texts[number]} for number in stored])
+        started = time.process_time()
+        result = seen.dedupe(texts[:_NEW_ROWS])
+        table.append([f"{size:,}", len(result.dropped), f"{time.process_time() - started:.1f}"])
+    yield markdown(["Stored texts", f"Dropped of {_NEW_ROWS:,}", "Processor seconds"], table)
