@@ -56,6 +56,8 @@ class _Reader(HTMLParser):
         elif tag == "img":
             source = _short(given.get("src", ""))
             self._pieces.append(tidy(f"[picture {given.get('alt', '')} {source}]"))
+        elif tag == "input" and given.get("type") == "checkbox":
+            self._pieces.append("[x]" if "checked" in given else "[ ]")
         elif tag == "br":
             self._pieces.append("\n")
         elif tag in ("td", "th"):

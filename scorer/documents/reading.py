@@ -3,10 +3,8 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from hashlib import blake2s
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from indexer.errors import InputError
 from indexer.stores import Address
@@ -28,7 +26,6 @@ _UNREAD = {
     b"{\\rtf": "an RTF file",
     b"\xd0\xcf\x11\xe0": "a .doc or locked file",
 }
-_MARGINS = re.compile(r"word/(header|footer)\d*\.xml")
 
 
 class Document(NamedTuple):
@@ -82,38 +79,18 @@ def paragraphs_of(text: str, form: str) -> list[Paragraph]:
 
 
 def _docx(content: bytes, name: str) -> Document:
-    import mammoth
+    from scorer.documents.word import read_word
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _check_size(sum(part.file_size for part in archive.infolist()), name)
-            margins = list(_margins(archive))
-        pictures = mammoth.images.img_element(_picture)
-        converted = mammoth.convert_to_html(
-            io.BytesIO(content), convert_image=pictures, include_embedded_style_map=False
-        )
+            paragraphs, unread = read_word(archive)
     except InputError:
         raise
     except Exception as error:  # a damaged file can fail anywhere in the reader
         raise InputError(f"{name} is not a whole .docx file. Save it again as one.") from error
-    paragraphs = [*html_paragraphs(converted.value), *map(Paragraph, margins)]
-    if any("oMath" in note.message for note in converted.messages):
-        return Document(name, paragraphs, (f"{name} has equations, which are not compared.",))
-    return Document(name, paragraphs)
-
-
-def _margins(archive: zipfile.ZipFile) -> Iterator[str]:
-    """The paragraphs of headers and footers, which mammoth leaves out."""
-    from xml.etree.ElementTree import fromstring
-
-    for part in sorted(filter(_MARGINS.fullmatch, archive.namelist())):
-        for paragraph in fromstring(archive.read(part)).iterfind(".//{*}p"):
-            yield "".join(run.text or "" for run in paragraph.iterfind(".//{*}t"))
-
-
-def _picture(image: Any) -> dict[str, str]:
-    with image.open() as stream:
-        return {"src": blake2s(stream.read(), digest_size=4).hexdigest()}
+    warnings = tuple(f"{name} has {kind}, which are not compared." for kind in unread)
+    return Document(name, paragraphs, warnings)
 
 
 def _check_size(size: int, name: str) -> None:

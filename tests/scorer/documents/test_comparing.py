@@ -198,6 +198,38 @@ def test_equations_are_said_to_be_left_out(scorer, tmp_path):
     assert "has equations" in scorer.compare(path, path).warnings[0]
 
 
+TICK = (
+    '<w:sdt><w:sdtPr><checkbox xmlns="http://schemas.microsoft.com/office/word/2010/wordml" '
+    'xmlns:x="http://schemas.microsoft.com/office/word/2010/wordml"><checked x:val="{}"/>'
+    "</checkbox></w:sdtPr><w:sdtContent><w:r><w:t>?</w:t></w:r></w:sdtContent></w:sdt>"
+)
+
+
+@pytest.mark.parametrize(
+    ("part", "markup"),
+    [
+        ("", '<w:fldSimple w:instr="REF fee"><w:r><w:t>{}</w:t></w:r></w:fldSimple>'),
+        ("", '<w:dir w:val="rtl"><w:r><w:t>{}</w:t></w:r></w:dir>'),
+        ("", TICK),
+        ("diagrams/data1", "<data><p><r><t>Step {}</t></r></p></data>"),
+        ("charts/chart1", "<chart><ser><v>Sales</v><v>{}</v></ser></chart>"),
+    ],
+    ids=["field", "direction", "tick", "SmartArt", "chart"],
+)
+def test_a_change_in_any_part_of_a_word_file_is_reported(scorer, tmp_path, part, markup):
+    for value in "01":
+        inside = "" if part else markup.format(value)
+        path = write_docx(tmp_path / value, f"<w:p><w:r><w:t>Paid: </w:t></w:r>{inside}</w:p>")
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr(f"word/{part or 'unused'}.xml", markup.format(value))
+    assert [c.kind for c in scorer.compare(tmp_path / "0", tmp_path / "1").changes] == ["changed"]
+
+
+def test_words_that_cannot_be_read_are_said_to_be_left_out(scorer, tmp_path):
+    path = write_docx(tmp_path / "a.docx", f"<w:odd>{paragraph('Hidden.')}</w:odd><w:empty/>")
+    assert scorer.compare(path, path).warnings[0].endswith("'odd', which are not compared.")
+
+
 def test_tracked_changes_are_read_as_accepted(scorer, tmp_path):
     tracked = (
         "<w:p><w:r><w:t>Pay in </w:t></w:r><w:del><w:r><w:delText>30</w:delText></w:r></w:del>"
