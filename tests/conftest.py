@@ -8,7 +8,7 @@ from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from clusters import call, indices_of
 from indexer import build_index
@@ -28,9 +28,26 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+expect.set_options(timeout=60_000)  # other tests share the cores with a page's server
 
 for name in ("SAMESENSE_MODEL", "SAMESENSE_STORE", "SAMESENSE_TOKEN"):
     os.environ.pop(name, None)
+
+ENGINES = {"elasticsearch": search_server.Elasticsearch, "opensearch": search_server.OpenSearch}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share something dear run in one process, so that it is set up once.
+
+    The groups are handed out first. The other tests follow one by one, and even out the load.
+    """
+    for item in items:
+        fixtures = item._fixtureinfo.name2fixturedefs
+        if "started" in fixtures or any(engine in item.name for engine in ENGINES):
+            item.add_marker(pytest.mark.xdist_group("search-servers"))
+        elif any(definitions[-1].scope == "module" for definitions in fixtures.values()):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 
 @pytest.fixture(scope="session")
@@ -125,14 +142,13 @@ def run(tmp_path, scorer):
 @pytest.fixture(scope="session")
 def started():
     """Gives the real server of an engine. It starts on first use, and stops after all the tests."""
-    engines = {"elasticsearch": search_server.Elasticsearch, "opensearch": search_server.OpenSearch}
     with ExitStack() as stack:
 
         @cache
         def server(engine):
             if "SAMESENSE_TEST_SERVER" in os.environ:
                 pytest.skip("this is only done to a server that the tests started")
-            return stack.enter_context(search_server.running(engines[engine]()))
+            return stack.enter_context(search_server.running(ENGINES[engine]()))
 
         yield server
 

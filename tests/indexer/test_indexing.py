@@ -121,7 +121,11 @@ def test_a_corpus_of_one_word_indexes(tmp_path):
         ("a.jsonl", b'{"title": "no text"}', 'line 1: no "text"'),
         ("a.jsonl", b'{"text": "caf\xe9"}', "line 1: not UTF-8"),
         ("a.jsonl", b"", "No article"),
-        ("a.jsonl.gz", gzip.compress(b'{"text": "fine"}\n' * 50)[:-9], "truncated or damaged"),
+        (
+            "a.jsonl.gz",
+            gzip.compress(b'{"text": "fine"}\n' * 50, mtime=0)[:-9],
+            "truncated or damaged",
+        ),
     ],
 )
 def test_a_failed_build_names_the_cause_and_leaves_the_store_whole(
