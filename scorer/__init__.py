@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from indexer.errors import InputError, ModelError, SamesenseError, StoreError, UnavailableError
 from scorer.collecting import Collection
 from scorer.conflicts import Conflict
+from scorer.distributed.jobs import DaskScorer
+from scorer.distributed.summaries import DedupeSummary, PairsSummary
 from scorer.documents.changes import Change, Comparison
 from scorer.engine.decision import Decision
 from scorer.engine.explanations import Explanation
@@ -51,7 +53,9 @@ __all__ = [
     "Comparison",
     "Conflict",
     "Cut",
+    "DaskScorer",
     "Decision",
+    "DedupeSummary",
     "Deduplication",
     "Evaluation",
     "Explanation",
@@ -66,6 +70,7 @@ __all__ = [
     "NoJudgeWarning",
     "PairFeatures",
     "PairRegressor",
+    "PairsSummary",
     "Result",
     "Review",
     "SamesenseError",

@@ -1,7 +1,7 @@
 """The `Scorer`: a model and a store, and all that can be done with them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,12 +11,14 @@ from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
 from scorer.collecting import Collection
+from scorer.distributed import BLOCK_SIZE
+from scorer.distributed.jobs import DaskScorer
 from scorer.documents.changes import Comparison
 from scorer.documents.comparing import compare
 from scorer.documents.reading import read_files, read_strings
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
-from scorer.engine.explanations import Explanation, explanations_page
+from scorer.engine.explanations import Explanation, explanations_page, reported_fields
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.engine.results import Result
@@ -42,10 +44,8 @@ from scorer.themes.groups import Groups
 from scorer.themes.vectors import ENCODER, Vectors, vectors_of
 
 if TYPE_CHECKING:
+    from distributed import Client
     from pandas import DataFrame
-
-_RESULT = [key.name for key in fields(Result)]
-_EXPLANATION = [key.name for key in fields(Explanation) if key.name not in ("text1", "text2")]
 
 
 class Scorer(Reloading):
@@ -109,7 +109,7 @@ class Scorer(Reloading):
         results = list(self.score_pairs(frame, columns=columns))
         rows = [flattened(vars(result)) | {"score": result.score} for result in results]
         scored = frame.copy()
-        for name in flat_names(_RESULT):
+        for name in flat_names(reported_fields(explain=False)):
             scored[free_name(name, map(str, frame.columns))] = [row[name] for row in rows]
         return scored
 
@@ -140,7 +140,7 @@ class Scorer(Reloading):
             for result in shown if html else compute(pairs):
                 yield {name: getattr(result, name) for name in names}
 
-        names = _EXPLANATION if explain else _RESULT
+        names = reported_fields(explain)
         refuse_overwriting([html], [source, output])
         with OutputFiles() as files:
             count = copy_with_results(
@@ -313,6 +313,10 @@ class Scorer(Reloading):
         lists = read_lists(texts, other, columns, other_columns)
         saved = Decisions(decisions, lists, create=True)
         return Review(matcher_for(self._engine, lists, options, progress), saved, one_to_one)
+
+    def on_dask(self, scheduler: "str | Client", *, block_size: int = BLOCK_SIZE) -> DaskScorer:
+        """`score`, `pairs` and `dedupe` on the Dask cluster at an address, or of a client."""
+        return DaskScorer(self._engine, self._store, scheduler, block_size)
 
     def collection(self, name: str, *, create: bool = False) -> Collection:
         """A collection of the store. With `create`, it is made if it does not exist."""

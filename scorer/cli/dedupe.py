@@ -4,11 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from indexer.errors import InputError
 from indexer.stores.items import check_name
-from scorer.cli import options
+from scorer.cli import on_dask, options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
@@ -21,6 +21,7 @@ from scorer.scoring import Scorer
 
 
 def dedupe(
+    context: Context,
     file: options.TextsFile,
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="The table of kept rows to write.")
@@ -53,10 +54,15 @@ def dedupe(
     sheet: options.Sheet = None,
     header: options.Header = None,
     delimiter: options.Delimiter = None,
+    scheduler: options.Scheduler = None,
+    block_size: options.BlockSize = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Write a list without its duplicates, and a record of what was dropped."""
+    if scheduler is not None or block_size is not None:
+        on_dask.run(on_dask.dedupe, context, locals())
+        return
     is_piped = str(output) == "-" or output.exists() != output.is_file()
     record = record or (None if is_piped else record_beside(output))
     refuse_overwriting([output, record, html], [file, decisions])

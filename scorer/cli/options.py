@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from scorer.distributed import BLOCK_SIZE
 from scorer.files.table import TableFile
 from scorer.systems.system import BUILT_IN
 
@@ -114,6 +115,22 @@ Neighbours = Annotated[
 Exhaustive = Annotated[
     bool,
     Option("--exhaustive", help="Score all of each text's neighbours, however unlikely. Slow."),
+]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS",
+        help="Run on this Dask cluster. Inputs and outputs are then folders of Parquet files.",
+        rich_help_panel="Several machines",
+    ),
+]
+BlockSize = Annotated[
+    int | None,
+    Option(
+        metavar="N",
+        help=f"About how many texts one task holds. Default: {BLOCK_SIZE:,}.",
+        rich_help_panel="Several machines",
+    ),
 ]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write a page to look at.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line, numbers unrounded.")]

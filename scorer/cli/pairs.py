@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
-from scorer.cli import options
+from scorer.cli import on_dask, options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
@@ -16,6 +16,7 @@ from scorer.scoring import Scorer
 
 
 def pairs(
+    context: Context,
     file: options.TextsFile,
     other: options.OtherFile = None,
     threshold: options.MatchThreshold = None,
@@ -38,10 +39,15 @@ def pairs(
     sheet: options.Sheet = None,
     header: options.Header = None,
     delimiter: options.Delimiter = None,
+    scheduler: options.Scheduler = None,
+    block_size: options.BlockSize = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Find the similar pairs within one list, or across two."""
+    if scheduler is not None or block_size is not None:
+        on_dask.run(on_dask.pairs, context, locals())
+        return
     refuse_overwriting([output, unmatched], [file, other, decisions])
     Destination.of(unmatched)
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole search

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from indexer.errors import InputError
-from scorer.cli import options
+from scorer.cli import on_dask, options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars, rows_go_to_terminal
 from scorer.files.columns import Columns
@@ -18,6 +18,7 @@ from scorer.text.spans import printable
 
 
 def score(
+    context: Context,
     texts: Annotated[
         list[str] | None,
         Argument(metavar="[A B]", help="Two texts. Put -- first if one starts with -."),
@@ -34,10 +35,15 @@ def score(
     sheet: options.Sheet = None,
     header: options.Header = None,
     delimiter: options.Delimiter = None,
+    scheduler: options.Scheduler = None,
+    block_size: options.BlockSize = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
     """Score two texts, or every pair in a file, from 0 to 5."""
+    if scheduler is not None or block_size is not None:
+        on_dask.run(on_dask.score, context, locals())
+        return
     if source is not None and not texts:
         table = options.table_file(source, encoding, sheet, header, delimiter)
         with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:

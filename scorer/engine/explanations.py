@@ -1,7 +1,7 @@
 """Why a pair got its score."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -90,6 +90,12 @@ def explanations_page(explanations: Sequence[Explanation], names: Sequence[str] 
     from scorer.reports.pages import render
 
     return render("explanations.html", explanations=explanations, names=names)
+
+
+def reported_fields(explain: bool) -> list[str]:
+    """What scoring adds to a row, which has its texts already."""
+    names = (key.name for key in fields(Explanation if explain else Result))
+    return [name for name in names if name not in ("text1", "text2")]
 
 
 def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Explanation]:

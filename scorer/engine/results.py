@@ -53,14 +53,16 @@ def swapped(result: Result) -> Result:
     other = dict(zip(_SIDES, _SIDES[::-1], strict=True))
     return replace(
         result,
-        conflicts=tuple(
-            Conflict(found.kind, found.span2, found.span1) for found in result.conflicts
-        ),
+        conflicts=swapped_conflicts(result.conflicts),
         warnings=tuple(
             " ".join(other.get(word, word) for word in warning.split())
             for warning in reversed(result.warnings)
         ),
     )
+
+
+def swapped_conflicts(conflicts: tuple[Conflict, ...]) -> tuple[Conflict, ...]:
+    return tuple(Conflict(found.kind, found.span2, found.span1) for found in conflicts)
 
 
 def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Result]:

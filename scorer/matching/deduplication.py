@@ -115,15 +115,23 @@ class Deduplication:
         return self._texts.without(self._rows_of(self.dropped))
 
     def _dropped_table(self, is_flat: bool) -> OutputTable:
-        texts, ours = self._texts, results_table(self._kind, [], is_flat).columns
-        there_already = {"id": texts.id_column, "text": texts.text_column}
-        theirs = [c for c in texts.table.columns if there_already.get(c.casefold()) != c]
-        rows, carried = self._rows_of(self.dropped), names_beside(theirs, ours, "input_")
+        texts, rows = self._texts, self._rows_of(self.dropped)
+        own = texts.table.columns, texts.id_column, texts.text_column
+        carried = carried_columns(self._kind, *own, is_flat)
         return results_table(self._kind, self.dropped, is_flat, texts.table, rows, carried)
 
     def _rows_of(self, duplicates: Iterable[Duplicate]) -> list[Row]:
         row_of = dict(zip(self._texts.ids, self._texts.rows, strict=True))
         return [row_of[duplicate.id] for duplicate in duplicates]
+
+
+def carried_columns(
+    kind: type[Duplicate], columns: list[str], key: str | None, text: str | None, is_flat: bool
+) -> dict[str, str]:
+    """The user's columns in the record of dropped rows: each name there, and its own."""
+    there_already = {"id": key, "text": text}
+    theirs = [column for column in columns if there_already.get(column.casefold()) != column]
+    return names_beside(theirs, results_table(kind, [], is_flat).columns, "input_")
 
 
 def record_beside(output: Path) -> Path:

@@ -32,13 +32,13 @@ class ColumnTypes:
 
 def parquet_table(name: str, stream: IO[bytes]) -> Table:
     def rows() -> Iterator[Row]:
-        with _damage_explained(name):
+        with damage_explained(name):
             parts = (zip(*(c.to_pylist() for c in batch), strict=True) for batch in batches)
             for at, cells in enumerate(chain.from_iterable(parts)):
                 index = {column: numbers[at] for column, numbers in ranges.items()}
                 yield Row(at + 1, dict(zip(columns, cells, strict=True)) | index)
 
-    with _damage_explained(name):
+    with damage_explained(name):
         file = ParquetFile(stream)
         schema, rest = file.schema_arrow, file.iter_batches(_ROWS_READ)
         first, notes = list(islice(rest, 1)), schema.pandas_metadata or {}
@@ -162,7 +162,7 @@ def _array(field: Any, cells: Sequence[Any], categories: list[Any] | None) -> An
 
 
 @contextmanager
-def _damage_explained(name: str) -> Iterator[None]:
+def damage_explained(name: str) -> Iterator[None]:
     try:
         yield
     except (pyarrow.ArrowException, OSError, ValueError) as error:

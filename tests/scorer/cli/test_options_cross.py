@@ -18,6 +18,9 @@ from tables import FORMATS, read_table, write_table
 TESTED_ELSEWHERE = {"serve", "review", "download", "index"}
 """They write no table, and need a port, the network or minutes."""
 
+ON_DASK = ("--scheduler", "--block-size")
+"""They need a cluster and write folders, so test_dask.py has them."""
+
 ARGUMENTS = {
     "score": "--input pairs.csv",
     "features": "--input pairs.csv",
@@ -91,7 +94,7 @@ def uses(name, arguments):
     yield words
     for option in COMMANDS[name].params:
         flag = option.opts[0]
-        if flag.startswith("--") and flag not in (*words, "--input", "--output"):
+        if flag.startswith("--") and flag not in (*words, "--input", "--output", *ON_DASK):
             yield [*words, flag, *([] if option.is_flag else shlex.split(VALUES[flag]))]
 
 

@@ -1,0 +1,121 @@
+"""`score`, `pairs` and `dedupe` with `--scheduler`."""
+
+from collections.abc import Callable, Mapping
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from indexer.errors import InputError
+from scorer.cli.output import note, print_json, warn
+from scorer.cli.progress import progress_bars
+from scorer.distributed import BLOCK_SIZE
+from scorer.distributed.jobs import DaskScorer, record_folder
+from scorer.engine.decision import THRESHOLD
+from scorer.files.columns import Columns, Names
+from scorer.scoring import Scorer
+
+_ALWAYS = ("scheduler", "block_size", "model", "store", "debug")
+
+
+def run(command: Callable[..., None], context: typer.Context, given: Mapping[str, Any]) -> None:
+    """Any option that `command` does not take is refused, so that none is silently passed over."""
+    if given["scheduler"] is None:
+        raise InputError("--block-size goes with --scheduler. Give both, or neither.")
+    taken = list(signature(command).parameters)[1:]
+    for option in context.command.params:
+        name = option.name or ""
+        if name not in (*taken, *_ALWAYS) and given[name] not in (option.default, None, [], ()):
+            flag = option.opts[0] if option.opts[0].startswith("-") else "A pair of texts"
+            raise InputError(
+                f"{flag} cannot be used with --scheduler, which reads and writes only folders of "
+                "Parquet files. Leave it out, or run on one machine."
+            )
+    if given["output"] is None:
+        raise InputError("With --scheduler, the workers write the results. Give --output FOLDER.")
+    size = BLOCK_SIZE if given["block_size"] is None else given["block_size"]
+    dask = Scorer.load(given["model"], given["store"]).on_dask(given["scheduler"], block_size=size)
+    command(dask, *(given[name] for name in taken))
+
+
+def score(
+    dask: DaskScorer, source: Path | None, output: Path, explain: bool, text1: Names, text2: Names
+) -> None:
+    if source is None:
+        raise InputError("With --scheduler, give a folder of Parquet files with --input.")
+    with progress_bars() as progress:
+        columns = Columns(text1, text2)
+        rows = dask.score(source, output, explain=explain, columns=columns, progress=progress)
+    note(f"Rows scored: {rows:,}.")
+
+
+def pairs(
+    dask: DaskScorer,
+    file: Path,
+    other: Path | None,
+    output: Path,
+    unmatched: Path | None,
+    threshold: float | None,
+    one_to_one: bool,
+    neighbours: int,
+    exhaustive: bool,
+    text: Names,
+    id_column: str | None,
+    other_text: Names,
+    other_id: str | None,
+) -> None:
+    least = THRESHOLD if threshold is None else threshold
+    with progress_bars() as progress:
+        found = dask.pairs(
+            file,
+            other,
+            output=output,
+            unmatched=unmatched,
+            threshold=least,
+            one_to_one=one_to_one,
+            neighbours=neighbours,
+            exhaustive=exhaustive,
+            columns=Columns(text=text, id=id_column),
+            other_columns=Columns(text=other_text or text, id=other_id or id_column),
+            progress=progress,
+        )
+    warn(*found.warnings)
+    note(
+        f"Pairs that score at least {least:g}: {found.pairs:,}. Rows with no match: "
+        f"{found.unmatched:,} of {found.rows:,}."
+    )
+
+
+def dedupe(
+    dask: DaskScorer,
+    file: Path,
+    output: Path,
+    record: Path | None,
+    threshold: float | None,
+    merge_conflicts: bool,
+    neighbours: int,
+    exhaustive: bool,
+    text: Names,
+    id_column: str | None,
+    as_json: bool,
+) -> None:
+    least, record = THRESHOLD if threshold is None else threshold, record or record_folder(output)
+    with progress_bars() as progress:
+        done = dask.dedupe(
+            file,
+            output,
+            record,
+            threshold=least,
+            merge_conflicts=merge_conflicts,
+            neighbours=neighbours,
+            exhaustive=exhaustive,
+            columns=Columns(text=text, id=id_column),
+            progress=progress,
+        )
+    warn(*done.warnings)
+    if as_json:
+        said = {"threshold": least, "cut": None, "output": output, "record": record}
+        print_json(vars(done) | said)
+    else:
+        print(f"Rows kept: {done.kept:,}. Dropped: {done.dropped:,}, listed in {record}.")

@@ -1,0 +1,20 @@
+"""What a job on Dask tells its caller. The rows themselves are in its folders."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PairsSummary:
+    rows: int
+    """In the list, or in both."""
+    pairs: int
+    unmatched: int
+    """The rows that are in no pair whose decision is a match."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class DedupeSummary:
+    kept: int
+    dropped: int
+    warnings: tuple[str, ...]
