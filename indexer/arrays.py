@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
 
+_ROWS_IN_CACHE = 512
+
 
 def offsets_of(lengths: ArrayLike) -> Array:
     """Where each row starts when rows of these lengths lie end to end, and where the last ends."""
@@ -21,6 +23,21 @@ def unit_rows(vectors: Array) -> Array:
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
     unit: Array = vectors / np.maximum(lengths, 1e-12)[..., None]
     return unit
+
+
+def row_sums(table: Array, rows: Array, offsets: Array) -> Array:
+    """For each run of `rows`, the sum of those rows of the table. No run's sum depends on another.
+
+    Runs of one length are summed together, which is several times quicker than `reduceat`.
+    """
+    sums = np.zeros((len(offsets) - 1, table.shape[1]), table.dtype)
+    lengths = np.diff(offsets)
+    for length in np.unique(lengths[lengths > 0]).tolist():
+        runs, step = np.flatnonzero(lengths == length), max(_ROWS_IN_CACHE // length, 1)
+        for start in range(0, len(runs), step):
+            some = runs[start : start + step]
+            sums[some] = table[rows[offsets[some] + np.arange(length)[:, None]]].sum(axis=0)
+    return sums
 
 
 def find_sorted(keys: Array, wanted: Array) -> Array:

@@ -59,7 +59,7 @@ class Scorer(Reloading):
     def load(
         cls, model: Address | None = None, store: Address | None = None, *, create: bool = False
     ) -> Self:
-        """Load a model (`default`, `precise` or a path) and a store (`starter` or an address).
+        """Load a model (a shipped one's name, or a path) and a store (`starter` or an address).
 
         Either one left out comes from `SAMESENSE_MODEL` or `SAMESENSE_STORE`, if that is set.
         With `create`, a store that does not exist is made, for collections; it uses the starter.

@@ -60,6 +60,11 @@ def precise():
     return Scorer.load("precise")
 
 
+@pytest.fixture(scope="session")
+def fast():
+    return Scorer.load("fast")
+
+
 @pytest.fixture(scope="session", params=["scorer", "precise"])
 def shipped(request):
     return request.getfixturevalue(request.param)

@@ -20,7 +20,7 @@ from scorer.encoders import Encoder, Encoding, Judge
 
 Fact = TypeVar("Fact")
 
-_REMEMBERED_WORDS = 8192
+_REMEMBERED_WORDS = 1 << 15
 
 
 class Resources:
@@ -37,9 +37,12 @@ class Resources:
         editions: Mapping[str, str] | None = None,
         *,
         reads_cores: bool = False,
+        screens: bool = False,
     ) -> None:
         self.reads_cores = reads_cores
         """Whether markup, and what the two texts of a pair share, are set aside first."""
+        self.screens = screens
+        """Whether the rules read only the pairs that are close."""
         self.knowledge = knowledge
         self.encoder = encoder
         self.judge = judge

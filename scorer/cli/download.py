@@ -14,7 +14,8 @@ def download(
     model: Annotated[
         str | None,
         Option(
-            metavar="default|precise|PATH", help="Only this model's. Default: every shipped one."
+            metavar="default|precise|fast|PATH",
+            help="Only this model's. Default: every shipped one.",
         ),
     ] = None,
     encoder: Annotated[

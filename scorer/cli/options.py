@@ -30,7 +30,7 @@ ModelName = Annotated[
     str | None,
     Option(
         "--model",
-        metavar="default|precise|PATH",
+        metavar="default|precise|fast|PATH",
         help="A shipped model, or one from train. Default: $SAMESENSE_MODEL, else default.",
     ),
 ]

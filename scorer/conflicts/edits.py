@@ -181,9 +181,9 @@ def _unmatched(gaps: Sequence[Gap], match: Callable[[Run, Run], bool]) -> list[G
         if len(ours) * len(theirs) > _MOST_COMPARISONS:
             continue
         taken: tuple[set[Piece], set[Piece]] = set(), set()
-        for a, b in sorted(product(ours, theirs), key=lambda both: -len(both[0]) - len(both[1])):
-            is_free = taken[0].isdisjoint(a) and taken[1].isdisjoint(b)
-            if is_free and min(len(a), len(b)) == 1 and match(a, b):
+        fitting = [(a, b) for a, b in product(ours, theirs) if len(a) == 1 or len(b) == 1]
+        for a, b in sorted(fitting, key=lambda both: -len(both[0]) - len(both[1])):
+            if match(a, b) and taken[0].isdisjoint(a) and taken[1].isdisjoint(b):
                 taken[0].update(a)
                 taken[1].update(b)
         _take_out(scope, (list(taken[0]), list(taken[1])))

@@ -70,6 +70,11 @@ def look_up(knowledge: KnowledgeBase, form: str) -> Meaning:
     )
 
 
+def is_known(knowledge: KnowledgeBase, form: str) -> bool:
+    """`Meaning.is_known`, in a tenth of the time."""
+    return not term_of(form) or bool(knowledge.lexicon.lemmas(form))
+
+
 def agree(first: Meaning, second: Meaning) -> bool:
     return not (
         set(first.near).isdisjoint(second.senses) and set(second.near).isdisjoint(first.senses)

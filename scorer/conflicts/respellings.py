@@ -15,6 +15,7 @@ MeaningOf = Callable[[str], Meaning]
 
 _LATIN = (Sort.WORD, Sort.CAPITALIZED)
 _ROMAN = re.compile(r"[ivx]+")
+_IDLE_MARKS = re.compile(r"'|(?<=\d),(?=\d{3}\b)")
 _LONGEST_CLIPPING = 5
 _SWAPPED_SEPARATORS = str.maketrans(".,", ",.")
 
@@ -24,7 +25,7 @@ def are_respelt(ours: Sequence[Piece], theirs: Sequence[Piece], meaning_of: Mean
     a, b = _joined(ours), _joined(theirs)
     if a == b or READ_ALOUD.get(a, {a}) & READ_ALOUD.get(b, {b}):
         return True
-    short, long = sorted((ours, theirs), key=lambda pieces: len(_joined(pieces)))
+    short, long = (ours, theirs) if len(a) <= len(b) else (theirs, ours)
     if len(short) > 1:
         return False
     if all(piece.sort in _LATIN for piece in (*short, *long)):
@@ -48,7 +49,7 @@ def _joined(pieces: Sequence[Piece]) -> str:
         is_thousands = len(piece.form) == 3 and piece.form.isdigit()
         joined += " " * (joined[-1].isdigit() and piece.form[0].isdigit() and not is_thousands)
         joined += piece.form
-    return re.sub(r"'|(?<=\d),(?=\d{3}\b)", "", joined) if "." not in joined else joined
+    return joined if joined.isalnum() or "." in joined else _IDLE_MARKS.sub("", joined)
 
 
 def _is_one_code(short: str, long: str) -> bool:

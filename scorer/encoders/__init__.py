@@ -4,6 +4,7 @@ from scorer.encoders.files import INFERENCE, JUDGE, MINILM, MPNET, MULTILINGUAL,
 from scorer.encoders.inference import Judge
 from scorer.encoders.memory import RememberingEncoder
 from scorer.encoders.protocol import Encoder, Encoding, embeddings
+from scorer.encoders.static import STATIC, StaticEncoder
 from scorer.encoders.transformer import TransformerEncoder
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "MINILM",
     "MPNET",
     "MULTILINGUAL",
+    "STATIC",
     "Encoder",
     "EncoderSpec",
     "Encoding",
@@ -24,6 +26,8 @@ __all__ = [
 
 def open_encoder(spec: EncoderSpec) -> Encoder:
     """The only place that knows which kind of encoder a spec names."""
+    if spec.repository == STATIC.repository:
+        return StaticEncoder(spec)
     if spec.verbatim:
         from scorer.encoders.verbatim import VerbatimEncoder
 

@@ -27,6 +27,7 @@ from scorer.systems.loading import open_store
 from scorer.text import Pair
 
 _BATCH_CHARACTERS = 20_000
+_STATIC_BATCH_CHARACTERS = 200_000  # it holds no states, and looks each distinct word up once
 _REPEAT_SAVING = 10
 _PAIR_OVERHEAD = 40  # bounds a batch of very short texts
 
@@ -82,6 +83,7 @@ class Extractor:
             large,
             system.resources,
             reads_cores=Needs.CORES in system.needs,
+            screens="screen" in system.features,
         )
 
     @classmethod
@@ -91,6 +93,8 @@ class Extractor:
 
     def remembering(self) -> Self:
         """A copy that keeps encodings from batch to batch, for as long as it lives."""
+        if self.system.is_static:  # looking a text up again is no slower than remembering it
+            return self
         extractor = copy(self)
         own = extractor.resources = copy(self.resources)
         own.encoder, own.large_encoder = (
@@ -104,7 +108,8 @@ class Extractor:
 
     def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
         # Looking one batch ahead keeps the encoder busy while this thread computes features.
-        return one_ahead(map(self._start, pair_batches(pairs)))
+        size = _STATIC_BATCH_CHARACTERS if self.system.is_static else _BATCH_CHARACTERS
+        return one_ahead(map(self._start, pair_batches(pairs, size)))
 
     def table(self, pairs: Iterable[Pair]) -> Array:
         """The whole table at once."""
@@ -133,7 +138,7 @@ def _open_judge(system: System) -> Judge | None:
         return None
 
 
-def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+def pair_batches(pairs: Iterable[Pair], limit: int = _BATCH_CHARACTERS) -> Iterator[list[Pair]]:
     """A text that comes again in a batch is analysed once, and so counts once towards its size."""
     batch: list[Pair] = []
     texts: set[str] = set()
@@ -142,7 +147,7 @@ def pair_batches(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
         batch.append(pair)
         size += sum(len(text) // (_REPEAT_SAVING if text in texts else 1) for text in pair)
         texts.update(pair)
-        if size + _PAIR_OVERHEAD * len(batch) >= _BATCH_CHARACTERS:
+        if size + _PAIR_OVERHEAD * len(batch) >= limit:
             yield batch
             batch, texts, size = [], set(), 0
     if batch:

@@ -6,7 +6,7 @@ from functools import cache
 
 from indexer.text.tokens import is_blank
 from scorer.conflicts import Conflict, conflicts_in
-from scorer.conflicts.meanings import look_up
+from scorer.conflicts.meanings import is_known
 from scorer.conflicts.rules import edits_of
 from scorer.engine.decision import THRESHOLD, Decision, decide
 from scorer.engine.extraction import Batch, Extractor
@@ -70,7 +70,7 @@ def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Res
     intervals = model.intervals(extractor.names, batch.table, scores).tolist()
     found = conflicts_in(batch.usable, model.system.features) if batch.usable else []
     conflicts = dict(zip(batch.rows, found, strict=True))
-    meaning_of, knowledge = extractor.resources.remembering(look_up), extractor.resources.knowledge
+    knows, knowledge = extractor.resources.remembering(is_known), extractor.resources.knowledge
 
     edits = (
         batch.usable.shared(edits_of) if batch.usable and "edits" in model.system.features else []
@@ -80,7 +80,7 @@ def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Res
     @cache
     def problem_of(text: str) -> str:
         text = readable(text).text if extractor.resources.reads_cores else text
-        return why_unreadable(text, lambda word: meaning_of(word).is_known, knowledge)
+        return why_unreadable(text, knows, knowledge)
 
     for row, (pair, score) in enumerate(zip(batch.pairs, scores.tolist(), strict=True)):
         if row not in conflicts:

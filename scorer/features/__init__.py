@@ -56,6 +56,13 @@ GROUPS = {
     "distributional": Needs.LSA,
     "inference": Needs.JUDGE,
     "large_embedding": Needs.LARGE_ENCODER,
+    # fast
+    "quick_embedding": Needs.ENCODER,
+    "quick_alignment": Needs.ENCODER,
+    "quick_difference": Needs.ENCODER,
+    "quick_lexical": Needs.NOTHING,
+    "quick_lsa": Needs.LSA,
+    "screen": Needs.ENCODER,
     # UNIBA-CORE
     "strings": Needs.SHORT_TEXTS,
     "annotations": Needs.PARSER,
@@ -72,6 +79,8 @@ GROUPS = {
     "wordsim": Needs.SPACES | Needs.SHORT_TEXTS,
     "bilstm": Needs.SHORT_TEXTS,
 }
+CONTEXT = ("difference.", "quick_difference.")
+"""The starts of the names of features that say what a pair is about, and not how alike it is."""
 _AWAITED = Needs.ENCODER | Needs.JUDGE | Needs.LARGE_ENCODER
 
 

@@ -38,6 +38,7 @@ class _Classes(NamedTuple):
 LEARNERS = {
     "kernel": _Classes("kernel:KernelRegressor", "kernel_predictor:KernelPredictor"),
     "verdict": _Classes("verdict:VerdictLearner", "verdict_predictor:VerdictPredictor"),
+    "caution": _Classes("caution:CautionLearner", "caution_predictor:CautionPredictor"),
     "documents": _Classes("documents:DocumentLearner", "documents_predictor:DocumentPredictor"),
     "fixed": _Classes("linear:FixedRegressor", "predictors:LinearPredictor"),
     "linear": _Classes("linear:StepwiseRegressor", "predictors:LinearPredictor"),
@@ -50,7 +51,7 @@ LEARNERS = {
 }
 
 
-LATER_STAGES = ("verdict", "documents")
+LATER_STAGES = ("verdict", "caution", "documents")
 """Learners that follow a system's first one. Each reads its own columns, so none is declared."""
 
 

@@ -51,7 +51,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         *,
         anchor: str | None = None,
         anchor_share: float = 0.0,
-        context: str | None = None,
+        context: str | tuple[str, ...] | None = None,
         noise: float = 0.27,
         gamma: float = 0.4,
         context_gamma: float = 1.0,

@@ -37,6 +37,11 @@ def terms(features: Array) -> Array:
     return np.hstack([own, own * are_questions[:, None]])
 
 
+def held_to_odds(grades: Array, odds: Array) -> Array:
+    held: Array = np.clip(grades, np.interp(odds, *_FLOOR), np.interp(odds, *_CEILING))
+    return held
+
+
 class VerdictPredictor:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
@@ -46,5 +51,4 @@ class VerdictPredictor:
         if "slopes" not in self._arrays:
             return earlier
         change, odds = (terms(features) @ self._arrays["slopes"] + self._arrays["intercepts"]).T
-        graded = np.clip(earlier + change, np.interp(odds, *_FLOOR), np.interp(odds, *_CEILING))
-        return np.where(asked, graded, earlier)
+        return np.where(asked, held_to_odds(earlier + change, odds), earlier)

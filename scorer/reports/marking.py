@@ -30,6 +30,12 @@ _GROUPS = {
     "edits": ("small edits", "the few words, codes or signs in which near copies differ"),
     "cores": ("shared wrapping", "markup, greetings and signatures that both texts have"),
     "judgement": ("judge", "whether a second model finds that the texts agree, or contradict"),
+    "quick_embedding": ("overall meaning", "how close the sums of the texts' word vectors are"),
+    "quick_alignment": ("matched words", "how well each word finds a partner in the other text"),
+    "quick_difference": ("kind of difference", "what the words with no partner are about"),
+    "quick_lexical": ("shared wording", "the words, numbers and spellings that the texts share"),
+    "quick_lsa": ("word company", "whether their words occur in the same company"),
+    "screen": ("close reading", "whether the texts are close enough for the rules to read them"),
     "rules": ("fixed rules", "limits on the score, such as that only identical texts get 5"),
 }
 _NO_CONFLICT = ("sentence structure", "word order, voice, and words that have no partner")

@@ -14,6 +14,8 @@ _RESPELT = [0, 4.6, 5], [4.2, 4.6, 5]
 _WRAPPER, _DOCUMENT = 150, 600
 """Tokens in common. Up to the first they count for nothing; from the second they are the text."""
 _NEARLY_THE_SAME = 3.8
+_ONE_PHRASE_MOVED = 2.5
+"""Runs of shared words. Moving one phrase from the end to the start makes two."""
 
 
 def bounded(scores: Array, columns: Mapping[str, Array]) -> Array:
@@ -26,6 +28,14 @@ def bounded(scores: Array, columns: Mapping[str, Array]) -> Array:
     # Of two statements that match, one at least follows from the other.
     are_statements = holds("judgement.asked") & ~holds("lexical.is_question_min")
     in_doubt |= holds("edits.unseen") | (are_statements & ~holds("judgement.entailment_odds"))
+    if "screen.passed" in columns:
+        # With no judge, nothing can tell whether a denial is made up for by other words, or
+        # whether the same words in another order say the same.
+        is_explained = holds("edits.respelling") | holds("edits.synonyms")
+        is_shuffled = ~holds("edits.own_max") & (columns["conflicts.runs"] > _ONE_PHRASE_MOVED)
+        is_shuffled &= holds("edits.moved") & ~holds("conflicts.relisted")
+        in_doubt |= ~holds("screen.passed") | is_shuffled & ~holds("conflicts.passive")
+        in_doubt |= holds("quick_lexical.denials_differ") & ~is_explained
     in_conflict = (
         holds("judgement.conflict") if "judgement.conflict" in columns else holds("edits.conflict")
     )

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from indexer.arrays import Array
+from scorer.features import CONTEXT
 from scorer.limits import MAX_SCORE
 
 COVERAGE = 0.9
@@ -31,7 +32,7 @@ class Calibration:
         """`scores` must come from models that had not seen these pairs."""
         from sklearn.linear_model import GammaRegressor
 
-        features = tuple(name for name in names if not name.startswith("difference."))
+        features = tuple(name for name in names if not name.startswith(CONTEXT))
         measures = _columns(features, names, table)
         deviation = measures.std(axis=0)
         arrays = {"mean": measures.mean(axis=0), "scale": np.where(deviation > 1e-6, deviation, 1)}

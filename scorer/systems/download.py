@@ -7,6 +7,7 @@ from indexer.progress import Progress, counted, silent
 from indexer.stores import Address
 from scorer.encoders.files import MINILM, encoder_files
 from scorer.encoders.published import describe_encoder
+from scorer.encoders.static import STATIC
 from scorer.systems import System
 from scorer.systems.loading import load_model
 from scorer.systems.model import SHIPPED
@@ -26,7 +27,7 @@ def download(
     systems = map(System.named, SHIPPED) if model is None else [load_model(model).system]
     # A system with no encoder of its own still needs MiniLM to find candidates.
     needed = (spec for system in systems for spec in (system.encoder or MINILM, *system.encoders))
-    specs = list(dict.fromkeys(needed))
+    specs = [spec for spec in dict.fromkeys(needed) if spec.repository != STATIC.repository]
     for spec in counted(specs, "Fetching encoders", progress, len(specs)):
         encoder_files(spec)
     return cache_folder()

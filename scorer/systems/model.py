@@ -37,7 +37,9 @@ EARLIER_SCORE = "earlier_score"
 """The column in which a stage gets the score of the stage before it."""
 
 _BEST_IF_DIFFERENT = 4.99
-SHIPPED = {name: Path(__file__).with_name(f"{name}.safetensors") for name in ("default", "precise")}
+SHIPPED = {
+    name: Path(__file__).with_name(f"{name}.safetensors") for name in ("default", "precise", "fast")
+}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any, Self
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, store_at
 from scorer.aligners.editions import NEWEST
-from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, EncoderSpec
+from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, STATIC, EncoderSpec
 from scorer.encoders.modules import Modules
 from scorer.features import GROUPS, Needs
 from scorer.features.sparsity import WEIGHTINGS
@@ -26,6 +26,7 @@ _ENCODERS = {
 }
 """For each key that names a pretrained model: when it is needed, and the one to use by default."""
 _VERDICT_GROUPS = ("embedding", "lexical", "conflicts", "edits")
+_SCREEN_GROUPS = ("quick_lexical", "conflicts", "edits")
 _PARSER = "en_core_web_sm 3.8"
 
 
@@ -56,6 +57,11 @@ class System:
     def encoders(self) -> list[EncoderSpec]:
         """Every pretrained model that its features read."""
         return [spec for spec in (self.encoder, self.large_encoder, self.judge) if spec]
+
+    @property
+    def is_static(self) -> bool:
+        """Whether all that it reads is a table of word vectors, so that it runs no network."""
+        return [spec.repository for spec in self.encoders] == [STATIC.repository]
 
     @property
     def needs(self) -> Needs:
@@ -112,6 +118,13 @@ class System:
         (training,) = _check("training", [declared.get("training", "macro")], _TRAININGS)
         if "judgement" in features and training != "macro":
             raise InputError("the group 'judgement' needs macro training.")
+        if "screen" in features and (
+            "judgement" in features or training != "macro" or set(_SCREEN_GROUPS) - set(features)
+        ):
+            raise InputError(
+                "the group 'screen' needs 'quick_lexical', 'conflicts', 'edits' and macro "
+                "training, and cannot go with 'judgement'."
+            )
         penalty = float(declared.get("conflict_penalty", 0))
         if not 0 <= penalty <= 1 or (penalty and "conflicts" not in features):
             raise InputError("conflict_penalty is from 0 to 1, and needs the group 'conflicts'.")

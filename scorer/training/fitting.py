@@ -1,6 +1,6 @@
 """Fitting a system's learner to features that are already computed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self, cast
@@ -10,9 +10,9 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.progress import Progress, counted
 from scorer.engine.extraction import Extractor
-from scorer.features import GROUPS, Needs, learnt_group, named_columns
+from scorer.features import CONTEXT, GROUPS, Needs, learnt_group, named_columns
 from scorer.files.sources import DataSet
-from scorer.learners import make_learner, nested
+from scorer.learners import caution_predictor, make_learner, nested
 from scorer.learners.documents_predictor import FIRST_COLUMNS, VIEWS
 from scorer.learners.verdict_predictor import COLUMNS
 from scorer.limits import MAX_SCORE
@@ -22,9 +22,7 @@ from scorer.systems.model import EARLIER_SCORE
 from scorer.text import Pair
 
 # It leans on the earlier score far more than a first stage leans on cosine.
-_CORRECTION = LearnerSpec(
-    "kernel", {"anchor": EARLIER_SCORE, "context": "difference.", "noise": 2.0}
-)
+_CORRECTION = LearnerSpec("kernel", {"anchor": EARLIER_SCORE, "context": CONTEXT, "noise": 2.0})
 
 _NOT_FOR_A_FIRST_STAGE = ("judgement.", "cores.")
 """So that the first stage can score alone where the judge is not asked, or is missing."""
@@ -110,7 +108,11 @@ def fit(start: System | Model, examples: Examples) -> Model:
     is_macro = start.training == "macro"
     stages = [first_stage(start, examples)] if is_macro else [*_domain_stages(start, examples)]
     if "judgement" in start.features:
-        stages.append(_verdict_stage(start, examples))
+        stages.append(_deciding_stage("verdict", COLUMNS, start, examples))
+    elif "screen" in start.features:
+        measures = (name for name in examples.names if not name.startswith(("cores.", *CONTEXT)))
+        columns = dict.fromkeys([*caution_predictor.FIRST_COLUMNS, *measures])
+        stages.append(_deciding_stage("caution", columns, start, examples))
     return Model(start, tuple(stages), examples.knowledge_base)
 
 
@@ -164,7 +166,9 @@ def first_stage(system: System, examples: Examples) -> Stage:
     return replace(stage, arrays={**stage.arrays, **arrays})
 
 
-def _verdict_stage(system: System, examples: Examples) -> Stage:
+def _deciding_stage(
+    learner: str, wanted: Iterable[str], system: System, examples: Examples
+) -> Stage:
     """It learns from first scores as they are on new pairs: each half is scored by the other."""
     earlier = examples.labels.astype(np.float64)
     halves = np.arange(len(earlier)) // _BLOCK % 2
@@ -176,8 +180,8 @@ def _verdict_stage(system: System, examples: Examples) -> Stage:
         features = table[:, [names.index(name) for name in stage.features]].astype(np.float32)
         earlier[halves == half] = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
     columns = dict(zip(examples.names, examples.table.T, strict=True)) | {EARLIER_SCORE: earlier}
-    chosen = {name: columns[name] for name in COLUMNS}
-    return _fit_stage(LearnerSpec("verdict"), examples.keeping(lambda _: False), chosen)
+    chosen = {name: columns[name] for name in wanted}
+    return _fit_stage(LearnerSpec(learner), examples.keeping(lambda _: False), chosen)
 
 
 def _fit_stage(spec: LearnerSpec, examples: Examples, more: Mapping[str, Array]) -> Stage:

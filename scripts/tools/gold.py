@@ -26,6 +26,7 @@ ARTICLES = DATA / "wikipedia" / "articles"
 _SICK_PAIRS = 1500
 _QUORA_PAIRS = 5000
 _PAWS_PAIRS = 1000
+_REFUTATIONS, _REFUTATION_GRADE = 1500, 2.5
 
 # Yes/no labels as grades. A pair labelled "no" in these sets is still on one topic.
 _QUORA_GRADES = (2.0, 4.5)
@@ -97,6 +98,13 @@ class Gold:
     def paragraphs(self) -> DataSet:
         """What the stage that grades long texts learns from."""
         return self.read("documents/clss.paragraph2sentence.train.tsv")
+
+    @cached_property
+    def refutations(self) -> DataSet:
+        """Sentences that people edited to deny them. The file's first pairs are left for tuning."""
+        pairs = self.inferences("refutations.train")[0][-_REFUTATIONS:]
+        data = DataSet("refutations", pairs, np.full(len(pairs), _REFUTATION_GRADE))
+        return keep(data, lambda pair: pair_key(pair) not in self.forbidden)
 
     def inferences(self, name: str) -> tuple[list[Pair], Array]:
         """The pairs of a file in `conflicts/`, and each one's label as a word."""

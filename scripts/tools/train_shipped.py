@@ -1,4 +1,4 @@
-"""Train `precise` on the starter, then `default`, which also learns from pairs that it labels."""
+"""Train the shipped models on the starter. `default` also learns from what `precise` labels."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +7,10 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from indexer.progress import Progress
+from indexer.stores import STARTER
 from scorer.cli.progress import progress_bars
+from scorer.engine.extraction import Extractor
 from scorer.files.sources import DataSet
 from scorer.systems import Model, System
 from scorer.systems.calibration import Calibration
@@ -22,13 +25,19 @@ _ALSO_CALIBRATING = ("everyday", "paws-wiki")
 """SemEval has few short rewordings, and few pairs with the same words in another order."""
 
 
-def main(fresh: Annotated[bool, FRESH] = False) -> None:
+def main(
+    only_fast: Annotated[bool, typer.Option("--only-fast", help="Train no other model.")] = False,
+    fresh: Annotated[bool, FRESH] = False,
+) -> None:
     if fresh:
         forget_tables()
     gold, precise, default = Gold(), System.named("precise"), System.named("default")
     with progress_bars() as progress:
         tables = Tables(progress=progress)
         labelled = [*gold.training, *made_sets(gold, tables.knowledge.lexicon)]
+        ship_fast(labelled, gold, progress)
+        if only_fast:
+            return
         teacher = ship(precise, labelled, gold, tables)
         unlabelled = unlabelled_sets(gold, tables.knowledge.lexicon)
         taught = labelled_by(teacher, unlabelled, tables)
@@ -44,6 +53,18 @@ def ship(system: System, data_sets: Sequence[DataSet], gold: Gold, tables: Table
     model.save(SHIPPED[system.name])
     print(f"Trained {system.name}@{model.fingerprint} on {len(examples.pairs):,} pairs.")
     return model
+
+
+def ship_fast(labelled: Sequence[DataSet], gold: Gold, progress: Progress) -> None:
+    """It has no judge, so it learns from refutations, and no stage for documents."""
+    system = System.named("fast")
+    data_sets = [*labelled, gold.paragraphs, gold.refutations]
+    examples = Examples.compute(data_sets, Extractor.open(system, STARTER), progress)
+    gold.refuse_held_out(examples.pairs)
+    model = fit(system, examples)
+    model = replace(model, calibration=calibration_of(model, examples))
+    model.save(SHIPPED[system.name])
+    print(f"Trained {system.name}@{model.fingerprint} on {len(examples.pairs):,} pairs.")
 
 
 def calibration_of(model: Model, examples: Examples) -> Calibration:

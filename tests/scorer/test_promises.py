@@ -23,6 +23,11 @@ spaces = st.text(" \t\r\n\u00a0\u2003", min_size=1, max_size=3)
 few = settings(max_examples=25)
 
 
+@pytest.fixture(scope="session", params=["scorer", "precise", "fast"])
+def shipped(request):
+    return request.getfixturevalue(request.param)
+
+
 @given(texts, texts)
 @few
 def test_a_score_is_finite_and_from_0_to_5(shipped, a, b):

@@ -7,39 +7,15 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from indexer.stores import store_at
-from indexer.text.tokens import folded_tokens
 from samples import SENTENCES, long_text
 from scorer import train
-from scorer.analysis.words import word_vectors
-from scorer.encoders import MINILM, EncoderSpec, Encoding, RememberingEncoder, open_encoder
-from scorer.encoders.protocol import to_unit_length
-
-
-class TableEncoder:
-    """The starter's LSA vectors, which know nothing of context."""
-
-    spec = EncoderSpec("starter/lsa", "1", (0, 1))
-
-    def __init__(self):
-        self.knowledge = store_at("starter").knowledge_base()
-        self.width = self.knowledge.manifest.spaces["lsa"]
-
-    split = staticmethod(folded_tokens)
-
-    def start(self, texts, wanted=()):
-        vectors = [word_vectors(self.knowledge, "lsa", text) for text in texts]
-        kept = [row[at] for row, places in zip(vectors, wanted, strict=False) for at in places]
-        states = np.array(kept, np.float32).reshape(-1, 1, self.width).repeat(2, axis=1)
-        salience = to_unit_length(states)[:, -1]
-        means = np.array([row.mean(axis=0) for row in vectors], np.float32)
-        return lambda: Encoding(states, salience, means.reshape(-1, self.width))
+from scorer.encoders import MINILM, STATIC, RememberingEncoder, open_encoder
 
 
 @pytest.fixture(scope="module", params=["transformer", "verbatim", "table"])
 def encoder(request):
     if request.param == "table":
-        return TableEncoder()
+        return open_encoder(STATIC)
     return open_encoder(replace(MINILM, verbatim=request.param == "verbatim"))
 
 

@@ -1,0 +1,72 @@
+"""What the two texts share on the surface: words, letters, numbers, denials and length."""
+
+import re
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cpdist
+
+from indexer.arrays import Array
+from indexer.text.numbers import NUMBER_WORDS
+from indexer.text.tokens import term_of
+from scorer.analysis import Pairs
+from scorer.analysis.vocabulary import Vocabulary
+from scorer.conflicts.vocabulary import NEGATORS, WEAK_NEGATORS
+from scorer.features import Features
+
+_KINDS = {
+    "number": re.compile("|".join([r".*\d.*", *sorted(NUMBER_WORDS)])).fullmatch,
+    "pronoun": frozenset(
+        "i me my we us our you your he him his she her they them their".split()
+    ).__contains__,
+    "question_word": frozenset("who what when where why how which".split()).__contains__,
+}
+_HINTS = frozenset(
+    term_of(word) or word for word in (WEAK_NEGATORS - {"little"}) | {"only", "almost", "nearly"}
+)
+"""Words that may take back all of a statement, or a part."""
+_LONG = 100
+"""Words. Beyond this, length says nothing more."""
+_LETTERS = 2000
+"""Letters are compared only this far, since that takes the square of their number."""
+
+
+def compute(pairs: Pairs) -> Features:
+    vocabulary, analysis = pairs.shared(Vocabulary), pairs.analysis
+    stems, follows = vocabulary.stems, pairs.positions > 0
+    is_shared = vocabulary.is_shared(stems)
+    bigrams = stems + len(vocabulary.words) * follows * (np.roll(stems, 1) + 1)
+    denials = pairs.total(vocabulary.each(_is_denial))
+    hints = pairs.total(vocabulary.each(_hints_at_denial))
+    features = {
+        "shared_terms": pairs.mean(is_shared, vocabulary.is_content),
+        "shared_idf": pairs.mean(is_shared, vocabulary.idf),
+        "shared_bigrams": pairs.mean(vocabulary.is_shared(bigrams), np.ones(len(stems))),
+        "letters": _likeness(pairs, [" ".join(words) for words in analysis.words]),
+        "sorted_letters": _likeness(pairs, [" ".join(sorted(words)) for words in analysis.words]),
+        "denial": denials > 0,
+        "denials_differ": (denials[:, 0] != denials[:, 1]) | (hints[:, 0] != hints[:, 1]),
+        "is_question": np.array([tokens[-1] == "?" for tokens in analysis.tokens])[pairs.sides],
+        "log_length": np.log(np.minimum(pairs.lengths, _LONG)),
+        "length_ratio": pairs.lengths.min(axis=1) / pairs.lengths.max(axis=1),
+        "content_share": pairs.total(vocabulary.is_content) / pairs.lengths,
+        "mean_idf": pairs.total(vocabulary.idf) / pairs.lengths,
+    }
+    for kind, test in _KINDS.items():
+        is_of_kind = vocabulary.each(test)
+        features[f"own_{kind}s"] = np.log1p(np.minimum(pairs.total(is_of_kind & ~is_shared), 4))
+    return features
+
+
+def _is_denial(word: str) -> bool:
+    return word in NEGATORS or word.endswith("n't")
+
+
+def _hints_at_denial(word: str) -> bool:
+    return (term_of(word) or word) in _HINTS
+
+
+def _likeness(pairs: Pairs, texts: list[str]) -> Array:
+    first, second = ([texts[text][:_LETTERS] for text in side] for side in pairs.sides.T.tolist())
+    likeness: Array = cpdist(first, second, scorer=Indel.normalized_similarity)
+    return likeness

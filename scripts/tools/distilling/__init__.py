@@ -1,0 +1,1 @@
+"""Distilling the table of word vectors that `fast` reads."""
