@@ -35,6 +35,7 @@ class Spent(NamedTuple):
     read: int
     written: int
     messages: int
+    ended: float
 
 
 _SPENT: list[Spent] = []
@@ -63,7 +64,7 @@ def of_default(context: Context) -> Iterator[str]:
 
 
 def of_fast(context: Context) -> Iterator[str]:
-    return _measure(context, "fast", size=100_000, block_size=10_000)
+    return _measure(context, "fast", size=40_000, block_size=5000)
 
 
 def _measure(context: Context, model: str, size: int, block_size: int) -> Iterator[str]:
@@ -87,10 +88,10 @@ def _measure(context: Context, model: str, size: int, block_size: int) -> Iterat
 
         started = time.process_time()
         dropped = {(d.id, d.kept) for d in scorer.dedupe(texts).dropped}
-        alone, started = time.process_time() - started, time.process_time()
+        alone = time.process_time() - started
         tracemalloc.start()
         jobs.dedupe(source, folder / "clean")
-        own_seconds, own_bytes = time.process_time() - started, tracemalloc.get_traced_memory()[1]
+        own_bytes = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         stages, found = meter.spent(), _links(folder / "clean.dropped", "id", "kept")
         rows.append(["`dedupe`", *_agreement(dropped, found, 1, size, alone, stages)])
@@ -107,8 +108,8 @@ def _measure(context: Context, model: str, size: int, block_size: int) -> Iterat
     yield markdown([f"`{model}`", *header, "Work on one machine", "Work on Dask"], rows)
     yield _stages(stages, size)
     yield (
-        f"The coordinator and the scheduler took {own_seconds:.1f} s and allocated at most "
-        f"{own_bytes / 1e6:.0f} MB. A worker's peak memory was {peak / 1e6:,.0f} MB."
+        f"The coordinator and the scheduler allocated at most {own_bytes / 1e6:.0f} MB. "
+        f"A worker's peak memory was {peak / 1e6:,.0f} MB."
     )
     yield _sharing(search_vectors(scorer._engine, texts), np.array(list(matches)) - 1)
 
@@ -144,7 +145,7 @@ def _agreement(
 
 
 def _stages(spent: pd.DataFrame, size: int) -> str:
-    sums = spent.assign(tasks=1).groupby("stage", sort=False).sum()
+    sums = spent.sort_values("ended").assign(tasks=1).groupby("stage", sort=False).sum()
     sums.loc["All"] = sums.sum()
     rows = [
         [
@@ -185,7 +186,8 @@ def _metered(stage: str, task: Callable[[], object]) -> object:
 
     before, outcome = counters(), task()
     seconds, read, written = counters() - before
-    _SPENT.append(Spent(stage, seconds, read, written, len(pickle.dumps((task, outcome)))))
+    messages = len(pickle.dumps((task, outcome)))
+    _SPENT.append(Spent(stage, seconds, read, written, messages, time.time()))
     return outcome
 
 

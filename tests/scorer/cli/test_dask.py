@@ -17,14 +17,14 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from samples import REQUESTS, SENTENCES, pairs_matched_by_time
-from scorer import InputError, ModelError, SamesenseError
+from scorer import InputError, ModelError, SamesenseError, Scorer
 from scorer.distributed import blocks
 from scorer.distributed.folders import check_rows
 from scorer.distributed.pieces import Partitioned
 from tools import dask_cluster
 from transcripts import assert_is_shown, steps
 
-MODELS = ["default"]
+FAST = "--model", "fast"
 REWORDED = [
     ("The shop closes at noon", "The store shuts at noon"),
     ("How do I reset my password?", "How can I reset my password?"),
@@ -73,7 +73,7 @@ def assert_same(folder, file):
     assert_frame_equal(pd.read_parquet(folder), pd.read_parquet(file), atol=1e-3)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", ["default", "fast"])
 def test_dedupe_gives_one_machines_tables(on_dask, samesense, model):
     partitioned(LIST, "in")
     done = on_dask("dedupe", "in", "-o", "out", "--model", model, "--json")
@@ -92,11 +92,10 @@ def test_dedupe_gives_one_machines_tables(on_dask, samesense, model):
     assert not list(Path().rglob(".*"))
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_pairs_in_one_list(on_dask, samesense, model):
+def test_pairs_in_one_list(on_dask, samesense):
     partitioned(LIST.drop(columns="id"), "in")
-    on_dask("pairs", "in", "-o", "out", "--unmatched", "rest", "--model", model)
-    samesense(*"pairs in.parquet -o one.parquet --unmatched rest.parquet --model".split(), model)
+    on_dask("pairs", "in", "-o", "out", "--unmatched", "rest", *FAST)
+    samesense(*"pairs in.parquet -o one.parquet --unmatched rest.parquet".split(), *FAST)
     assert_same("out", "one.parquet")
     assert_same("rest", "rest.parquet")
 
@@ -115,15 +114,15 @@ def test_pairs_across_two_lists(on_dask, samesense):
     assert len(matched) + len(pd.read_parquet("rest/right")) == len(TEXTS[1::2])
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_score_keeps_rows_order_and_types(on_dask, samesense, model):
+def test_score_keeps_rows_order_and_types(on_dask, samesense):
     partitioned(LIST.rename(columns={"text": "text1"}).assign(text2=TEXTS[::-1])[:23], "in", 2)
-    on_dask("score", "-i", "in", "-o", "out", "--explain", "--model", model)
-    samesense("score", "-i", "in.parquet", "-o", "one.parquet", "--explain", "--model", model)
+    on_dask("score", "-i", "in", "-o", "out", "--explain", *FAST)
+    samesense("score", "-i", "in.parquet", "-o", "one.parquet", "--explain", *FAST)
     assert_same("out", "one.parquet")
 
 
-def test_killing_workers_changes_nothing_and_no_row_merges_by_a_chain(client, scorer, tmp_path):
+def test_killing_workers_changes_nothing_and_no_row_merges_by_a_chain(client, tmp_path):
+    scorer = Scorer.load("fast")
     texts = [text for row in pairs_matched_by_time(20) for text in row[:2]]
     partitioned(pd.DataFrame({"text": [*texts, *texts[-8:]]}), source := tmp_path / "in", 10)
     jobs, killed, stages = scorer.on_dask(client, block_size=12), [], set()
