@@ -35,6 +35,7 @@ from scorer.matching.collection import CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Matches
 from scorer.matching.options import USUAL_THRESHOLD, SearchOptions
+from scorer.matching.recoding import recode
 from scorer.review.session import Review
 from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
 from scorer.text import Pair
@@ -321,6 +322,13 @@ class Scorer(Reloading):
     def collection(self, name: str, *, create: bool = False) -> Collection:
         """A collection of the store. With `create`, it is made if it does not exist."""
         return Collection(self._engine, self._store, name, create)
+
+    def encode_collection(self, name: str, *, progress: Progress = silent) -> int:
+        """Give a collection this model's encoder, and return how many texts were encoded.
+
+        If that is stopped, the collection is still whole, and the same call finishes the job.
+        """
+        return recode(self._store.collection(name), self._engine.retriever, progress)
 
     def collections(self) -> list[CollectionInfo]:
         return described(self._store)

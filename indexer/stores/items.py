@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -12,12 +12,14 @@ from indexer.errors import InputError, StoreError
 COLLECTION_VERSION = 2
 """A collection stays at version 1, which the first release reads, until an item needs more."""
 MAX_ID_BYTES = 500
+RECODED_AT_ONCE = 500
 LOT = "!"
 """A tag that starts so sorts before any other, and is the item's place in a draw of lots."""
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 Filter = Sequence[Sequence[str]]
 """An item passes if it has one tag of each list."""
+VectorsOf = Callable[[Sequence[str]], Array]
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Entry:
     terms: Sequence[str]
     tags: Sequence[str]
     vector: Array
+    encoder: str | None = None
+    """Which one made the vector. If that is not the collection's, a write is refused."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,21 @@ class Items(Protocol):
     def settle(self) -> None:
         """After many writes, do now the work that would slow the next `nearest_each`."""
 
+    def recode(self, encoded: Encoded, vectors_of: VectorsOf) -> None:
+        """Give every item a vector from another encoder, which then is the collection's.
+
+        Until all have one, and if this fails, the collection works with the encoder that it had.
+        """
+
     def drop(self) -> None: ...
+
+
+def check_entries(entries: Iterable[Entry], encoder: str) -> None:
+    if any(entry.encoder not in (None, encoder) for entry in entries):
+        raise StoreError(
+            f"The collection was encoded again just now, with {encoder}. Add these texts again "
+            "with a model that has that encoder."
+        )
 
 
 def check_name(name: str) -> None:

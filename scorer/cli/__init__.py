@@ -82,6 +82,7 @@ _collection = typer.Typer(
 _COLLECTION_COMMANDS: dict[str, Callable[..., None]] = {
     "add": collection.add,
     "remove": collection.remove,
+    "encode": collection.encode,
     "list": collection.list_all,
     "drop": collection.drop,
 }

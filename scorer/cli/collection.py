@@ -1,4 +1,4 @@
-"""`samesense collection add`, `remove`, `list` and `drop`."""
+"""`samesense collection add`, `remove`, `encode`, `list` and `drop`."""
 
 from typing import Annotated
 
@@ -56,6 +56,20 @@ def remove(
     if absent := len(set(ids)) - removed:
         warn(f"Ids that '{name}' did not have: {absent:,}.")
     _report(name, "removed", removed, items.count(), as_json)
+
+
+def encode(
+    name: options.CollectionName,
+    model: options.ModelName = None,
+    store: options.StoreAddress = None,
+    as_json: options.Json = False,
+    debug: options.Debug = False,
+) -> None:
+    """Encode a collection's texts again, for a model that has another encoder."""
+    scorer = Scorer.load(model, store)
+    with progress_bars() as progress:
+        encoded = scorer.encode_collection(name, progress=progress)
+    _report(name, "encoded", encoded, len(scorer.collection(name)), as_json)
 
 
 def list_all(

@@ -93,7 +93,7 @@ class StoredList:
         if read.id_column is None:
             _refuse_replacing(self.name, read, items, self.items.get([str(i.id) for i in items]))
         for batch in in_batches(items, "Adding", progress):
-            entries = list(map(entry_of, batch, self.vectors([item.text for item in batch])))
+            entries = list(map(self.entry_of, batch, self.vectors([item.text for item in batch])))
             if read.id_column is None:
                 self._put_numbered(read, entries)
             else:
@@ -105,6 +105,12 @@ class StoredList:
         vectors = embeddings(self.engine.retriever, texts)
         self._check_encoder()
         return vectors
+
+    def entry_of(self, item: Item, vector: Array) -> Entry:
+        tags = [tag for c, value in item.columns.items() for tag in (_tag(c), _tag(c, value))]
+        tags += [LOT + _tag(item.text)] if item.fields else []
+        tags += [origin_tag(item.origin)] if item.origin else []
+        return Entry(item, terms_of(item.text), tags, vector, self._encoded.encoder)
 
     def shortlist(self, query: str, size: int, where: Where) -> list[Item]:
         (vector,) = self.vectors([query])
@@ -142,8 +148,8 @@ class StoredList:
         if (stored := self.items.encoded) != self._encoded:
             raise StoreError(
                 f"The collection '{self.name}' was made with the encoder {stored.encoder}, and "
-                f"this model has {self._encoded.encoder}. Use a model with that encoder, or drop "
-                "the collection and add its texts again."
+                f"this model has {self._encoded.encoder}. Use a model with that encoder, or "
+                f"encode it again with: samesense collection encode {self.name} --model MODEL"
             )
 
     def _put_numbered(self, read: TextList, entries: Sequence[Entry]) -> None:
@@ -175,13 +181,6 @@ def _refuse_replacing(
                 f"'{collection}' already has another text as {item.id}. Add an id column, or "
                 "give --id."
             )
-
-
-def entry_of(item: Item, vector: Array) -> Entry:
-    tags = [tag for c, value in item.columns.items() for tag in (_tag(c), _tag(c, value))]
-    tags += [LOT + _tag(item.text)] if item.fields else []
-    tags += [origin_tag(item.origin)] if item.origin else []
-    return Entry(item, terms_of(item.text), tags, vector)
 
 
 def origin_tag(origin: str) -> str:

@@ -18,7 +18,7 @@ from indexer.stores.items import Item, Near
 from scorer.files.cells import as_json
 from scorer.files.lists import Id, TextList
 from scorer.files.table import Row
-from scorer.matching.collection import StoredList, entry_of, in_batches, items_of
+from scorer.matching.collection import StoredList, in_batches, items_of
 from scorer.matching.decisions import read_rulings
 from scorer.matching.deduplication import Deduplication, Duplicate
 from scorer.matching.rulings import Rulings
@@ -92,7 +92,8 @@ class NewRows:
     def add_kept(self, result: Deduplication) -> Deduplication:
         added, kept = 0, [self._items[key] for key in result.kept if key in self._items]
         for batch in in_batches(kept, "Adding", self._progress):
-            holders = self.stored.items.put_new([entry_of(i, self._vectors[i.text]) for i in batch])
+            entries = [self.stored.entry_of(item, self._vectors[item.text]) for item in batch]
+            holders = self.stored.items.put_new(entries)
             added += holders.count(None)
             taken = zip(batch, holders, strict=True)
             self._refuse_taken([i.id for i, held in taken if held and held.origin != self._origin])

@@ -193,15 +193,23 @@ class Connection:
 
         return self._in_groups(attempt, bodies, _SEARCHES_A_REQUEST)
 
-    def bulk(self, action: str, index: str, documents: Sequence[Document]) -> set[str]:
-        """`create` those that are not there yet, `index` them all, or `delete` them.
+    def bulk(
+        self,
+        action: str,
+        index: str,
+        documents: Sequence[Document],
+        conditions: dict[str, Any] | None = None,
+    ) -> set[str]:
+        """`create` those that are not there yet, `index` them all, `update` or `delete` them.
 
-        Returns the ids that `create` found taken, which after a lost reply include its own.
+        Returns the ids that `create` found taken, which after a lost reply include its own. An
+        `update` passes over a document that is gone, or fails the `conditions` under its id.
         """
         pending, taken = list(documents), set[str]()
 
         def attempt() -> None:
-            parts = (({action: {"_id": key}}, source) for key, source in pending)
+            own = conditions or {}
+            parts = (({action: {"_id": key, **own.get(key, {})}}, its) for key, its in pending)
             items = self._client(
                 "bulk",
                 index=write_alias(index),
@@ -215,7 +223,7 @@ class Connection:
                 result = item[action]
                 if (action, result["status"]) == ("create", 409):
                     taken.add(document[0])
-                elif "error" in result:
+                elif "error" in result and not (action == "update" and _was_overtaken(result)):
                     failed.append(document)
                     faults.append(Fault(result["status"], result["error"]))
             pending[:] = failed
@@ -259,6 +267,10 @@ class Connection:
 def write_alias(index: str) -> str:
     """Writes require this alias, since a write to a deleted index would make it anew, unmapped."""
     return f"{index}.writes"
+
+
+def _was_overtaken(result: dict[str, Any]) -> bool:
+    return Fault(result["status"], result["error"]).mentions("version_conflict", "document_missing")
 
 
 def _require_count(replies: Sequence[Any], requests: Sequence[Any]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from indexer.arrays import Array
 from indexer.errors import StoreError
 from indexer.parallel import batches
+from indexer.stores.cluster import recoding
 from indexer.stores.cluster.builds import mark_of
 from indexer.stores.cluster.connection import Connection, Document, write_alias
 from indexer.stores.cluster.faults import LostIndexError
@@ -20,6 +21,8 @@ from indexer.stores.items import (
     Item,
     Near,
     NoCollectionError,
+    VectorsOf,
+    check_entries,
 )
 from indexer.stores.protocols import FORMAT_VERSION, Layout, check_format_version
 from mappings import index_definition
@@ -31,7 +34,8 @@ _SCANNED = 1000
 _ONLY_ITEMS = {"_source": ["item"], "track_total_hits": False}
 _AS_BYTES = {"type": "binary", "doc_values": True}
 _SCAN = """
-    def stored = doc['vector'].value;
+    if (doc[params.field].size() == 0) { return 1; }
+    def stored = doc[params.field].value;
     byte[] bytes = stored.bytes;
     int at = stored.offset;
     double dot = 0;
@@ -111,9 +115,9 @@ class ClusterItems:
 
     def nearest(self, vector: Array, count: int, where: Filter) -> list[Item]:
         with self._marked() as mark:
-            if mark["vectors"] == "dense_vector":
-                return self._search(knn_search(vector, count, where), count)
-            script = {"source": _SCAN, "params": {"query": vector.tolist()}}
+            if _is_dense(mark):
+                return self._search(knn_search(vector, count, where, _field(mark)), count)
+            script = _scan(vector, mark)
             scan = {"query": {"bool": {"filter": _clauses(where)}}, "script": script}
             return self._search({"query": {"script_score": scan}}, count)
 
@@ -126,10 +130,11 @@ class ClusterItems:
         self, vectors: Array, terms: Sequence[Sequence[str]], count: int, without: str
     ) -> list[list[Near]]:
         def by_graph(vector: Array, _: Sequence[str]) -> dict[str, Any]:
-            return {"knn": knn_search(vector, count, [])["knn"] | {"filter": _lacking(without)}}
+            knn = knn_search(vector, count, [], _field(mark))["knn"]
+            return {"knn": knn | {"filter": _lacking(without)}}
 
         def by_scan(vector: Array, own: Sequence[str]) -> dict[str, Any]:
-            script = {"source": _SCAN, "params": {"query": vector.tolist()}}
+            script = _scan(vector, mark)
             scan = {"script_score": {"query": {"match_all": {}}, "script": script}}
             return {
                 "query": {"bool": {"should": _with_any(own), "filter": _lacking(without)}},
@@ -140,7 +145,7 @@ class ClusterItems:
             }
 
         with self._marked() as mark:
-            is_dense = mark["vectors"] == "dense_vector"
+            is_dense = _is_dense(mark)
             found = self._each(map(by_graph if is_dense else by_scan, vectors, terms), count)
         slope, offset = (2, -1) if is_dense else (1, -2)  # from a score back to a cosine
         return [
@@ -164,20 +169,56 @@ class ClusterItems:
     def settle(self) -> None:
         """The server keeps its own index up to date."""
 
+    def recode(self, encoded: Encoded, vectors_of: VectorsOf) -> None:
+        """Each step can be repeated, so a run that was stopped carries on where it was."""
+        with self._writing() as mark:
+            field = _field(mark)
+            if self.encoded != encoded:
+                field = recoding.field_for(encoded)
+                dense = index_definition("collection")["mappings"]["properties"]["vector"]
+                kind = dense | {"dims": encoded.width} if _is_dense(mark) else _AS_BYTES
+                self._change_mapping({"properties": {field: kind}})
+                self._fill(field, vectors_of, mark)
+                own = asdict(encoded) | {"version": COLLECTION_VERSION, "field": field}
+                self._change_mapping({"_meta": {"samesense": mark | own}})
+            self._fill(field, vectors_of, mark)  # what was written during the change
+            self._clear_all_but(field)
+
     def drop(self) -> None:
         with self._marked():
             self._connection.delete_index(self._index)
 
+    def _fill(self, field: str, vectors_of: VectorsOf, mark: dict[str, Any]) -> None:
+        while found := recoding.lacking(self._connection, self._index, field):
+            vectors = vectors_of([_item(hit["_source"]).text for hit in found])
+            parts = ({field: _packed(vector, mark)} for vector in vectors)
+            recoding.change(self._connection, self._index, found, parts)
+
+    def _clear_all_but(self, field: str) -> None:
+        fields = self._connection.describe(self._index)[self._index]["mappings"]["properties"]
+        unused = [its for its in fields if its.startswith(recoding.FIRST_FIELD) and its != field]
+        while found := recoding.holding(self._connection, self._index, unused):
+            with self._marked() as mark:
+                if _field(mark) != field:
+                    raise StoreError(
+                        f"Another run has encoded '{self._name}' meanwhile. Wait for it to end, "
+                        "then encode it again for the model that you want."
+                    )
+            emptied = [dict.fromkeys(unused)] * len(found)
+            recoding.change(self._connection, self._index, found, emptied)
+
+    def _change_mapping(self, body: dict[str, Any]) -> None:
+        self._connection.call("indices.put_mapping", index=self._index, body=body)
+
     def _send(self, action: str, entries: Sequence[Entry], mark: dict[str, Any]) -> set[str]:
+        check_entries(entries, mark["encoder"])
         if (version := max((e.item.version for e in entries), default=1)) > mark["version"]:
-            body = {"_meta": {"samesense": mark | {"version": version}}}
-            self._connection.call("indices.put_mapping", index=self._index, body=body)
-        is_dense = mark["vectors"] == "dense_vector"
-        documents = ((str(entry.item.id), _source(entry, is_dense)) for entry in entries)
+            self._change_mapping({"_meta": {"samesense": mark | {"version": version}}})
+        documents = ((str(entry.item.id), _source(entry, mark)) for entry in entries)
         groups = batches(documents, _size, _BULK_CHARACTERS)
-        return {
-            key for group in groups for key in self._connection.bulk(action, self._index, group)
-        }
+        taken = {key for its in groups for key in self._connection.bulk(action, self._index, its)}
+        check_entries(entries, self.encoded.encoder)  # it may have changed while we wrote
+        return taken
 
     def _search(self, body: dict[str, Any], count: int) -> list[Item]:
         wanted = _ONLY_ITEMS | {"size": count}
@@ -218,8 +259,10 @@ class ClusterItems:
             raise NoCollectionError(self._connection.name, self._name) from error
 
 
-def knn_search(vector: Array, count: int, where: Filter) -> dict[str, Any]:
-    knn = {"field": "vector", "query_vector": vector.tolist(), "k": count}
+def knn_search(
+    vector: Array, count: int, where: Filter, field: str = recoding.FIRST_FIELD
+) -> dict[str, Any]:
+    knn = {"field": field, "query_vector": vector.tolist(), "k": count}
     knn["num_candidates"] = min(max(4 * count, 200), _MOST_CANDIDATES)
     return {"knn": knn | ({"filter": _clauses(where)} if where else {})}
 
@@ -236,21 +279,36 @@ def _with_any(terms: Sequence[str]) -> dict[str, Any]:
     return {"match": {"terms": " ".join(terms)}}
 
 
-def _source(entry: Entry, is_dense: bool) -> dict[str, Any]:
-    vector = entry.vector.astype("<f4")
+def _is_dense(mark: dict[str, Any]) -> bool:
+    return bool(mark["vectors"] == "dense_vector")
+
+
+def _field(mark: dict[str, Any]) -> str:
+    return str(mark.get("field", recoding.FIRST_FIELD))
+
+
+def _scan(vector: Array, mark: dict[str, Any]) -> dict[str, Any]:
+    return {"source": _SCAN, "params": {"query": vector.tolist(), "field": _field(mark)}}
+
+
+def _packed(vector: Array, mark: dict[str, Any]) -> object:
+    numbers = vector.astype("<f4")
+    return numbers.tolist() if _is_dense(mark) else b64encode(numbers.tobytes()).decode()
+
+
+def _source(entry: Entry, mark: dict[str, Any]) -> dict[str, Any]:
     return {
         "item": entry.item.to_json(),
         "terms": " ".join(entry.terms),
         "tags": list(entry.tags),
-        "vector": vector.tolist() if is_dense else b64encode(vector.tobytes()).decode(),
+        _field(mark): _packed(entry.vector, mark),
     }
 
 
 def _size(document: Document) -> int:
-    source = document[1]
-    characters_a_number = 20 if isinstance(source["vector"], list) else 1
-    texts = [source["item"], source["terms"], *source["tags"]]
-    return sum(map(len, texts)) + characters_a_number * len(source["vector"])
+    item, terms, tags, vector = document[1].values()
+    characters_a_number = 20 if isinstance(vector, list) else 1
+    return sum(map(len, [item, terms, *tags])) + characters_a_number * len(vector)
 
 
 def _item(source: dict[str, Any]) -> Item:

@@ -6,6 +6,7 @@ The file is the only record, so no crash can set an index and the texts at odds.
 import json
 import secrets
 import sqlite3
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -20,6 +21,7 @@ from indexer.arrays import Array
 from indexer.errors import SamesenseError, UnavailableError
 from indexer.stores.embedded.cells import Cells
 from indexer.stores.embedded.database import Database, Value
+from indexer.stores.embedded.recoding import Recoding
 from indexer.stores.embedded.vectors import STORED, Vectors
 from indexer.stores.items import (
     COLLECTION_VERSION,
@@ -30,6 +32,8 @@ from indexer.stores.items import (
     Item,
     Near,
     NoCollectionError,
+    VectorsOf,
+    check_entries,
 )
 from indexer.stores.protocols import FORMAT_VERSION, check_format_version
 
@@ -180,6 +184,17 @@ class EmbeddedItems:
             self.check_writable()
             self._read(self._cells.catch_up)
 
+    def recode(self, encoded: Encoded, vectors_of: VectorsOf) -> None:
+        if self.encoded == encoded:
+            return
+        with tempfile.TemporaryFile(dir=self._path.parent) as scratch:
+            recoding = Recoding(encoded, vectors_of, scratch)
+            while texts := self._read(recoding.pending):
+                recoding.encode(texts)
+            with self._writing() as database:
+                recoding.commit(database)
+        self._cells.delete()
+
     def drop(self) -> None:
         """The file stays, empty: deleting it under another process could corrupt its successor."""
         with self._writing() as database:
@@ -215,6 +230,7 @@ class EmbeddedItems:
 
 
 def _write(database: sqlite3.Connection, entries: Sequence[Entry]) -> None:
+    check_entries(entries, *database.execute("SELECT encoder FROM about").fetchone())
     # Numbers rise by a random step, so that a file restored from a copy does not give out again
     # the numbers that a running reader knows as other texts.
     (last,) = database.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()

@@ -93,7 +93,7 @@ def test_another_encoder_is_refused_with_the_remedy(address):
     store = store_at(address)
     store.establish()
     store.collection("old", Encoded("someone/other@1", 8))
-    with pytest.raises(StoreError, match=r"someone/other@1.*add its texts again"):
+    with pytest.raises(StoreError, match=r"someone/other@1.*collection encode old"):
         Scorer.load(store=address).collection("old")
 
 
