@@ -8,7 +8,7 @@ from indexer.disk import check_writable
 from indexer.errors import InputError
 from indexer.progress import Progress, silent
 from indexer.stores import Address
-from scorer.encoders import EncoderSpec
+from scorer.encoders import STATIC, EncoderSpec
 from scorer.encoders.published import describe_encoder
 from scorer.engine import Engine
 from scorer.engine.extraction import Extractor
@@ -94,16 +94,16 @@ def train(
     progress("Fitting", 0, 1)
     scorer = saved(replace(fit(start, examples), calibration=calibration))
     progress("Fitting", 1, 1)
-    return Training(scorer, reports, held_out, _warnings(held_out))
+    return Training(scorer, reports, held_out, _warnings(held_out, declared))
 
 
 def _with_encoder(start: System | Model, spec: EncoderSpec) -> System | Model:
     """What a model has learnt holds only for its own encoder, so with another it starts anew."""
     system = start if isinstance(start, System) else start.system
-    if system.encoder is None:
-        raise InputError(f"The system {system.name} reads no encoder. Choose another, as default.")
+    if system.encoder in (None, STATIC):
+        raise InputError(f"The system {system.name} runs no network. Choose another, as default.")
     changed = replace(system, encoder=spec)
-    is_same = system.encoder.modules and system.encoder.identity == spec.identity
+    is_same = system.encoder and system.encoder.modules and system.encoder.identity == spec.identity
     return replace(start, system=changed) if is_same and isinstance(start, Model) else changed
 
 
@@ -129,10 +129,21 @@ def starting_point(
     return loaded if is_same_system or system is None else declared
 
 
-def _warnings(held_out: HeldOut) -> tuple[str, ...]:
+def _warnings(held_out: HeldOut, system: System) -> tuple[str, ...]:
     if held_out.before < _BACKWARDS[held_out.metric]:
         return (
             "The labels fall as similarity rises. If they are distances, give the scale "
             "backwards, as in --scale 1 0.",
+        )
+    if (
+        held_out.baseline == "cosine"
+        and not held_out.helped
+        and (spec := system.encoder)
+        and spec.modules
+    ):
+        return (
+            f"On held-out pairs, the model does not beat the plain cosine of {spec.repository} by "
+            f"more than chance explains: {held_out.after:.3f} against {held_out.before:.3f}. "
+            "Check the labels, or add more.",
         )
     return ()

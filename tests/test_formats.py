@@ -8,6 +8,7 @@ import pytest
 
 from samples import ARTICLES, SENTENCES, titles_for
 from scorer import Columns, Scorer, info
+from scorer.systems import Model
 
 RELEASED = Path(__file__).with_name("formats")
 TRAINED = sorted(m for s in RELEASED.glob("*/scores.jsonl") for m in s.parent.glob("*.model"))
@@ -29,6 +30,13 @@ def test_the_models_give_the_scores_that_they_gave(saved):
     for model, scores in expected["scores"].items():
         results = Scorer.load(saved / model, saved / "store").score_pairs(expected["pairs"])
         assert [result.score for result in results] == pytest.approx(scores, abs=0.02), model
+
+
+def test_a_model_with_its_own_encoder_still_suits_its_collections():
+    spec = Model.load(RELEASED / "model-3" / "own-encoder.model").system.encoder
+    assert spec.identity == (
+        "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41+24f27ec2"
+    )
 
 
 def test_the_collection_is_whole_and_takes_more(saved):

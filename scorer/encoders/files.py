@@ -82,7 +82,7 @@ def encoder_files(spec: EncoderSpec) -> EncoderFiles:
     origin = "folder" if spec.is_folder else spec.repository.replace("/", "--")
     name = f"{origin}-{spec.revision[:12]}-{layers}{'-exact' * bool(spec.modules)}"
     folder = cache_folder() / "encoders" / f"{name}-v{_GRAPH_VERSION}"
-    dense = spec.modules and folder / "dense.safetensors"
+    dense = folder / "dense.safetensors" if spec.modules else None
     files = EncoderFiles(folder / "graph.onnx", folder / "tokenizer.json", dense)
     seal = folder / "checksums"
     if _is_sound(files, seal):

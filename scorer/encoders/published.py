@@ -105,7 +105,7 @@ def _described(source: _Source, prompt: str | None) -> tuple[tuple[int, ...], Mo
     if listed and (kinds[:2] != ["Transformer", "Pooling"] or set(kinds[:2]) & set(kinds[2:])):
         raise source.refusal(f"its modules are {', '.join(kinds)}, not a transformer and a pooling")
     pooling = source.read(source.require(f"{listed[1][1]}config.json")) if listed else {}
-    settings = next(filter(None, (source.read(root + name) for name in _SETTINGS)), {})
+    settings: Any = next(filter(None, (source.read(root + name) for name in _SETTINGS)), {})
     whole = source.read("config_sentence_transformers.json")
     prompts = whole.get("prompts") or {}
     chosen = (whole.get("default_prompt_name") or "") if prompt is None else prompt

@@ -13,6 +13,7 @@ from indexer.parallel import usable_cores
 from tools.benchmark import (
     accuracy,
     cluster,
+    concepts,
     decisions,
     documents,
     encoders,
@@ -62,6 +63,7 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "against": growing.against,
     "serve": serving.measure,
     "index": indexing.measure,
+    "german": concepts.german,
     "cluster": cluster.measure,
     "knn": knn.measure,
 }

@@ -155,6 +155,21 @@ def test_a_saved_model_holds_to_the_encoder_that_it_was_trained_with(folder, sys
         assert len(Model.load(again).stages) == stages
 
 
+def test_train_says_when_the_model_does_not_beat_the_cosine(folder, system):
+    pairs = [(a, b) for a in SENTENCES for b in SENTENCES if a < b]
+    first, second = (
+        embeddings(open_encoder(describe_encoder(folder)), t) for t in zip(*pairs, strict=True)
+    )
+    rows = [
+        (*pair, label)
+        for pair, label in zip(pairs, (first * second).sum(axis=1).tolist(), strict=True)
+    ]
+    (warning,) = train(rows, system=system, encoder=folder, scale=(-1, 1)).warnings
+    assert "does not beat the plain cosine" in warning
+    with pytest.raises(InputError, match="runs no network"):
+        train(rows, model="fast", encoder=folder)
+
+
 def test_a_name_on_the_hub_is_pinned_to_its_commit():
     try:
         spec = describe_encoder(f"all-MiniLM-L6-v2@{MINILM.revision}")
