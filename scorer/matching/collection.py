@@ -36,7 +36,7 @@ Where = Mapping[str, Any]
 Value = TypeVar("Value")
 
 _ROWS_A_WRITE = 2000
-_NEAREST, _MATCHING = 12, 4
+_NEAREST, _MATCHING = 16, 4
 _QUERY_TERMS = 64
 _RANK_DAMPING = 10
 _BM25_VOTE = 0.5

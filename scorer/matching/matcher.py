@@ -9,8 +9,8 @@ from scipy.special import expit
 from indexer.progress import Progress
 from indexer.threads import cached_property
 from scorer.engine import Engine
-from scorer.engine.decision import Decision
-from scorer.engine.results import Result
+from scorer.engine.decision import THRESHOLD, Decision
+from scorer.engine.results import IDENTICAL, Result, swapped
 from scorer.files.lists import TextList
 from scorer.limits import MAX_SCORE
 from scorer.matching.assignment import one_partner_each
@@ -22,11 +22,7 @@ from scorer.matching.offers import Offer
 from scorer.matching.options import SearchOptions
 from scorer.matching.pairing import Found, find_pairs
 from scorer.matching.rulings import RowPair, Rulings
-
-_OFFERED_UNDER = 0.75
-"""Pairs this far under the threshold are still worth asking about."""
-_SOFTNESS = 0.35
-"""A pair this far above the threshold is taken to be the same about three times in four."""
+from scorer.matching.text_cut import FARTHEST, SOFTNESS, taught_threshold
 
 
 class TextMatcher:
@@ -43,7 +39,11 @@ class TextMatcher:
         self._results: dict[RowPair, Result] = {}
 
     def matches(self, rulings: Rulings, one_to_one: bool) -> Matches:
-        found, scored, warnings, left_out = self._found
+        threshold = self.threshold(rulings)
+        search = self._found if threshold == self._options.threshold else self._near
+        found = {pair: r for pair, r in search.results.items() if r.score >= threshold}
+        _, scored, warnings, left_out = search
+        warnings += self._moved(threshold)
         pairs = {pair for pair in found if rulings.verdicts.get(pair, True)}.union(rulings.same)
         if one_to_one:
             edges = [(a, b, result.score) for (a, b), result in found.items()]
@@ -55,7 +55,7 @@ class TextMatcher:
         return Matches(tuple(matches), scored, warnings + rulings.warnings, self.lists)
 
     def deduplication(self, rulings: Rulings) -> Deduplication:
-        result, (texts,) = self._deduplication, self.lists
+        result, (texts,) = self._deduplicated(self.threshold(rulings)), self.lists
         if rulings:
             row_of = {key: row for row, key in enumerate(texts.ids)}
             ranked = sorted(result.dropped, key=lambda duplicate: -duplicate.score)
@@ -74,42 +74,80 @@ class TextMatcher:
                 held=tuple(match for pair, match in held.items() if pair not in rulings.verdicts),
             )
         held_back = Deduplication.held_warnings(len(result.held))
-        return replace(result, warnings=result.warnings + held_back + rulings.warnings)
+        warnings = result.warnings + self._moved(result.threshold) + held_back + rulings.warnings
+        return replace(result, warnings=warnings)
 
     def offers(self, rulings: Rulings) -> list[Offer]:
-        offers = []
-        for (a, b), result in self._near.items():
-            chance = float(expit((result.score - self._options.threshold) / _SOFTNESS))
+        offers, threshold = [], self.threshold(rulings)
+        for (a, b), result in self._near.results.items():
+            chance = float(expit((result.score - threshold) / SOFTNESS))
             chance = 1.0 if result.score == MAX_SCORE else chance
             chance /= 1 if result.decide(0) is Decision.MATCH else 4
             offers.append(Offer(a, b, chance, 1 - 2 * abs(chance - 0.5)))
         return offers
 
     def threshold(self, rulings: Rulings) -> float:
-        return self._options.threshold
+        """Pairs in conflict are kept apart at any score, so they teach it nothing."""
+        if not (self._options.is_cut_free and rulings):
+            return self._options.threshold
+        results = zip(self._scored([r[:2] for r in rulings.made]), rulings.made, strict=True)
+        telling = [(r.score, its.is_same) for r, its in results if r.decide(0) is Decision.MATCH]
+        return taught_threshold(THRESHOLD, [s for s, _ in telling], [same for _, same in telling])
 
     def cells(self, a: int, b: int) -> list[tuple[str, str, str]]:
         return [("text", self.lists[0].texts[a], self.lists[-1].texts[b])]
 
     def describe(self, pairs: Sequence[RowPair], rulings: Rulings) -> list[Match]:
-        left, right = self.lists[0], self.lists[-1]
-        new = [pair for pair in pairs if pair not in self._results]
-        results = self._engine.results([(left.texts[a], right.texts[b]) for a, b in new])
-        self._results.update(zip(new, results if new else (), strict=True))
-        threshold = self._options.threshold
-        matches = [match_of(self.lists, *pair, self._results[pair], threshold) for pair in pairs]
+        threshold, results = self.threshold(rulings), zip(pairs, self._scored(pairs), strict=True)
+        matches = [match_of(self.lists, *pair, result, threshold) for pair, result in results]
         return [
             replace(match, decision=Decision.MATCH) if rulings.verdicts.get(pair) else match
             for pair, match in zip(pairs, matches, strict=True)
         ]
+
+    def _scored(self, pairs: Sequence[RowPair]) -> list[Result]:
+        left, right = self.lists[0], self.lists[-1]
+        new = [pair for pair in pairs if pair not in self._results]
+        results = self._engine.results([(left.texts[a], right.texts[b]) for a, b in new])
+        self._results.update(zip(new, results if new else (), strict=True))
+        return [self._results[pair] for pair in pairs]
+
+    def _moved(self, threshold: float) -> tuple[str, ...]:
+        usual = self._options.threshold
+        said = (
+            f"The decisions moved the threshold to {threshold:g}. To stop that, give --threshold."
+        )
+        return (said,) * (threshold != usual)
+
+    def _deduplicated(self, threshold: float) -> Deduplication:
+        """At a threshold that decisions have moved, the pairs of one wide search serve."""
+        if threshold == self._options.threshold:
+            return self._deduplication
+        (texts,), near = self.lists, self._near
+        options = replace(self._options, threshold=threshold)
+        copies = {(rows[0], row): IDENTICAL for rows in copies_in(texts) for row in rows[1:]}
+        found = {pair: r for pair, r in near.results.items() if r.score >= threshold} | copies
+        dropped, held = dict[int, Duplicate](), dict[int, Match]()
+        for a, b in sorted(found, key=lambda ab: (ab[1], -round(found[ab].score, 4), ab[0])):
+            if a in dropped or b in dropped:
+                continue
+            if options.counts(result := found[a, b]):
+                why = result.score, texts.texts[b], texts.texts[a], swapped(result).conflicts
+                dropped[b] = Duplicate(texts.ids[b], texts.ids[a], *why)
+            else:
+                held.setdefault(b, match_of(self.lists, a, b, result, threshold))
+        kept = tuple(key for row, key in enumerate(texts.ids) if row not in dropped)
+        apart = tuple(match for row, match in held.items() if row not in dropped)
+        return Deduplication(kept, tuple(dropped.values()), threshold, near.warnings, texts, apart)
 
     @cached_property
     def _found(self) -> Found:
         return self._search(self._options.threshold)
 
     @cached_property
-    def _near(self) -> dict[RowPair, Result]:
-        return self._search(max(self._options.threshold - _OFFERED_UNDER, 0)).results
+    def _near(self) -> Found:
+        """All that is worth asking about, and that a moved threshold may take in."""
+        return self._search(max(self._options.threshold - FARTHEST, 0))
 
     @cached_property
     def _deduplication(self) -> Deduplication:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from heapq import nlargest
+from math import inf
 
-from indexer.progress import Progress
+from indexer.parallel import batches
+from indexer.progress import Progress, counted
 from indexer.stores.items import Item
 from indexer.text.tokens import terms_of
-from indexer.threads import cached_property
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
 from scorer.engine.results import IDENTICAL, Result, swapped
@@ -22,12 +23,12 @@ from scorer.matching.options import SearchOptions
 from scorer.text.identity import identity
 
 _TEXTS_AT_ONCE = 1000
-_USUAL_PROMISE, _PROMISE_A_POINT = 0.58, 0.2
-"""A pair is scored if it has this promise: its cosine, raised where the texts share terms."""
-_COST_OF_A_TURN, _COSTLY_TURNS = 0.04, 4
+_USUAL_PROMISE, _PROMISE_A_POINT = 0.62, 0.2
+"""A pair is always scored if it has this promise: its cosine, raised where terms are shared."""
+_COST_OF_A_TURN, _COSTLY_TURNS = 0.03, 4
 """A text's second neighbour needs more promise than its first, and so on."""
-_FEW_PAIRS, _LONG_SHOT = 200, 0.25
-"""So many pairs are quickly scored, even if they have that much less promise."""
+_ROUND, _LONG_SHOT = 250, 0.3
+"""Pairs with up to that much less promise are scored in rounds of so many."""
 _TERMS_ALONE, _TERMS_BONUS = 0.9, 0.07
 
 
@@ -41,10 +42,10 @@ class StoredTextMatcher(TextMatcher):
         self._row_of = {item.id: row for row, item in enumerate(items)}
         self._terms = cache(lambda text: frozenset(terms_of(text)))
 
-    @cached_property
-    def _deduplication(self) -> Deduplication:
-        (pool,), new, options = self.lists, self._new.texts, self._options
-        best, first = self._best_stored(), len(self._row_of)
+    def _deduplicated(self, threshold: float) -> Deduplication:
+        (pool,), new = self.lists, self._new.texts
+        options = replace(self._options, threshold=threshold)
+        best, first = self._best_stored(options), len(self._row_of)
         dropped, rest = {}, []
         for row, (key, text) in enumerate(zip(new.ids, new.texts, strict=True)):
             if text in best and options.counts(result := best[text][1]):
@@ -66,41 +67,45 @@ class StoredTextMatcher(TextMatcher):
             held=tuple((held | {match.right: match for match in within.held}).values()),
         )
 
-    def _best_stored(self) -> dict[str, tuple[int, Result]]:
+    def _best_stored(self, options: SearchOptions) -> dict[str, tuple[int, Result]]:
         """For each text, a stored row that reaches the threshold: a match, if there is one."""
         copies = {identity(item.text): self._row_of[item.id] for item in self._new.near_items}
-        near, options = self._new.near, self._options
+        near = self._new.near
         best = {t: (copies[key], IDENTICAL) for t in near if (key := identity(t)) in copies}
-        waiting = self._queues([text for text in near if text not in best])
-        sample = [(items[0].text, text) for text, items in waiting if items][:_TEXTS_AT_ONCE]
+        waiting = [text for text in near if text not in best]
+        sample = [
+            (near[text][0].item.text, text) for text in waiting[:_TEXTS_AT_ONCE] if near[text]
+        ]
         chosen = self._engine.for_input(sample) if sample else self._engine
-        for start in range(0, len(waiting), _TEXTS_AT_ONCE):
-            engine = Engine(chosen.model, chosen.extractor.remembering())
-            queues = waiting[start : start + _TEXTS_AT_ONCE]
-            while queues := [
-                (text, items)
-                for text, items in queues
-                if items and not (text in best and options.counts(best[text][1]))
-            ]:
-                due = [(items.pop(0), text) for text, items in queues]
-                results = engine.results((item.text, text) for item, text in due)
-                for (item, text), result in zip(due, results, strict=True):
-                    if result.score >= options.threshold:
-                        best[text] = self._row_of[item.id], result
-            done = min(start + _TEXTS_AT_ONCE, len(waiting))
-            self._progress("Scoring against the collection", done, len(waiting))
+        scoring = counted(waiting, "Scoring against the collection", self._progress, len(waiting))
+        for texts in batches(scoring, lambda _: 1, _TEXTS_AT_ONCE):
+            best |= self._search_for(
+                texts, options, Engine(chosen.model, chosen.extractor.remembering())
+            )
         return best
 
-    def _queues(self, texts: Sequence[str]) -> list[tuple[str, list[Item]]]:
-        """Each text, with the stored ones that are worth scoring against it, the best first."""
-        ranked = [self._ranked(text) for text in texts]
-        least = _USUAL_PROMISE + _PROMISE_A_POINT * min(self._options.threshold - THRESHOLD, 0)
-        likeliest = nlargest(_FEW_PAIRS, (promise for its in ranked for promise, _ in its))
-        least = max(min([least, *likeliest]), least - _LONG_SHOT)
-        return [
-            (text, [item for promise, item in its if promise >= least or self._options.exhaustive])
-            for text, its in zip(texts, ranked, strict=True)
-        ]
+    def _search_for(
+        self, texts: Sequence[str], options: SearchOptions, engine: Engine
+    ) -> dict[str, tuple[int, Result]]:
+        """Lower the promise that a pair needs to be scored, until the matches dry up."""
+        best = dict[str, tuple[int, Result]]()
+        queues = {text: self._ranked(text) for text in texts}
+        usual = _USUAL_PROMISE + _PROMISE_A_POINT * min(options.threshold - THRESHOLD, 0)
+        least = -inf if options.exhaustive else usual
+        while queues:
+            promises = (promise for queue in queues.values() for promise, _ in queue)
+            least = min([least, *(p for p in nlargest(_ROUND, promises) if p > usual - _LONG_SHOT)])
+            unmatched = len(queues)
+            while due := [(t, q.pop(0)[1]) for t, q in queues.items() if q and q[0][0] >= least]:
+                results = engine.results((item.text, text) for text, item in due)
+                for (text, item), result in zip(due, results, strict=True):
+                    if result.score >= options.threshold:
+                        best[text] = self._row_of[item.id], result
+                    if options.counts(result):
+                        del queues[text]
+            if len(queues) == unmatched:
+                break
+        return best
 
     def _ranked(self, text: str) -> list[tuple[float, Item]]:
         def promise(item: Item, cosine: float) -> float:

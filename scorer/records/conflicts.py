@@ -12,6 +12,7 @@ from scorer.engine.decision import THRESHOLD
 from scorer.engine.results import Result
 from scorer.records.fields import Field
 from scorer.records.kinds import WORDED, Kind
+from scorer.records.swaps import Swaps
 from scorer.text import Pair
 from scorer.text.spans import Span
 
@@ -24,8 +25,8 @@ _ONE_THING = {Kind.PROSE: 0.5, Kind.NAME: 0.5, Kind.LONG_TEXT: 0.8}
 class ConflictFinder:
     """Sentences go to the whole model. Names and long texts go only to its rules."""
 
-    def __init__(self, engine: Engine, fields: Sequence[Field]) -> None:
-        self._engine, self._fields = engine, fields
+    def __init__(self, engine: Engine, fields: Sequence[Field], swaps: Swaps) -> None:
+        self._engine, self._fields, self._swaps = engine, fields, swaps
         self._rules = Resources(engine.extractor.resources.knowledge, None, (), ())
         self._known: list[dict[Pair, tuple[Conflict, ...]]] = [{} for _ in fields]
 
@@ -41,6 +42,9 @@ class ConflictFinder:
                 known.update(zip(new, self._between(new, field.kind), strict=True))
             for at, pair in zip(asked.tolist(), cells, strict=True):
                 found[at] += known[pair]
+        for at, column in np.argwhere(self._swaps.conflicts(pairs)).tolist():
+            a, b = (self._fields[column].cells[record] for record in pairs[at])
+            found[at] = found[at] or (_of_whole_cells("value", (a, b)),)
         return found
 
     def _between(self, cells: list[Pair], kind: Kind) -> list[tuple[Conflict, ...]]:
@@ -54,4 +58,8 @@ def _of_sentences(cells: Pair, result: Result) -> tuple[Conflict, ...]:
     """Sentences that look alike count for a match, so the model must find them the same."""
     if result.conflicts or result.score >= THRESHOLD:
         return result.conflicts
-    return (Conflict("meaning", *(Span.of(cell, 0, len(cell)) for cell in cells)),)
+    return (_of_whole_cells("meaning", cells),)
+
+
+def _of_whole_cells(kind: str, cells: Pair) -> Conflict:
+    return Conflict(kind, *(Span.of(cell, 0, len(cell)) for cell in cells))

@@ -19,6 +19,8 @@ _BINS = 100
 _EDGES = np.linspace(0, 1, _BINS + 1)
 _MIDDLES = (_EDGES[1:] + _EDGES[:-1]) / 2
 
+_CHANCE_AT_THE_CUT = 0.45
+"""F1 peaks at a little under even odds."""
 SURE = 0.9
 """A match with less chance than this is doubtful."""
 
@@ -29,7 +31,7 @@ _TWINS, _TWIN_LEAD = (0, 0.15, 0.3), 0.25
 _IMAGINED_STRANGERS = 3
 """They lie evenly under `_CAUTIOUS`, so that a table of few rows gets a cautious cut."""
 _CAUTIOUS = 0.8
-_TRUE_MEAN, _TRUE_MEAN_SPREAD, _WEAKER_WHEN_COMMON = 0.9, 0.025, 0.25
+_TRUE_MEAN, _TRUE_MEAN_SPREAD, _WEAKER_WHEN_COMMON = 0.9, 0.025, 0.3
 """True partners score about this. Weaker ones are believed only when many rows have one."""
 _SHARES = np.array([0.001, 0.003, 0.01, 0.02, *np.arange(0.04, 0.99, 0.03)])
 _LOWEST, _HIGHEST = 0.25, 0.93
@@ -37,6 +39,7 @@ FEW, _ENOUGH = 10, 50
 """With few best partners, no cut is under `_CAUTIOUS`. With enough, it may be `_LOWEST`."""
 _MOST_EVIDENCE = 300
 """The shapes are only roughly right, so thousands of rows must not make the fit certain."""
+_DOUBT_OF_NESTED, _REFITS = 2.5, 3
 _STRAY = 1e-5
 """The chance of a score that neither shape explains."""
 
@@ -62,11 +65,23 @@ class Mixture:
         return np.interp(scores, _MIDDLES, self.chances)
 
 
-def fit_mixture(scores: Array, rivals: Array) -> Mixture:
-    """`scores` are of the best partners, and `rivals` of their runners-up."""
+def fit_mixture(scores: Array, rivals: Array, nested: float = 0) -> Mixture:
+    """`scores` are of the best partners, and `rivals` of their runners-up.
+
+    `nested` is the share of joins that lie inside larger groups. Where those are common, a
+    runner-up that scores as a true partner does is probably one.
+    """
+    mixture, doubt = _fit(scores, rivals, np.ones(_BINS)), min(_DOUBT_OF_NESTED * nested, 1)
+    for _ in range(_REFITS if doubt > 0.05 else 0):
+        mixture = _fit(scores, rivals, 1 - doubt * mixture.chances)
+    return mixture
+
+
+def _fit(scores: Array, rivals: Array, strange: Array) -> Mixture:
+    """`strange` is, for each bin, the share of its runners-up that are strangers."""
     seen = _counts(scores) * min(1, _MOST_EVIDENCE / max(len(scores), 1))
     imagined = _IMAGINED_STRANGERS * (_MIDDLES < _CAUTIOUS) / (_CAUTIOUS * _BINS)
-    runners_up = _counts(rivals) + imagined
+    runners_up = _counts(rivals) * strange + imagined
     strangers = (
         np.array(
             [
@@ -86,7 +101,7 @@ def fit_mixture(scores: Array, rivals: Array) -> Mixture:
     belief /= belief.sum()
     chances = np.einsum("lsp,lspb->b", belief, (true + _STRAY * (_MIDDLES > _CAUTIOUS)) / every)
     chances = np.minimum.accumulate(chances[::-1])[::-1]  # a lower score is never likelier
-    cut = _EDGES[np.searchsorted(chances, 0.5)]
+    cut = _EDGES[np.searchsorted(chances, _CHANCE_AT_THE_CUT)]
     lowest = np.interp(len(scores), [FEW, _ENOUGH], [_CAUTIOUS, _LOWEST])
     return Mixture(
         chances,
@@ -112,8 +127,8 @@ def _leads(lead: float) -> Array:
 @cache
 def _shapes() -> tuple[Array, Array]:
     """Beta distributions that true partners' scores may follow, and the mean of each."""
-    means, firmness = np.array([*product(np.arange(0.5, 0.99, 0.02), (3, 5, 8, 13))]).T
-    keep = firmness * (1 - means) <= 2.5
+    means, firmness = np.array([*product(np.arange(0.4, 0.99, 0.02), (3, 5, 8, 13))]).T
+    keep = firmness * (1 - means) <= 4
     means, firmness = means[keep, None], firmness[keep, None]
     shapes = np.diff(betainc(means * firmness, (1 - means) * firmness, _EDGES))
     return shapes, means[:, 0]

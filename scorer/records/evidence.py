@@ -1,6 +1,6 @@
 """The pairs of rows that may be one thing, and how far each field agrees in each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,9 @@ from indexer.arrays import Array
 from indexer.progress import Progress, counted
 from scorer.files.lists import TextList
 from scorer.matching.rulings import RowPair
-from scorer.records.fields import CLASH, Encode, Field
-from scorer.records.grams import Sparse, dots, nearest, unit, vectors_of
-from scorer.records.kinds import WORDED, Kind, words_of
+from scorer.records.fields import Encode, Field, brevities
+from scorer.records.grams import Sparse, dots, nearest, norms, scaled, unit, weighted_grams
+from scorer.records.kinds import words_of
 from scorer.records.layout import Pairing, paired_columns
 from scorer.records.linking import best_partners
 from scorer.text.identity import identity
@@ -20,6 +20,8 @@ _ALMOST = 0.998
 """Only copies get a perfect score."""
 _LEAST_COVER = 0.5
 """Rows that share under this part of a usual row's weight lose score in proportion."""
+_MISPLACED = 0.25
+"""If so much of two rows' likeness is across columns, their columns are not to be trusted."""
 _USUAL_AGREEMENT, _IMAGINED_PAIRS = 0.8, 5
 
 
@@ -28,8 +30,10 @@ class Compared(NamedTuple):
     """(pair, side): records, the lower first."""
     agreements: Array
     """(pair, field), with NaN where a cell is empty."""
-    lift: Array
-    """What the worded fields gain when their words may agree in any of them."""
+    whole: Array
+    """How alike the rows are when their columns are ignored."""
+    misplaced: Array
+    """From 0 to 1: how far the words that they share stand in different columns."""
 
 
 class Scope(NamedTuple):
@@ -77,15 +81,15 @@ class Evidence:
             for record in records.tolist():
                 record_of[self.copies[record]] = record
         self.is_stored = np.array([rows[0] < scope.stored for rows in self.copies], bool)
-        columns = zip(self.pairings, cells, vectors_of(cells), strict=True)
+        columns = zip(self.pairings, cells, weighted_grams(cells), strict=True)
         self.fields = [Field(str(name), its, vectors, encode) for name, its, vectors in columns]
         numbers: dict[tuple[str, ...], int] = {}
         keys = (tuple(map(identity, record)) for record in zip(*cells, strict=True))
         self._contents = np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
         self._filled = np.column_stack([field.is_filled for field in self.fields])
-        self._is_worded = np.array([field.kind in WORDED for field in self.fields])
-        self._telling = np.array([field.weight for field in self.fields])
-        self._wording = self._blend(lambda kind: kind in WORDED)
+        brevity = brevities(self.fields)
+        self._telling = brevity * [field.weight for field in self.fields]
+        self._wholes, self._parts = self._whole_rows(np.sqrt(brevity))
         given = scope.pairs
         pairs = np.sort(
             self._propose(neighbours, progress) if given is None else self.records(given)
@@ -100,33 +104,39 @@ class Evidence:
         return np.column_stack([self.record_of[0][a], self.record_of[-1][b]])
 
     def compare(self, pairs: Array) -> Compared:
-        agreements = np.column_stack([field.agreement(pairs) for field in self.fields])
-        worded = ~np.isnan(agreements) * self._telling * self._is_worded
-        shares = worded / np.maximum(worded.sum(axis=1, keepdims=True), 1e-9)
-        clashes = np.column_stack([field.clashes(pairs) for field in self.fields])
-        anywhere = dots(self._wording, self._wording, pairs)
-        anywhere *= 1 - (1 - CLASH) * (shares * clashes).sum(axis=1)
-        in_place = (shares * np.nan_to_num(agreements)).sum(axis=1)
-        return Compared(pairs, agreements, np.maximum(anywhere - in_place, 0) / 2)
+        cosines = np.column_stack([dots(f.vectors, f.vectors, pairs) for f in self.fields])
+        agreements = [
+            f.agreement(pairs, its) for f, its in zip(self.fields, cosines.T, strict=True)
+        ]
+        whole = dots(self._wholes, self._wholes, pairs)
+        in_place = (self._parts[pairs].prod(axis=1) * cosines).sum(axis=1)
+        misplaced = np.clip((whole - in_place) / _MISPLACED, 0, 1)
+        return Compared(pairs, np.column_stack(agreements), whole, misplaced)
 
     def scores(self, compared: Compared, weights: Array) -> Array:
         """From 0 to 1: the weighted mean agreement of the fields that both rows have."""
-        pairs, agreements, lift = compared
+        pairs, agreements, whole, misplaced = compared
         if not len(pairs):
             return np.zeros(0)
-        total = np.nan_to_num(agreements + lift[:, None] * self._is_worded) @ weights
         usual = min(np.median(self._filled[side] @ weights) for side in self.sides)
         known = np.maximum(~np.isnan(agreements) @ weights, max(_LEAST_COVER * usual, 1e-9))
         are_copies = np.equal(*self._contents[pairs].T)
-        scores: Array = np.minimum(total / known, np.where(are_copies, 1, _ALMOST)).round(6)
+        mean = np.nan_to_num(agreements) @ weights / known
+        mean += misplaced * np.maximum(whole - mean, 0)
+        scores: Array = np.minimum(mean, np.where(are_copies, 1, _ALMOST)).round(6)
         return scores
 
-    def _blend(self, is_wanted: Callable[[Kind], bool]) -> Sparse:
-        """Each record as one vector, whichever field its words are in."""
-        return unit(sum(f.vectors * (f.weight * is_wanted(f.kind)) for f in self.fields))
+    def _whole_rows(self, damping: Array) -> tuple[Sparse, Array]:
+        """Each record as one vector, whichever fields its words are in; and each cell's part."""
+        sizes = np.column_stack([field.norms for field in self.fields]) * damping
+        total = sum(scaled(f.vectors, its) for f, its in zip(self.fields, sizes.T, strict=True))
+        return unit(total), sizes / np.maximum(norms(total), 1e-9)[:, None]
 
     def _propose(self, neighbours: int, progress: Progress) -> Array:
-        vectors, found = self._blend(lambda kind: True), [np.empty((0, 2), int)]
+        by_weight = unit(
+            sum(f.vectors * w for f, w in zip(self.fields, self._telling, strict=True))
+        )
+        vectors, found = unit(by_weight + self._wholes), [np.empty((0, 2), int)]
         for asking, asked in zip(self.sides, self.sides[::-1], strict=True):
             near = nearest(vectors, asking, asked, neighbours + (len(self.sides) == 1))
             found += counted(near, "Finding candidates", progress, len(asking))
@@ -137,7 +147,7 @@ class Evidence:
 
     def _reliability(self) -> Array:
         """How well each field agrees in the surest pairs. A row number or a timestamp does not."""
-        pairs, agreements, _ = self.candidates
+        pairs, agreements, *_ = self.candidates
         joins = best_partners(pairs, self.scores(self.candidates, self._telling), len(self.copies))
         surest = np.argsort(joins.rivals - 2 * joins.scores, kind="stable")[: len(joins.pairs) // 5]
         key = np.array([len(self.copies), 1])

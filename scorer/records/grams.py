@@ -15,12 +15,18 @@ from scorer.records.kinds import words_of
 Sparse = Any
 
 _JOINT = re.compile(r"(?<=\w)[-/](?=\w*\d)|(?<=\d)[-/](?=\w)")
+_LEADING = 14
+"""A long cell names its subject first, so words after so many count for less and less."""
 _ROWS_A_GRAM = 2000
 """A gram in more rows than this proposes no pairs, which keeps the search close to linear."""
 
 
 def vectors_of(columns: Sequence[Sequence[str]]) -> list[Sparse]:
     """For each column, (row, gram) vectors of length 1. The columns share their grams."""
+    return list(map(unit, weighted_grams(columns)))
+
+
+def weighted_grams(columns: Sequence[Sequence[str]]) -> list[Sparse]:
     word_number: dict[str, int] = {}
     counted = [
         [[word_number.setdefault(w, len(word_number)) for w in _words(cell)] for cell in column]
@@ -29,19 +35,24 @@ def vectors_of(columns: Sequence[Sequence[str]]) -> list[Sparse]:
     gram_number: dict[str, int] = {}
     grams = [[gram_number.setdefault(g, len(gram_number)) for g in _grams(w)] for w in word_number]
     spelling = _counts(grams, len(gram_number))
-    tables = [_counts(column, len(word_number)) @ spelling for column in counted]
+    tables = [_counts(column, len(word_number), _LEADING) @ spelling for column in counted]
     rows = tables[0].shape[0]
     in_rows = np.bincount(sum(tables[1:], tables[0]).indices, minlength=len(gram_number))
     rarity = (np.log((1 + rows) / (1 + in_rows)) + 1).astype(np.float32)
     for table in tables:
-        table.data = (1 + np.log(table.data)) * rarity[table.indices]
+        counts = np.where(table.data > 1, 1 + np.log(table.data), table.data)
+        table.data = counts * rarity[table.indices]
         table.sort_indices()
-    return list(map(unit, tables))
+    return tables
 
 
 def unit(vectors: Sparse) -> Sparse:
-    lengths = np.sqrt(vectors.multiply(vectors).sum(axis=1))
-    return scaled(vectors, 1 / np.maximum(lengths, 1e-9))
+    return scaled(vectors, 1 / np.maximum(norms(vectors), 1e-9))
+
+
+def norms(vectors: Sparse) -> Array:
+    found: Array = np.sqrt(vectors.multiply(vectors).sum(axis=1))
+    return found
 
 
 def scaled(vectors: Sparse, by: Array) -> Sparse:
@@ -76,13 +87,11 @@ def _grams(word: str) -> list[str]:
     return [f"={word}", *(padded[at : at + 3] for at in range(len(word)))]
 
 
-def _counts(rows: Sequence[Sequence[int]], width: int) -> Sparse:
+def _counts(rows: Sequence[Sequence[int]], width: int, leading: float = np.inf) -> Sparse:
     places = np.fromiter(chain.from_iterable(rows), np.int32)
-    parts = (
-        np.ones(len(places), np.float32),
-        places,
-        offsets_of(np.array(list(map(len, rows)), int)),
-    )
-    table = csr_array(parts, shape=(len(rows), width))
+    offsets = offsets_of(np.array(list(map(len, rows)), int))
+    ranks = np.arange(len(places)) - offsets[:-1].repeat(np.diff(offsets)) + 1
+    counts = np.minimum(leading / ranks, 1).astype(np.float32) ** 2
+    table = csr_array((counts, places, offsets), shape=(len(rows), width))
     table.sum_duplicates()
     return table

@@ -25,7 +25,8 @@ _SAMPLE = 500
 _LONG_WORDS, _SENTENCE_WORDS, _SENTENCE_GRAMMAR = 30, 3.5, 0.1
 _IN_NAMES = set("a an and at by d de for from in m of on s t the to with".split())
 """Titles and initials have these. The other stop words are the mark of a sentence."""
-_MEASURES = re.compile(r"price|cost|amount|total|salary|weight|height|length|width", re.IGNORECASE)
+_MONEY = re.compile(r"price|cost|amount|total|salary", re.IGNORECASE)
+_MEASURES = re.compile(rf"{_MONEY.pattern}|weight|height|length|width", re.IGNORECASE)
 
 
 class Kind(StrEnum):
@@ -84,6 +85,11 @@ def amount_of(cell: str) -> float | None:
     fraction = _FRACTION.search(found[1]) or re.search(r"(?<=^0)[.,](\d+)$", found[1])
     whole = re.sub(r"[^\d-]", "", found[1][: fraction.start()] if fraction else found[1])
     return float(f"{whole}.{fraction[1] if fraction else 0}")
+
+
+def is_money(heading: str, cells: Sequence[str]) -> bool:
+    signs = (any(unicodedata.category(c) == "Sc" for c in cell) for cell in cells[:_SAMPLE])
+    return bool(_MONEY.search(heading)) or any(signs)
 
 
 def closeness(a: Array, b: Array) -> Array:

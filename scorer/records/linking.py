@@ -35,6 +35,13 @@ def best_partners(pairs: Array, scores: Array, rows: int) -> Joins:
     return Joins(pairs[chosen], scores[chosen], np.array(rivals))
 
 
+def favourites(pairs: Array, scores: Array) -> Array:
+    """The pairs that are the best of one of their rows."""
+    ranked = pairs[np.argsort(-scores, kind="stable")]
+    best: Array = ranked[np.unique(np.unique(ranked, return_index=True)[1] // 2)]
+    return best
+
+
 def average_linkage(
     pairs: Array, scores: Array, rows: int, apart: Array | None = None, least: float = 1e-9
 ) -> Joins:

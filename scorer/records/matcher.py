@@ -25,15 +25,19 @@ from scorer.matching.rulings import RowPair, Rulings
 from scorer.records.conflicts import ConflictFinder
 from scorer.records.cut import SURE, Mixture, fit_mixture
 from scorer.records.evidence import EVERY_ROW, Compared, Evidence, Scope, unused_columns
-from scorer.records.linking import average_linkage, best_partners, outermost
+from scorer.records.linking import average_linkage, best_partners, favourites, outermost
 from scorer.records.results import RecordDuplicate, RecordMatch, by_column
 from scorer.records.summary import described_cut
+from scorer.records.swaps import Swaps
 from scorer.records.teaching import taught
 
 _NEIGHBOURS = {1: 30, 2: 12}
 """By the number of tables. Within one, a row may have dozens of duplicates."""
 _AGREES = 0.5
 _TIE = 0.02
+_CLEAR_LEAD = 0.06
+"""A best partner that leads by this is the true one of the two about three times in four."""
+_ALIKE = 0.75
 
 
 @dataclass(frozen=True)
@@ -66,10 +70,18 @@ class RecordMatcher:
         encode = partial(embeddings, engine.retriever)
         self._evidence = evidence = Evidence(lists, self._neighbours, scope, encode, progress)
         self._pairs, self._copies = evidence.candidates.pairs, evidence.copies
-        self._conflicts = ConflictFinder(engine, evidence.fields)
         self._are_stored = evidence.is_stored[self._pairs].all(axis=1)
         self._untaught = evidence.scores(evidence.candidates, evidence.weights)
-        self._mixture = self._fit(self._untaught)
+        self._mixture = self._fit(np.zeros(len(self._pairs), bool))
+        is_alike = self._untaught >= min(self._mixture.cut, _ALIKE)
+        alike = self._pairs[is_alike]
+        best = favourites(alike, self._untaught[is_alike])
+        swaps = Swaps(evidence.fields, evidence.weights, alike, best)
+        self._conflicts = ConflictFinder(engine, evidence.fields, swaps)
+        is_swapped = is_alike.copy()
+        is_swapped[is_alike] = swaps.conflicts(alike).any(axis=1)
+        if is_swapped.any():  # they are neither partners nor usual strangers
+            self._mixture = self._fit(is_swapped)
         self._last: _View | None = None
 
     def matches(self, rulings: Rulings, one_to_one: bool) -> Matches:
@@ -116,7 +128,8 @@ class RecordMatcher:
             for m in found
         )
         rivals = (self._rows(*self._pairs[at])[0] for at in held[np.argsort(-view.scores[held])])
-        apart = {(keepers[a], keepers[b]): (a, b) for a, b in rivals if keepers[a] != keepers[b]}
+        apart = {frozenset((keepers[a], keepers[b])): (a, b) for a, b in rivals}
+        apart = {groups: pair for groups, pair in apart.items() if len(groups) == 2}
         return Deduplication(
             tuple(key for row, key in enumerate(texts.ids) if keepers[row] == row),
             dropped,
@@ -141,10 +154,10 @@ class RecordMatcher:
         # An answer near the cut settles one pair. One about a contested row settles its rival too.
         contested = 2 * (1 - shares) * self._mixture.chance(joins.rivals - view.shift)
         doubts = np.maximum(0.5 - np.abs(chances - 0.5), contested)
-        chances *= shares
+        right = chances * self._shares(joins.scores, joins.rivals, _CLEAR_LEAD)
+        figures = np.column_stack([right, doubts, chances - right]).tolist()
         return [
-            Offer(*self._rows(a, b)[0], chance, doubt)
-            for (a, b), chance, doubt in zip(joins.pairs, chances.tolist(), doubts, strict=True)
+            Offer(*self._rows(*p)[0], *its) for p, its in zip(joins.pairs, figures, strict=True)
         ]
 
     def threshold(self, rulings: Rulings) -> float:
@@ -206,12 +219,18 @@ class RecordMatcher:
             )
         return described
 
-    def _fit(self, scores: Array) -> Mixture:
+    def _fit(self, is_left_out: Array) -> Mixture:
+        pairs, scores = self._pairs[~is_left_out], self._untaught[~is_left_out]
         if not self._is_one:
-            joins = best_partners(self._pairs, scores, len(self._copies))
+            joins = best_partners(pairs, scores, len(self._copies))
             return fit_mixture(joins.scores, joins.rivals)
-        joins = average_linkage(self._pairs, scores, len(self._copies))
-        return fit_mixture(joins.scores, np.minimum(joins.rivals, joins.scores)[outermost(joins)])
+        joins = average_linkage(pairs, scores, len(self._copies), self._pairs[is_left_out])
+        # A collection has lost its duplicates, so only the new rows show how common those are.
+        is_new = ~self._evidence.is_stored[joins.pairs[:, 1]]
+        rivals = np.minimum(joins.rivals, joins.scores)[outermost(joins)]
+        return fit_mixture(
+            joins.scores[is_new], rivals, 1 - max(len(rivals), 1) / max(len(is_new), 1)
+        )
 
     def _view(self, rulings: Rulings) -> _View:
         if self._last and self._last.rulings is rulings:
@@ -243,9 +262,9 @@ class RecordMatcher:
             self._untaught[(self._pairs[:, 0] == a) ^ (self._pairs[:, 1] == b)].max(initial=0)
         )
 
-    def _shares(self, scores: Array, rivals: Array) -> Array:
+    def _shares(self, scores: Array, rivals: Array, lead: float = _TIE) -> Array:
         """Across two tables, a pair with an equal rival has half the chance that it would alone."""
-        return np.ones(len(scores)) if self._is_one else expit((scores - rivals) / _TIE)
+        return np.ones(len(scores)) if self._is_one else expit((scores - rivals) / lead)
 
     def _are_all_apart(self, a: int, b: int, rulings: Rulings) -> bool:
         return min(a, b) >= 0 and not any(rulings.verdicts.get(p, True) for p in self._rows(a, b))
@@ -264,7 +283,7 @@ class RecordMatcher:
         return [pair for rows in self._copies if self._is_one for pair in within(rows)]
 
     def _in_conflict(self, candidates: Array) -> Array:
-        pairs, agreements, _ = self._evidence.candidates
+        pairs, agreements, *_ = self._evidence.candidates
         found = self._conflicts.find(pairs[candidates], agreements[candidates])
         held: Array = candidates[np.array(list(map(bool, found)), bool)]
         return held

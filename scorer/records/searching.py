@@ -51,8 +51,10 @@ def record_hits(
 
 
 def _hit(item: Item, match: RecordMatch, is_listed: bool) -> RecordHit:
-    decision = match.decision if is_listed or match.conflicts else Decision.DIFFERENT
-    parts = item.id, item.text, match.score, match.conflicts, (), item.columns, decision
+    """A swapped value is no news in a record that is another one anyway."""
+    conflicts = tuple(c for c in match.conflicts if is_listed or c.kind != "value")
+    decision = match.decision if is_listed or conflicts else Decision.DIFFERENT
+    parts = item.id, item.text, match.score, conflicts, (), item.columns, decision
     return RecordHit(*parts, **by_column(match))
 
 

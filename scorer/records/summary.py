@@ -26,8 +26,8 @@ def described_cut(
         lines.append(f"Chose a threshold of {threshold:.2f}: the rows are too few to go lower.")
     elif is_chosen:
         lines.append(
-            f"Chose a threshold of {threshold:.2f}: from there up, a row's best partner is more "
-            f"likely true than not. Nine in ten runners-up score under "
+            f"Chose a threshold of {threshold:.2f}: from there up, a row's best partner has "
+            f"about even odds of being true, or better. Nine in ten runners-up score under "
             f"{mixture.strangers * MAX_SCORE:.2f}, and about {mixture.share:.0%} of the best "
             "partners stand out from them."
         )

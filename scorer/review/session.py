@@ -112,7 +112,8 @@ class Review:
             pair: float(is_same) for pair, is_same in verdicts.items()
         }
         taken = [chance for pair, chance in chances.items() if self._is_matched(pair)]
-        every = sum(chances.values())
+        missed = (offer.elsewhere for offer in self._offers if offer[:2] not in verdicts)
+        every = sum(chances.values()) + sum(missed)
         return Standing(
             len(self._rulings),
             self._matcher.threshold(self._rulings),

@@ -13,12 +13,14 @@ from tools.benchmark.matching import many_texts
 from tools.benchmark.records import ALL, read_case
 from tools.gold import DATA
 from tools.markdown import markdown
+from tools.search_server import Elasticsearch, running
 
 Rows = list[dict[str, Any]]
 
 _PARTS = 10
 _TEXTS = 2000
-_NEW_ROWS, _SIZES = 1000, (10_000, 100_000)
+_NEW_ROWS, _ON_A_CLUSTER = 1000, (3000, 30_000)
+_SIZES = {"default": (3000, 30_000), "fast": (3000, 30_000, 300_000)}
 
 
 def in_parts(context: Context) -> Iterator[str]:
@@ -60,14 +62,24 @@ def lists(context: Context) -> Iterator[tuple[str, Rows, Columns]]:
 
 def against(context: Context) -> Iterator[str]:
     """The same new rows are cleaned against a collection as it grows."""
-    texts = many_texts(context, _NEW_ROWS + _SIZES[-1])
-    scorer, table = Scorer.load(store=context.scratch / "against", create=True), []
+    texts, table = many_texts(context, _NEW_ROWS + max(_SIZES["fast"])), []
+    for model, sizes in _SIZES.items():
+        scorer = Scorer.load(model, context.scratch / model, create=True)
+        table += [["Folder", model, *row] for row in _times(scorer, texts, sizes)]
+    with running(Elasticsearch()) as server:
+        scorer = Scorer.load("fast", f"{server.address}/against", create=True)
+        table += [["Elasticsearch", "fast", *row] for row in _times(scorer, texts, _ON_A_CLUSTER)]
+    heading = ["Store", "Model", "Stored texts", "Dropped", "Seconds", "Processor seconds"]
+    yield markdown(heading, table)
+
+
+def _times(scorer: Scorer, texts: list[str], sizes: Sequence[int]) -> Iterator[list[str]]:
     seen = scorer.collection("seen", create=True)
-    scorer.dedupe(texts[:50])  # loads the judge
-    for size in _SIZES:
+    for size in sizes:
         stored = range(_NEW_ROWS + len(seen), _NEW_ROWS + size)
         seen.add([{"id": number, "text": texts[number]} for number in stored])
-        started = time.process_time()
-        result = seen.dedupe(texts[:_NEW_ROWS])
-        table.append([f"{size:,}", len(result.dropped), f"{time.process_time() - started:.1f}"])
-    yield markdown(["Stored texts", f"Dropped of {_NEW_ROWS:,}", "Processor seconds"], table)
+        seen.dedupe(texts[-50:])  # loads the model's parts
+        started = time.perf_counter(), time.process_time()
+        dropped = scorer.collection("seen").dedupe(texts[:_NEW_ROWS]).dropped
+        seconds = time.perf_counter() - started[0], time.process_time() - started[1]
+        yield [f"{size:,}", str(len(dropped)), *(f"{s:.1f}" for s in seconds)]

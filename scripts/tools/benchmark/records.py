@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -12,8 +13,9 @@ import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from scorer import Columns
+from scorer import Columns, Scorer
 from scorer.matching.assignment import best_first
+from scorer.records.kinds import words_of
 from tools.benchmark.context import Context, output_of
 from tools.gold import DATA
 from tools.markdown import markdown
@@ -79,16 +81,17 @@ def read_case(name: str) -> Case:
     return Case(tables, set(zip(matches.left, matches.right, strict=True)))
 
 
-def measure(context: Context) -> Iterator[str]:
-    def ours(case: Case) -> Pairs:
-        tables: Any = case.tables
-        matches = context.scorer.pairs(*tables, columns=ALL, one_to_one=len(tables) > 1)
-        return {(match.left, match.right) for match in matches if match.decision == "match"}
+def matched(scorer: Scorer, case: Case) -> Pairs:
+    tables: Any = case.tables
+    matches = scorer.pairs(*tables, columns=ALL, one_to_one=len(tables) > 1)
+    return {(match.left, match.right) for match in matches if match.decision == "match"}
 
-    rows = []
+
+def measure(context: Context) -> Iterator[str]:
+    ours, rows = partial(matched, context.scorer), []
     for name in TABLES:
         case = read_case(name)
-        (found, seconds), (ranked, tfidf_seconds) = _timed(ours, case), _timed(_tfidf, case)
+        (found, seconds), (ranked, tfidf_seconds) = _timed(ours, case), _timed(tfidf, case)
         linked, splink_seconds = _splink(context, case)
         at_even_odds = case.f1(pair[:2] for pair in linked if pair[2] >= 0)
         figures = case.f1(found), case.best_f1(ranked), at_even_odds, case.best_f1(linked)
@@ -100,8 +103,11 @@ def measure(context: Context) -> Iterator[str]:
     for name in TABLES[:3]:
         case = read_case(name).without_partners()
         found, count = ours(case), sum(map(len, case.tables))
-        rows.append([name, f"{count:,}", str(len(found)), f"{2 * len(found) / count:.1%}"])
-    yield markdown(["With partners removed", "Rows", "Matches", "Rows matched"], rows)
+        names = [dict(zip(t.id, map(words_of, t.iloc[:, 1]), strict=True)) for t in case.tables]
+        namesakes = sum(names[0][a] == names[-1][b] for a, b in found)
+        rows.append([name, f"{count:,}", len(found), f"{2 * len(found) / count:.1%}", namesakes])
+    heading = ["With partners removed", "Rows", "Matches", "Rows matched", "Matches of one title"]
+    yield markdown(heading, rows)
 
 
 def reviewed(context: Context) -> Iterator[str]:
@@ -149,7 +155,7 @@ def _timed(work: Callable[[Case], Any], case: Case) -> tuple[Any, float]:
     return work(case), time.process_time() - started
 
 
-def _tfidf(case: Case) -> Ranked:
+def tfidf(case: Case) -> Ranked:
     texts = [[" ".join(row) for row in t.drop(columns="id").to_numpy()] for t in case.tables]
     model = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True)
     model.fit([text for table in texts for text in table])

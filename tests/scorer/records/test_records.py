@@ -135,6 +135,49 @@ def test_in_a_few_rows_a_respelling_is_merged_and_a_housemate_is_not(scorer):
     assert scorer.dedupe(rows, columns=ALL).kept == (1, 2, 3)
 
 
+def _with_neighbours(change):
+    """People, a neighbour of each of the first twenty, and forty typed in again."""
+    rows = [p | {"etage": str(n % 9)} for n, p in enumerate(people(200))]
+    others = [p | change(p, rows[-n]) | {"id": f"n{n}"} for n, p in enumerate(rows[:20], 1)]
+    return rows + others + [p | {"id": p["id"] + "b"} for p in with_typos(rows[10:50])]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda p, other: {"first": other["first"]},
+        lambda p, other: {"etage": str(int(p["etage"]) + 1)},
+        lambda p, other: {"street": "1" + p["street"]},
+    ],
+)
+def test_in_a_large_table_one_swapped_value_keeps_rows_apart(scorer, change):
+    result = scorer.dedupe(_with_neighbours(change), columns=ALL)
+    assert {(d.id, d.kept) for d in result.dropped} == {(f"p{n}b", f"p{n}") for n in range(10, 50)}
+    assert [pair.conflicts[0].kind for pair in result.held] == ["value"] * 20
+
+
+def test_a_column_that_changes_between_duplicates_keeps_none_apart(scorer):
+    draw, rows = random.Random(0), people(200)
+    rows += [p | {"id": p["id"] + "b"} for p in with_typos(rows[:40]) + rows[40:50]]
+    rows = [p | {"clerk": draw.choice(["Ada", "Ben", "Cy"])} for p in rows]
+    assert len(scorer.dedupe(rows, columns=ALL).kept) == 200
+
+
+def test_values_in_the_wrong_columns_still_match(scorer):
+    ours = people(100)
+    theirs = [p | {"first": p["dob"], "dob": p["street"], "street": p["first"]} for p in ours[:10]]
+    theirs += with_typos(ours[10:60])
+    matches = scorer.pairs(ours, theirs, columns=ALL, one_to_one=True)
+    assert ids(matches) == {(p["id"], p["id"]) for p in theirs}
+
+
+def test_a_price_does_not_outweigh_the_only_text(scorer):
+    rows = people(60)
+    texts = [" ".join(p["first"] for p in rows[n:] + rows[:n]) for n in range(60)]
+    table = [{"about": text, "price": f"{n}.99"} for n, text in enumerate(texts)]
+    assert scorer.dedupe(table, columns=ALL).cut.weights["about"] > 0.7
+
+
 def test_sentences_agree_by_meaning(scorer):
     said = ["I forgot my password", "Where is my parcel now?", "I have forgotten my password"]
     result = scorer.dedupe([{"text": text, "team": "web"} for text in said], columns=ALL)

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from people import people, with_typos
 from scorer import Columns, InputError
+from scorer.matching.text_cut import taught_threshold
 from scorer.server.review import review_application
 from serving import serving
 
@@ -121,7 +122,7 @@ def test_a_refused_partner_makes_way_for_the_next(scorer, path):
 
 
 def test_decisions_teach_which_column_matters(scorer, path):
-    twins = [p | {"id": p["id"] + "b", "first": "Zed" + p["last"][::-1]} for p in people(12)]
+    twins = [p | {"id": p["id"] + "b", "first": " ".join(p["last"][::-1])} for p in people(12)]
     review = scorer.review(people(40) + twins, decisions=path, columns=ALL)
     before = review.result()
     for number in range(8):
@@ -184,3 +185,30 @@ def test_the_command_needs_its_token_and_a_kill_loses_nothing(tmp_path, path, sc
         finally:
             server.send_signal(signal.SIGKILL)
     assert "p0b" in scorer.dedupe(tmp_path / "a.csv", columns=ALL, decisions=path).kept
+
+
+def test_decisions_move_the_threshold_of_texts_unless_one_is_given(scorer, tmp_path):
+    pairs = [
+        ("I forgot my password", "I can't remember my password"),
+        ("The match has been cancelled.", "The game was called off."),
+        ("Can I get my money back?", "Can I get a refund?"),
+        ("How do I change my delivery address?", "How can I update my shipping address?"),
+        ("Visitors must sign in.", "Guests have to sign in."),
+    ]
+    texts = [text for pair in pairs for text in pair] + [pairs[0][0]]
+    review = scorer.review(texts, decisions=(path := tmp_path / "decisions.csv"))
+    review.decide(3, 4, same=False)
+    assert review.standing().threshold == 4
+    review.decide(5, 6, same=False)
+    review.decide(7, 8, same=False)
+    assert 4 < review.standing().threshold < scorer.score(*pairs[4]).score
+    result = scorer.dedupe(texts, decisions=path)
+    assert result.threshold == review.standing().threshold
+    assert {(9, 10), (1, 11)} <= {(d.kept, d.id) for d in result.dropped}
+    assert f"moved the threshold to {result.threshold:g}" in result.warnings[-1]
+    assert scorer.dedupe(texts, decisions=path, threshold=4).threshold == 4
+
+
+def test_decisions_lower_the_threshold_too():
+    assert taught_threshold(4, [3.5] * 20, [True] * 20) < 3.7
+    assert taught_threshold(4, [], []) == taught_threshold(4, [0.5] * 20, [True] * 20) == 4
