@@ -45,7 +45,8 @@ class Item:
     @classmethod
     def from_json(cls, text: str) -> Self:
         stored = dict(json.loads(text))
-        return cls(**stored | {"fields": tuple(stored.get("fields", ()))})
+        stored["fields"] = tuple(stored.get("fields", ()))
+        return cls(**stored)
 
 
 class Near(NamedTuple):

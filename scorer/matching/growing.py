@@ -71,8 +71,9 @@ class NewRows:
         dropped = {}
         for row in found.dropped:
             if row.id not in own and row.id not in added:
-                parts: dict[str, Any] = {"kept": own.get(row.kept, row.kept)}
-                dropped[row.id] = kind(**vars(row) | parts | {"in_collection": row.kept in own})
+                parts: dict[str, Any] = vars(row) | {"kept": own.get(row.kept, row.kept)}
+                parts["in_collection"] = row.kept in own
+                dropped[row.id] = kind(**parts)
         self._refuse_taken([key for key in holders if key not in dropped and key not in added])
         if added:
             self.warnings.append(

@@ -63,8 +63,9 @@ class Swaps:
     def conflicts(self, pairs: Array) -> Array:
         """(pair, field): whether the field has a swap that keeps the rows apart."""
         changes = self._changes(pairs)
-        swapped: Array = (_swaps(changes) & self._is_strict).any(axis=2)
-        return swapped & self._are_close(changes)[:, None]
+        is_close = self._are_close(changes)[:, None]
+        swapped: Array = (_swaps(changes) & self._is_strict).any(axis=2) & is_close
+        return swapped
 
     def _strict(self, alike: Array, best: Array) -> Array:
         """(field, kind of swap)."""
@@ -142,7 +143,8 @@ class Swaps:
 
 def _swaps(changes: Array) -> Array:
     """(pair, field, kind of swap)."""
-    return (changes[:, :, None] & _SWAPS) > 0
+    swaps: Array = (changes[:, :, None] & _SWAPS) > 0
+    return swaps
 
 
 def _is_respelt(word: str, others: Sequence[str], joined: str, rows: Counter[str]) -> bool:

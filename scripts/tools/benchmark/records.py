@@ -105,7 +105,8 @@ def measure(context: Context) -> Iterator[str]:
         found, count = ours(case), sum(map(len, case.tables))
         names = [dict(zip(t.id, map(words_of, t.iloc[:, 1]), strict=True)) for t in case.tables]
         namesakes = sum(names[0][a] == names[-1][b] for a, b in found)
-        rows.append([name, f"{count:,}", len(found), f"{2 * len(found) / count:.1%}", namesakes])
+        share = f"{2 * len(found) / count:.1%}"
+        rows.append([name, f"{count:,}", str(len(found)), share, str(namesakes)])
     heading = ["With partners removed", "Rows", "Matches", "Rows matched", "Matches of one title"]
     yield markdown(heading, rows)
 
