@@ -11,6 +11,7 @@ from huggingface_hub import constants, errors
 from indexer.disk import cache_folder
 from indexer.errors import ModelError, SamesenseError, UnavailableError
 
+_LISTING = "the list of files"
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
 
 
@@ -32,15 +33,16 @@ def look_up(repository: str, revision: str) -> tuple[str, list[str]]:
     try:
         found = hub.model_info(repository, revision=revision, timeout=30)
     except Exception as error:
-        raise _explained(error, repository, revision, "the settings") from error
+        raise _explained(error, repository, revision, _LISTING) from error
     return str(found.sha), [file.rfilename for file in found.siblings or ()]
 
 
 def _explained(error: BaseException, repository: str, revision: str, name: str) -> SamesenseError:
     def failure(cause: str, remedy: str) -> UnavailableError:
+        copy = f"copy {cache_folder()} from a machine that has run: samesense download"
         return UnavailableError(
-            f"Could not download {name} of the encoder {repository}: {cause}. {remedy}, or copy "
-            f"{cache_folder()} from a machine that has run: samesense download"
+            f"Could not download {name} of the encoder {repository}: {cause}. {remedy}, or "
+            + ("give the encoder's folder." if name == _LISTING else copy)
         )
 
     if isinstance(error, errors.LocalEntryNotFoundError):
