@@ -61,6 +61,11 @@ def precise():
 
 
 @pytest.fixture(scope="session")
+def multilingual():
+    return Scorer.load("multilingual")
+
+
+@pytest.fixture(scope="session")
 def fast():
     return Scorer.load("fast")
 

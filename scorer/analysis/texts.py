@@ -36,6 +36,7 @@ class Resources:
         large_encoder: Encoder | None = None,
         editions: Mapping[str, str] | None = None,
         *,
+        any_language: bool = False,
         reads_cores: bool = False,
         screens: bool = False,
     ) -> None:
@@ -43,6 +44,8 @@ class Resources:
         """Whether markup, and what the two texts of a pair share, are set aside first."""
         self.screens = screens
         """Whether the rules read only the pairs that are close."""
+        self.any_language = any_language
+        """Whether the rules read other languages than English."""
         self.knowledge = knowledge
         self.encoder = encoder
         self.judge = judge

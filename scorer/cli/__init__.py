@@ -48,7 +48,7 @@ class _Command(TyperCommand):
 
 
 app = typer.Typer(
-    help="How close two English texts are in meaning, from 0 to 5.",
+    help="How close two texts are in meaning, from 0 to 5.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -14,7 +14,7 @@ def download(
     model: Annotated[
         str | None,
         Option(
-            metavar="default|precise|fast|PATH",
+            metavar="default|precise|fast|multilingual|PATH",
             help="Only this model's. Default: every shipped one.",
         ),
     ] = None,

@@ -30,7 +30,7 @@ ModelName = Annotated[
     str | None,
     Option(
         "--model",
-        metavar="default|precise|fast|PATH",
+        metavar="default|precise|fast|multilingual|PATH",
         help="A shipped model, or one from train. Default: $SAMESENSE_MODEL, else default.",
     ),
 ]

@@ -26,7 +26,12 @@ def findings_of(pairs: Pairs) -> list[Findings]:
 def edits_of(pairs: Pairs) -> list[Edits]:
     meaning_of, text = pairs.analysis.resources.remembering(look_up), pairs.shared(_texts)
     wording = cache(lambda number: Wording(pairs.analysis.texts[number], text(number)))
-    return _each(pairs, lambda a, b: edits_between(wording(a), wording(b), meaning_of), NO_EDITS)
+    edits = _each(pairs, lambda a, b: edits_between(wording(a), wording(b), meaning_of), NO_EDITS)
+    if pairs.analysis.resources.any_language:
+        from scorer.conflicts.any_language import with_foreign_edits
+
+        return with_foreign_edits(pairs, edits, pairs.shared(findings_of))
+    return edits
 
 
 def _texts(pairs: Pairs) -> Callable[[int], Text]:
@@ -35,5 +40,10 @@ def _texts(pairs: Pairs) -> Callable[[int], Text]:
 
 
 def _each(pairs: Pairs, read: Callable[[int, int], Found], unread: Found) -> list[Found]:
-    both = zip(pairs.sides.tolist(), pairs.shared(worth_reading).tolist(), strict=True)
+    wanted = pairs.shared(worth_reading).tolist()
+    if pairs.analysis.resources.any_language:
+        from scorer.conflicts.any_language import english_rows
+
+        wanted = pairs.shared(english_rows)
+    both = zip(pairs.sides.tolist(), wanted, strict=True)
     return [read(a, b) if is_wanted else unread for (a, b), is_wanted in both]

@@ -12,9 +12,10 @@ from rapidfuzz.distance import LCSseq
 
 from indexer.arrays import Array, largest, unit_rows
 from indexer.progress import Progress, counted
-from indexer.text.tokens import folded_tokens, terms_of
+from indexer.text.tokens import term_of
 from scorer.documents.sentences import Sentence, wording
 from scorer.encoders import Encoder, embeddings
+from scorer.text.scripts import tokens_of
 
 _CANDIDATES = 3
 _MOST_PARTS = 4
@@ -94,7 +95,7 @@ class _Leftovers:
     def __init__(self, texts: Sequence[str], places: set[int], vectors: Array) -> None:
         self.places, self.vectors = sorted(places), vectors
         self._row = {place: row for row, place in enumerate(self.places)}
-        self.terms = {at: Counter(terms_of(texts[at]) or folded_tokens(texts[at])) for at in places}
+        self.terms = {at: Counter(_terms(texts[at])) for at in places}
 
     def runs_with(self, place: int) -> Iterator[range]:
         for length in range(2, _MOST_PARTS + 1):
@@ -109,6 +110,11 @@ class _Leftovers:
         """Whether each sentence of the run takes a fair share of its terms from these."""
         parts = (self.terms[at] for at in run)
         return all((its & terms).total() >= _LEAST_SHARED_BY_A_PART * its.total() for its in parts)
+
+
+def _terms(sentence: str) -> list[str]:
+    forms = [token.form for token in tokens_of(sentence)]
+    return list(filter(None, map(term_of, forms))) or forms
 
 
 def _edits(

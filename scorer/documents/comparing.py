@@ -9,7 +9,6 @@ from rapidfuzz.distance import Indel
 
 from indexer.errors import InputError
 from indexer.progress import Progress, counted
-from indexer.text.tokens import located_tokens
 from scorer.documents.alignment import Link, align, in_order
 from scorer.documents.changes import Change, Comparison, Kind, Line, Place
 from scorer.documents.reading import Document
@@ -17,6 +16,7 @@ from scorer.documents.sentences import Sentence, sentences_of, wording
 from scorer.engine import Engine
 from scorer.engine.decision import Decision
 from scorer.limits import MAX_DOCUMENT_SENTENCES, MAX_SCORE
+from scorer.text.scripts import tokens_of
 from scorer.text.spans import Span
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
@@ -122,7 +122,7 @@ def _change(kind: Kind, old: _Version, new: _Version, link: Link) -> Change:
 
 def _differences(text1: str, text2: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
     """The runs of words that only one text has."""
-    first, second = located_tokens(text1), located_tokens(text2)
+    first, second = tokens_of(text1), tokens_of(text2)
     steps = Indel.opcodes(
         [text1[token.start : token.end] for token in first],
         [text2[token.start : token.end] for token in second],

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import is_blank
 from scorer.documents.markup import Paragraph
+from scorer.text.scripts import SPACELESS, without_idle_spaces
 from scorer.text.spans import tidy
 
 _NUMBERING = re.compile(
@@ -27,8 +28,14 @@ _NUMBERING = re.compile(
 _NUMBER_ALONE = re.compile(
     r"(?i:section|article|clause|chapter|part|\u00a7) ?(?:\d+(?:\.\d+)*|[IVXL]+)[.:]?"
 )
-_LINE_ENDS = re.compile(r"(?:[.:;!?][\"')\u201d\u2019]*|[;,] (?:and|or))$")
-_STOP = re.compile(r"[.!?][\"')\]\u201d\u2019]* |[\u3002\uff01\uff1f] ?(?=.)")
+_LINE_ENDS = re.compile(
+    r"(?:[.:;!?\u3002\uff01\uff1f\u061f\u0964][\"')\u201d\u2019]*|[;,] (?:and|or))$"
+)
+_STOP = re.compile(
+    r"[.!?\u061f\u06d4\u0964\u0589\u1362][\"')\]\u201d\u2019\u00bb]* "
+    r"|[\u3002\uff01\uff1f]++[\u300d\u300f\u201d\uff09]*+ ?(?=.)"
+    r"|(?<=[\u0e01-\u0e4e]{20}) (?=[\u0e01-\u0e44])"  # Thai ends a sentence with only a space
+)
 _ABBREVIATION = re.compile(
     r"(?:^|[^\w'\u2019])(?:[^\W\d]|mrs?|ms|dr|prof|st|mt|jr|sr|vs|cf|ca|al|inc|ltd|co|corp|gen|lt|col|"
     r"capt|rev|approx|dept|incl)$",
@@ -55,7 +62,7 @@ class Sentence:
 
 def wording(text: str) -> str:
     """Equal for texts that differ only in where their lines were broken."""
-    return _WRAPPED_DASH.sub("", text)
+    return without_idle_spaces(_WRAPPED_DASH.sub("", text))
 
 
 def sentences_of(paragraphs: Sequence[Paragraph]) -> list[Sentence]:
@@ -97,10 +104,13 @@ def _unwrapped(paragraph: Paragraph) -> Iterator[Paragraph]:
         return
     if not (lines := list(filter(None, map(tidy, paragraph.text.split("\n"))))):
         return
-    width = max([_NARROWEST_WRAP, *(len(line) for line in lines if " " in line)])
+    width = max(
+        [_NARROWEST_WRAP, *(len(its) for its in lines if " " in its or SPACELESS.match(its))]
+    )
     joined, number = [lines[0]], paragraph.number
     for above, line in pairwise(lines):
-        had_room = len(above) + len(line.split(" ", 1)[0]) < 0.7 * width
+        next_word = line[0] if SPACELESS.match(line) else line.split(" ", 1)[0]
+        had_room = len(above) + len(next_word) < 0.7 * width
         has_ended = had_room and above.rsplit(" ", 1)[-1] not in STOP_WORDS
         if mark := _NUMBERING.match(line):
             opening = _NUMBERING.match(joined[0])
@@ -111,10 +121,18 @@ def _unwrapped(paragraph: Paragraph) -> Iterator[Paragraph]:
             may_end = len(above.split()) <= _WORDS_OF_A_HEADING or bool(_LINE_ENDS.search(above))
             is_new = has_ended and may_end and not line[0].islower()
         if is_new:
-            yield Paragraph(" ".join(joined), number=number)
+            yield Paragraph(_joined(joined), number=number)
             joined, number = [], ""
         joined.append(line)
-    yield Paragraph(" ".join(joined), number=number)
+    yield Paragraph(_joined(joined), number=number)
+
+
+def _joined(lines: Sequence[str]) -> str:
+    """With a space at each break, unless the script has none."""
+    breaks = (
+        without_idle_spaces(f"{above[-1]} {line[0]}")[1:-1] for above, line in pairwise(lines)
+    )
+    return "".join(map(str.__add__, ["", *breaks], lines))
 
 
 def _follows(earlier: re.Match[str] | None, mark: re.Match[str]) -> bool:

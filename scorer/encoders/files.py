@@ -58,7 +58,7 @@ MPNET = EncoderSpec(
 MULTILINGUAL = EncoderSpec(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    (3, 6, 9, 12),
+    (6, 9, 12),
     verbatim=True,
 )
 INFERENCE = EncoderSpec(

@@ -7,7 +7,8 @@ import numpy as np
 
 from indexer.arrays import find_sorted
 from indexer.stores import KnowledgeBase
-from indexer.text.tokens import located_tokens
+from indexer.text.tokens import is_blank, located_tokens
+from scorer.aligners.mutual import link_words, tokens_read
 from scorer.aligners.shown import link_tokens
 from scorer.analysis import Resources
 from scorer.engine.contributions import contributions
@@ -99,6 +100,8 @@ def reported_fields(explain: bool) -> list[str]:
 
 
 def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Explanation]:
+    # A knowledge base would take the words of other languages for its own.
+    has_concepts = not extractor.resources.any_language or "esa" in model.system.features
     for row, result in enumerate(results_of(batch, model, extractor)):
         pair = batch.pairs[row]
         base, points = contributions(model, pair, extractor.names, batch.table[row])
@@ -121,13 +124,17 @@ def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterato
             alignment=links,
             leftover1=leftovers[0],
             leftover2=leftovers[1],
-            concepts=_shared_concepts(pair, extractor.resources.knowledge),
+            concepts=_shared_concepts(pair, extractor.resources.knowledge) if has_concepts else (),
         )
 
 
 def _alignment(pair: Pair, resources: Resources) -> tuple[tuple[Link, ...], list[tuple[Span, ...]]]:
-    texts = [located_tokens(text) for text in pair]
-    found = sorted(link_tokens(texts[0], texts[1], resources), key=lambda link: link[0].start)
+    if resources.any_language and (encoder := resources.encoder):
+        texts = [[] if is_blank(text) else tokens_read(text, encoder) for text in pair]
+        found = list(link_words(texts[0], texts[1], encoder))
+    else:
+        texts = [located_tokens(text) for text in pair]
+        found = sorted(link_tokens(texts[0], texts[1], resources), key=lambda link: link[0].start)
     links = tuple(
         Link(Span.of(pair[0], a.start, a.end), Span.of(pair[1], b.start, b.end), similarity)
         for a, b, similarity in found

@@ -82,6 +82,7 @@ class Extractor:
             judge,
             large,
             system.resources,
+            any_language=Needs.ANY_LANGUAGE in system.needs,
             reads_cores=Needs.CORES in system.needs,
             screens="screen" in system.features,
         )

@@ -12,10 +12,11 @@ from scorer.engine.decision import THRESHOLD, Decision, decide
 from scorer.engine.extraction import Batch, Extractor
 from scorer.limits import MAX_SCORE
 from scorer.systems import Model
-from scorer.text.languages import UNKNOWN_WORDS, why_unreadable
+from scorer.text.languages import NO_WORDS, NOT_ENGLISH, UNKNOWN_WORDS, why_unreadable
 from scorer.text.markup import readable
 
 _SIDES = ("first", "second")
+_REMEDY = " For other languages, use --model multilingual."
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,13 @@ def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Res
     )
     respelt = {row for row, its in zip(batch.rows, edits, strict=False) if its.is_respelling}
 
+    unchecked = _unchecked_warnings(batch) if extractor.resources.any_language else {}
+
     @cache
     def problem_of(text: str) -> str:
         text = readable(text).text if extractor.resources.reads_cores else text
+        if extractor.resources.any_language:
+            return "" if any(map(str.isalnum, text)) else NO_WORDS
         return why_unreadable(text, knows, knowledge)
 
     for row, (pair, score) in enumerate(zip(batch.pairs, scores.tolist(), strict=True)):
@@ -92,11 +97,25 @@ def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Res
             harmless = (UNKNOWN_WORDS,) if row in respelt else ()
             warnings = tuple(
                 f"The {side} text {problem}, so the score means little."
+                + _REMEDY * (problem == NOT_ENGLISH)
                 for side, problem in zip(_SIDES, map(problem_of, pair), strict=True)
                 if problem and not problem.startswith(harmless)
             )
             low, high = (0.0, MAX_SCORE) if warnings else intervals[row]
+            if row in unchecked and row not in respelt:
+                warnings += (unchecked[row],)
             yield Result(score, (low, high), conflicts[row], warnings)
+
+
+def _unchecked_warnings(batch: Batch) -> dict[int, str]:
+    from scorer.conflicts.any_language import unchecked_languages
+
+    names = unchecked_languages(batch.usable) if batch.usable else []
+    return {
+        row: f"Denials cannot be checked in {' or '.join(its)}, so one text may deny the other."
+        for row, its in zip(batch.rows, names, strict=True)
+        if its
+    }
 
 
 def _blank_warnings(pair: tuple[str, str]) -> tuple[str, ...]:

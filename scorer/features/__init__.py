@@ -30,6 +30,8 @@ class Needs(Flag):
     LARGE_ENCODER = auto()
     CORES = auto()
     """Every group of the system reads the texts without their markup and shared wrappers."""
+    ANY_LANGUAGE = auto()
+    """The rules of the system read texts in other languages than English too."""
     PARSER = auto()
     LSA = auto()
     SPACES = auto()
@@ -52,6 +54,7 @@ GROUPS = {
     "edits": Needs.NOTHING,
     "cores": Needs.CORES,
     "judgement": Needs.ENCODER | Needs.JUDGE,
+    "languages": Needs.ENCODER | Needs.ANY_LANGUAGE,
     "esa": Needs.NOTHING,
     "distributional": Needs.LSA,
     "inference": Needs.JUDGE,

@@ -1,6 +1,7 @@
 """The default learner: a Gaussian process, built to hold up on domains that it has not seen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatch
 from typing import Any, Self
 
 import numpy as np
@@ -39,6 +40,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     anchor : the column that is a fair prediction by itself. Its slope is not shrunk.
     anchor_share : the share of the prediction left to a straight line through the anchor.
     context : the prefix of the context columns' names.
+    ignored : patterns, as for file names, of columns that are not to be learnt from.
     noise : the variance of the labels' error, relative to the kernel's.
     gamma, context_gamma, context_weight : the kernel's settings; see `Kernel`.
     measure_axes, context_axes : how many principal components of each the kernel sees.
@@ -52,6 +54,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         anchor: str | None = None,
         anchor_share: float = 0.0,
         context: str | tuple[str, ...] | None = None,
+        ignored: Sequence[str] = (),
         noise: float = 0.27,
         gamma: float = 0.4,
         context_gamma: float = 1.0,
@@ -65,6 +68,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.anchor = anchor
         self.anchor_share = anchor_share
         self.context = context
+        self.ignored = ignored
         self.noise = noise
         self.gamma = gamma
         self.context_gamma = context_gamma
@@ -81,6 +85,9 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         is_context = np.array([bool(self.context) and n.startswith(self.context) for n in names])
         is_anchor = np.array([name == self.anchor for name in names])
         is_measure = ~is_context
+        if self.ignored:
+            features = features * [not any(fnmatch(n, p) for p in self.ignored) for n in names]
+            features = features.astype(np.float32)
         sets = np.zeros(len(labels), int) if data_sets is None else np.unique_inverse(data_sets)[1]
         noise = self.noise / _balance(sets)
 

@@ -48,15 +48,20 @@ class ConflictFinder:
         return found
 
     def _between(self, cells: list[Pair], kind: Kind) -> list[tuple[Conflict, ...]]:
+        any_language = self._engine.extractor.resources.any_language
         if kind is Kind.PROSE:
-            return list(map(_of_sentences, cells, self._engine.results(cells)))
-        every = conflicts_in(Pairs(cells, self._rules), ())
+            results = zip(cells, self._engine.results(cells), strict=True)
+            return [_of_sentences(*both, is_strict=any_language) for both in results]
+        if any_language:  # its rules need its encoder
+            every = [result.conflicts for result in self._engine.results(cells)]
+        else:
+            every = conflicts_in(Pairs(cells, self._rules), ())
         return [tuple(c for c in conflicts if c.kind in _OF_NAMES) for conflicts in every]
 
 
-def _of_sentences(cells: Pair, result: Result) -> tuple[Conflict, ...]:
+def _of_sentences(cells: Pair, result: Result, *, is_strict: bool) -> tuple[Conflict, ...]:
     """Sentences that look alike count for a match, so the model must find them the same."""
-    if result.conflicts or result.score >= THRESHOLD:
+    if result.conflicts or (result.score >= THRESHOLD and not (is_strict and result.warnings)):
         return result.conflicts
     return (_of_whole_cells("meaning", cells),)
 

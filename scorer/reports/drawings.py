@@ -1,15 +1,17 @@
 """Where the marks of each chart go. The templates turn them into SVG."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
-from unicodedata import east_asian_width
+from unicodedata import category, east_asian_width
 
 import numpy as np
 
 from indexer.arrays import Array
-from indexer.text.tokens import located_tokens
 from scorer.limits import MAX_SCORE
 from scorer.reports.marking import JOINED_EMOJI, MarkedText
+from scorer.text.excerpts import Place
+from scorer.text.scripts import is_right_to_left, token_places
 
 _LETTER, _PADDING, _GAP = 8.4, 10, 5
 _MOST_POINTS = 3000
@@ -38,25 +40,51 @@ class Step(NamedTuple):
 
 def alignment(texts: Sequence[MarkedText], linked: Iterable[tuple[int, int, float]]) -> Alignment:
     """`linked` has where each link's word starts in the two texts, and their similarity."""
-    boxes: list[dict[int, Box]] = [{}, {}]
-    for side, marked in enumerate(texts):
-        text, marks, left = marked.text, marked.roles(), 0.0
-        whole = {at: e.span() for e in JOINED_EMOJI.finditer(text) for at in range(*e.span())}
-        for _, start, end in located_tokens(text):
-            first, end = whole.get(start, (start, end))
-            if first not in boxes[side]:
-                columns = sum(1 + (east_asian_width(letter) == "W") for letter in text[first:end])
-                columns = min(columns, 2) if start in whole else columns
-                box = Box(text[first:end], marks[first], left, columns * _LETTER + _PADDING)
-                boxes[side][first], left = box, left + box.width + _GAP
-            boxes[side][start] = boxes[side][first]
+    boxes = list(map(_boxes, texts))
+    rows = [list(dict.fromkeys(row.values())) for row in boxes]
+    width = max([1, *(box.left + box.width for row in rows for box in row)])
 
-    def middle(box: Box) -> float:
+    def placed(side: int, box: Box) -> Box:
+        is_mirrored = is_right_to_left(texts[side].text)
+        return box._replace(left=width - box.left - box.width) if is_mirrored else box
+
+    def middle(side: int, start: int) -> float:
+        box = placed(side, boxes[side][start])
         return box.left + box.width / 2
 
-    links = [(middle(boxes[0][a]), middle(boxes[1][b]), similarity) for a, b, similarity in linked]
-    rows = [list(dict.fromkeys(row.values())) for row in boxes]
-    return Alignment(rows, links, max([1, *(box.left + box.width for row in rows for box in row)]))
+    links = [(middle(0, a), middle(1, b), similarity) for a, b, similarity in linked]
+    return Alignment(
+        [[placed(at, box) for box in row] for at, row in enumerate(rows)], links, width
+    )
+
+
+def _boxes(marked: MarkedText) -> dict[int, Box]:
+    """The box that each character is in. With no spaces to go by, the marked spans are words."""
+    text, roles = marked.text, marked.roles()
+    cuts = {at for its in marked.spans.values() for span in its for at in (span.start, span.end)}
+    in_emoji = {at for e in JOINED_EMOJI.finditer(text) for at in range(e.start() + 1, e.end())}
+    places: list[Place] = []
+    for (start, end), goes_on in token_places(text):
+        if places and (start in in_emoji or (goes_on and start not in cuts)):
+            start = places.pop()[0]
+        while end in in_emoji:
+            end += 1
+        places.append((start, end))
+    boxes: dict[int, Box] = {}
+    left = 0.0
+    for (start, end), (until, _) in pairwise([*places, (len(text), 0)]):
+        box = Box(
+            text[start:end], roles[start], left, _columns(text[start:end]) * _LETTER + _PADDING
+        )
+        boxes |= dict.fromkeys(range(start, until), box)
+        left += box.width + _GAP
+    return boxes
+
+
+def _columns(word: str) -> int:
+    letters = (letter for letter in word if category(letter) not in ("Mn", "Cf"))
+    columns = sum(1 + (east_asian_width(letter) in "WF") for letter in letters)
+    return min(columns, 2) if JOINED_EMOJI.fullmatch(word) else columns
 
 
 def waterfall(base: float, points: Mapping[str, float]) -> tuple[list[Step], float, float]:

@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-from indexer.text.tokens import located_tokens, terms_of
+from indexer.text.tokens import terms_of
 from scorer.limits import MAX_SCORE
+from scorer.text.scripts import tokens_of
 from scorer.text.spans import Span
 
 _PICTURE = r"[^\w\s][\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
@@ -28,6 +29,7 @@ _GROUPS = {
     "distributional": ("word company", "whether their words occur in the same company"),
     "inference": ("inference", "whether one text follows from the other, or denies it"),
     "edits": ("small edits", "the few words, codes or signs in which near copies differ"),
+    "languages": ("denials and values", "the denials, numbers and letters of the two texts"),
     "cores": ("shared wrapping", "markup, greetings and signatures that both texts have"),
     "judgement": ("judge", "whether a second model finds that the texts agree, or contradict"),
     "quick_embedding": ("overall meaning", "how close the sums of the texts' word vectors are"),
@@ -69,7 +71,7 @@ class MarkedText(NamedTuple):
 
 def differences(text1: str, text2: str) -> list[MarkedText]:
     """The texts, each with the words that the other lacks there. A blank lacks nothing."""
-    texts, tokens = (text1, text2), [located_tokens(text1), located_tokens(text2)]
+    texts, tokens = (text1, text2), [tokens_of(text1), tokens_of(text2)]
     spans: list[list[Span]] = [[], []]
     forms = [[token.form for token in its] for its in tokens]
     for kind, *ends in SequenceMatcher(None, forms[0], forms[1]).get_opcodes():

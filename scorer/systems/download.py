@@ -24,7 +24,8 @@ def download(
         encoder_files(describe_encoder(encoder))
         if model is None:
             return cache_folder()
-    systems = map(System.named, SHIPPED) if model is None else [load_model(model).system]
+    english = (name for name in SHIPPED if name != "multilingual")  # its encoder is the largest
+    systems = map(System.named, english) if model is None else [load_model(model).system]
     # A system with no encoder of its own still needs MiniLM to find candidates.
     needed = (spec for system in systems for spec in (system.encoder or MINILM, *system.encoders))
     specs = [spec for spec in dict.fromkeys(needed) if spec.repository != STATIC.repository]

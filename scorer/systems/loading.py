@@ -53,6 +53,8 @@ def wrong_language(model: Model, store_name: str, knowledge: KnowledgeBase) -> s
 
 
 def warn_of_other_knowledge(model: Model, store_name: str, knowledge: KnowledgeBase) -> None:
+    if model.system.name == "multilingual":  # its learner ignores all that comes from a corpus
+        return
     if problem := wrong_language(model, store_name, knowledge):
         warnings.warn(problem, KnowledgeBaseWarning, stacklevel=3)
     elif model.knowledge_base != knowledge.manifest.fingerprint:

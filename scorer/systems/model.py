@@ -38,7 +38,8 @@ EARLIER_SCORE = "earlier_score"
 
 _BEST_IF_DIFFERENT = 4.99
 SHIPPED = {
-    name: Path(__file__).with_name(f"{name}.safetensors") for name in ("default", "precise", "fast")
+    name: Path(__file__).with_name(f"{name}.safetensors")
+    for name in ("default", "precise", "fast", "multilingual")
 }
 
 

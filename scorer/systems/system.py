@@ -11,7 +11,7 @@ from typing import Any, Self
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, store_at
 from scorer.aligners.editions import NEWEST
-from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, STATIC, EncoderSpec
+from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, MULTILINGUAL, STATIC, EncoderSpec
 from scorer.encoders.modules import Modules
 from scorer.features import GROUPS, Needs
 from scorer.features.sparsity import WEIGHTINGS
@@ -108,6 +108,10 @@ class System:
             key: _encoder(declared.get(key)) or usual if need in _needs(features) else None
             for key, (need, usual) in _ENCODERS.items()
         }
+        if "languages" in features:
+            encoders["encoder"] = _encoder(declared.get("encoder")) or MULTILINGUAL
+            if "edits" not in features or "judgement" in features:
+                raise InputError("the group 'languages' needs 'edits', and cannot have a judge.")
         if "judgement" in features:
             encoders["judge"] = _encoder(declared.get("judge")) or JUDGE
             if missing := set(_VERDICT_GROUPS) - set(features):

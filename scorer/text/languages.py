@@ -6,6 +6,8 @@ from indexer.stores import KnowledgeBase
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import folded_tokens, term_of, without_links
 
+NO_WORDS = "has no words"
+NOT_ENGLISH = "does not look like English"
 UNKNOWN_WORDS = "has mostly unknown words"
 
 _FOREIGN = frozenset(
@@ -26,17 +28,17 @@ def why_unreadable(
     tokens = folded_tokens(without_links(text))
     words = [token for token in tokens if token[0].isalpha() and token[-1].isalpha()]
     if not words:
-        return "" if any(token[0].isalnum() for token in tokens) else "has no words"
+        return "" if any(token[0].isalnum() for token in tokens) else NO_WORDS
     foreign = sum(word in _FOREIGN for word in words)
     unlisted = [word for word in words if not is_in_lexicon(word.removesuffix("'s"))]
     if foreign < 2 and 2 * len(unlisted) < len(words):
         return ""
     english = sum(word in STOP_WORDS and len(word) > 2 for word in words)
     if foreign > 2 * english and (foreign > 1 or len(unlisted) > 1) and 6 * foreign >= len(words):
-        return "does not look like English"
+        return NOT_ENGLISH
     is_latin = [word.isascii() for word in unlisted]
     if 2 * is_latin.count(False) >= len(words):
-        return "does not look like English"
+        return NOT_ENGLISH
     # Names are in no lexicon, but the corpus has met them.
     unknown = int((knowledge.document_frequencies(list(map(term_of, unlisted))) == 0).sum())
     is_lost = 2 * unknown > len(words) or (

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import regex
 
+from indexer.text.tokens import Token, fold, located_tokens
 from scorer.text.excerpts import Place
 
 _SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}--\p{Nd}]"
@@ -17,6 +18,8 @@ _TOKEN = regex.compile(
     rf"|{_RUN}(?:(?:['\u2019\u200c]|(?<=\d)[.,](?=\d)){_RUN})*"
     r"|[^\s\p{Cc}\p{Cf}\p{Cs}\ufe0f]"
 )
+_UNSPACED = rf"[{_SPACELESS}\u3001-\u303f\uff01-\uff1f]"
+_IDLE_SPACE = regex.compile(rf"(?V1)(?<={_UNSPACED}) | (?={_UNSPACED})")
 _LETTER = regex.compile(r"\X")
 _RIGHT_TO_LEFT = regex.compile(r"\P{L}*[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 
@@ -35,6 +38,18 @@ def token_places(text: str) -> Iterator[tuple[Place, bool]]:
                 yield letter.span(), letter.start() > match.start()
         else:
             yield match.span(), False
+
+
+def tokens_of(text: str) -> list[Token]:
+    """`located_tokens`, for a text in any script."""
+    if text.isascii():
+        return located_tokens(text)
+    return [Token(fold(text[start:end]), start, end) for (start, end), _ in token_places(text)]
+
+
+def without_idle_spaces(text: str) -> str:
+    """A space between two letters of a script with none is only where a line was broken."""
+    return text if text.isascii() else _IDLE_SPACE.sub("", text)
 
 
 def is_right_to_left(text: str) -> bool:

@@ -10,13 +10,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from indexer.text.tokens import folded_tokens, is_blank, located_tokens
+from indexer.text.tokens import is_blank
 from scorer.text.excerpts import Excerpt, Place
 from scorer.text.markup import readable
+from scorer.text.scripts import tokens_of
 
 _SENTENCE_END = re.compile(
     r"""(?:[!?]|[^\W\d]:|(?:[^\W\d_]{3}|[\d)\]"'])\.)["')]?\s+(?=\S)"""
-    r"(?<!(?i:mrs|inc|ltd|gen|sen|gov|rep|etc)\.\s)"
+    r"(?<!(?i:mrs|inc|ltd|gen|sen|gov|rep|etc)\.\s)|[\u3002\u061f\u0964]\s*+(?=\w)"
 )
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _LEAST_SHARED = 6
@@ -75,7 +76,7 @@ def _without_shared_sentences(first: Excerpt, second: Excerpt) -> Cores:
     if len(places[0]) == len(places[1]) == 1:
         return whole
     wordings = [
-        [tuple(folded_tokens(text.text[start:end])) for start, end in its_places]
+        [tuple(t.form for t in tokens_of(text.text[start:end])) for start, end in its_places]
         for text, its_places in zip((first, second), places, strict=True)
     ]
     # As written: folding would take "5 mW" for "5 MW".
@@ -122,7 +123,7 @@ def _without_shared_ends(cores: Cores) -> Cores:
     if a[:_LONG_RUN] != b[:_LONG_RUN] and a[-_LONG_RUN:] != b[-_LONG_RUN:]:
         return cores  # as for most pairs, and without reading their tokens
     for direction in (1, -1):
-        tokens = [located_tokens(text.text)[::direction] for text in texts]
+        tokens = [tokens_of(text.text)[::direction] for text in texts]
         written = [
             [text.text[token.start : token.end] for token in its_tokens]
             for text, its_tokens in zip(texts, tokens, strict=True)

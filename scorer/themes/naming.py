@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
@@ -35,8 +36,10 @@ class Description(NamedTuple):
 class _Vocabulary:
     """In how many of a theme's texts each term is, in each spelling, and before each other."""
 
-    def __init__(self, texts: Sequence[str], language: Language) -> None:
-        self.words_of = language.words_of
+    def __init__(self, texts: Sequence[str], language: Language, encoder: Encoder) -> None:
+        self.words_of = (
+            partial(_words_read, encoder) if encoder.spec.verbatim else language.words_of
+        )
         self.spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._neighbours = Counter[tuple[str, str]]()
         for text in texts:
@@ -66,11 +69,17 @@ class _Vocabulary:
         return [" ".join(map(self.word, run)) for run in runs]
 
 
+def _words_read(encoder: Encoder, text: str) -> list[str]:
+    """They keep their accents, and are words even in a script with no spaces."""
+    tokens = (token.lstrip().lower() for token in encoder.split(text))
+    return [token for token in tokens if token[:1].isalnum()]
+
+
 def describe(
     themes: Sequence[Sequence[str]], centres: Array, knowledge: KnowledgeBase, encoder: Encoder
 ) -> list[Description]:
     """Each theme is given as its texts, the most typical first. No two names are the same."""
-    vocabularies = [_Vocabulary(texts, knowledge.language) for texts in themes]
+    vocabularies = [_Vocabulary(texts, knowledge.language, encoder) for texts in themes]
     everywhere: defaultdict[str, float] = defaultdict(float)
     for vocabulary in vocabularies:
         for term, share in vocabulary.shares.items():

@@ -126,12 +126,12 @@ class Gold:
     @cached_property
     def training(self) -> list[DataSet]:
         """What the shipped model learns from, with every label on the 0-5 scale."""
-        sick = _sample(self.read("sick/train.tsv"), _SICK_PAIRS)
+        sick = sample(self.read("sick/train.tsv"), _SICK_PAIRS)
         candidates = [
             *self.semeval,
             _graded(sick, (1, 5), (0, 5)),
-            _graded(_sample(self.quora[0], _QUORA_PAIRS), (0, 1), _QUORA_GRADES),
-            _graded(_sample(self.paws[0], _PAWS_PAIRS), (0, 1), _PAWS_GRADES),
+            _graded(sample(self.quora[0], _QUORA_PAIRS), (0, 1), _QUORA_GRADES),
+            _graded(sample(self.paws[0], _PAWS_PAIRS), (0, 1), _PAWS_GRADES),
         ]
         forbidden = self.forbidden
         allowed = (keep(data, lambda pair: pair_key(pair) not in forbidden) for data in candidates)
@@ -145,6 +145,7 @@ class Gold:
     def forbidden(self) -> set[frozenset[str]]:
         """The keys of all the pairs that figures are reported on."""
         tests = [*self.folder.glob("conflicts/*.test.tsv"), *self.folder.glob("documents/*.tsv")]
+        tests += [*self.folder.glob("languages/*.tsv"), *self.folder.glob("languages/stsb-mt/*")]
         rows = (row for path in tests if ".train." not in path.name for row in self._fields(path))
         others = [*((first, second) for _, first, second in rows), *self.cases[0]]
         return _keys(self.held_out) | set(map(pair_key, others))
@@ -174,7 +175,7 @@ def _rows(data: DataSet, rows: Sequence[int]) -> DataSet:
     return DataSet(data.name, [data.pairs[row] for row in rows], data.labels[list(rows)])
 
 
-def _sample(data: DataSet, size: int) -> DataSet:
+def sample(data: DataSet, size: int) -> DataSet:
     return _rows(data, np.linspace(0, len(data.pairs) - 1, size).astype(int).tolist())
 
 

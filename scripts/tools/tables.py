@@ -25,6 +25,8 @@ from scorer.training.fitting import Examples
 
 FRESH = Option(help="Forget cached features and scores, as after a change of code.")
 _PAIRS_A_FILE = 1000
+_READ_BY_ALL = ("cores", "languages")
+"""These groups change what the others read."""
 
 
 def forget_tables() -> None:
@@ -52,8 +54,8 @@ class Tables:
         return Examples.of(data_sets, table, names, self.knowledge.manifest.fingerprint)
 
     def _compute(self, system: System, groups: tuple[str, ...], pairs: Sequence[Pair]) -> None:
-        cores = ("cores",) if "cores" in system.features and "cores" not in groups else ()
-        part = replace(system, features=(*groups, *cores))  # it changes what every group reads
+        always = (group for group in _READ_BY_ALL if group in system.features)
+        part = replace(system, features=tuple(dict.fromkeys([*groups, *always])))
         if Needs.LARGE_ENCODER in part.needs and Needs.ENCODER not in part.needs:
             part = replace(part, encoder=None)
         if Needs.JUDGE not in part.needs:

@@ -1,6 +1,6 @@
 """Train the shipped models on the starter. `default` also learns from what `precise` labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -67,7 +67,9 @@ def ship_fast(labelled: Sequence[DataSet], gold: Gold, progress: Progress) -> No
     print(f"Trained {system.name}@{model.fingerprint} on {len(examples.pairs):,} pairs.")
 
 
-def calibration_of(model: Model, examples: Examples) -> Calibration:
+def calibration_of(
+    model: Model, examples: Examples, is_read: Callable[[str], bool] = bool
+) -> Calibration:
     """From the errors on whole sources, each scored by a first stage that has seen none of it.
 
     Users' text is as new to the model as those sources are to such a stage.
@@ -86,7 +88,7 @@ def calibration_of(model: Model, examples: Examples) -> Calibration:
         scores.append(
             examples.take(rows[-1]).scores(replace(model, stages=(stage, *model.stages[1:])))
         )
-    tested = examples.take(np.concatenate(rows))
+    tested = examples.take(np.concatenate(rows)).keeping(is_read)
     return Calibration.fit(tested.names, tested.table, np.concatenate(scores), tested.labels)
 
 

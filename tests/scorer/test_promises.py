@@ -23,7 +23,7 @@ spaces = st.text(" \t\r\n\u00a0\u2003", min_size=1, max_size=3)
 few = settings(max_examples=25)
 
 
-@pytest.fixture(scope="session", params=["scorer", "precise", "fast"])
+@pytest.fixture(scope="session", params=["scorer", "precise", "fast", "multilingual"])
 def shipped(request):
     return request.getfixturevalue(request.param)
 

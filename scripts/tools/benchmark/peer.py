@@ -1,6 +1,6 @@
 """The peer as people use it: sentence-transformers at its defaults, then cosine.
 
-Usage: peer.py REPOSITORY REVISION download | score FILE | time FILE
+Usage: peer.py REPOSITORY REVISION download | encode FILE | score FILE | time FILE
 """
 
 import json
@@ -9,6 +9,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 from sentence_transformers import SentenceTransformer
 
 
@@ -26,6 +27,9 @@ def main(repository: str, revision: str, task: str, path: str = "") -> None:
         return list(model.similarity_pairwise(vectors[::2], vectors[1::2]).tolist())
 
     rows = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
+    if task == "encode":  # each line is one text
+        np.save(Path(path).with_suffix(".npy"), model.encode(rows))
+        return
     if task == "score":
         print(json.dumps(cosines(rows)))
         return

@@ -19,17 +19,17 @@ _CROSS_ENCODER = "cross-encoder/stsb-distilroberta-base", "6b71347df6e2b34246b53
 
 
 def measure(context: Context) -> Iterator[str]:
-    test = _distinct(context.gold.read("stsb/test.tsv").pairs)
+    test = distinct(context.gold.read("stsb/test.tsv").pairs)
     test_file = str(context.write_pairs("test.jsonl", test))
     one_file = str(context.write_pairs("one.jsonl", [_NEEDS_THE_JUDGE]))
     ours = [sys.executable, "-m", "tools.benchmark.timed", "default", test_file]
 
-    rates = _alternating(
+    rates = alternating(
         lambda command: len(test) / float(output_of(command)),
         [*context.peer, "time", test_file],
         ours,
     )
-    starts = _alternating(
+    starts = alternating(
         _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *_NEEDS_THE_JUDGE]
     )
     rows = [
@@ -44,7 +44,7 @@ def measure(context: Context) -> Iterator[str]:
             f"{starts[0] / starts[1]:.1f} times sooner",
         ],
     ]
-    questions = _distinct(context.gold.read("duplicates/quora.tsv").pairs)[:_MEMORY_ROWS]
+    questions = distinct(context.gold.read("duplicates/quora.tsv").pairs)[:_MEMORY_ROWS]
     for pairs in (questions[::10], questions):
         path = str(context.write_pairs("questions.jsonl", pairs))
         peer = cost_of([*context.peer, "score", path]).megabytes
@@ -61,10 +61,10 @@ def measure(context: Context) -> Iterator[str]:
 
 
 def of_precise(context: Context) -> Iterator[str]:
-    test = _distinct(context.gold.read("stsb/test.tsv").pairs)
+    test = distinct(context.gold.read("stsb/test.tsv").pairs)
     test = test[:: len(test) // _PRECISE_PAIRS]
     path = str(context.write_pairs("sample.jsonl", test))
-    peer, own = _alternating(
+    peer, own = alternating(
         lambda command: len(test) / float(output_of(command)),
         context.other_peer("cross_encoder_peer.py", *_CROSS_ENCODER, path),
         [sys.executable, "-m", "tools.benchmark.timed", "precise", path],
@@ -73,7 +73,7 @@ def of_precise(context: Context) -> Iterator[str]:
     yield markdown(["", "Cross-encoder", "`precise`", "Ratio"], [row])
 
 
-def _alternating(figure: Callable[[Sequence[str]], float], *commands: Sequence[str]) -> list[float]:
+def alternating(figure: Callable[[Sequence[str]], float], *commands: Sequence[str]) -> list[float]:
     """Each command's median. They take turns, so that a busy spell falls on both."""
     rounds = [[figure(command) for command in commands] for _ in range(ROUNDS)]
     return [median(figures) for figures in zip(*rounds, strict=True)]
@@ -85,7 +85,7 @@ def _seconds(command: Sequence[str]) -> float:
     return time.perf_counter() - started
 
 
-def _distinct(pairs: Iterable[Pair]) -> list[Pair]:
+def distinct(pairs: Iterable[Pair]) -> list[Pair]:
     """The pairs in which no text has come before, so that analysing a text once gains nothing."""
     seen: set[str] = set()
     kept = []

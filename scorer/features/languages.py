@@ -1,0 +1,42 @@
+"""What can be measured alike in every language: denials, values, length and shared letters."""
+
+import numpy as np
+
+from scorer.analysis import Pairs, cosine
+from scorer.conflicts.foreign.comparing import certain
+from scorer.conflicts.foreign.edits import differences_of, readings_of
+from scorer.features import Features
+from scorer.features.overlap import dice, ngrams
+
+_MANY, _LONG = 4, 60
+_USUAL_OVERLAP, _LETTERS_SHARE = 0.4, 0.6
+_QUESTION_MARKS = ("?", "\u061f")
+
+
+def compute(pairs: Pairs) -> Features:
+    analysis, found = pairs.analysis, pairs.shared(differences_of)
+    readings = pairs.shared(readings_of)
+    # A difference matters as far as the texts are otherwise about the same thing.
+    cosines = cosine(analysis.embeddings[pairs.sides])
+    closeness = np.maximum(cosines, 0) ** 2
+    kinds = [{kind for kind, *_ in its.conflicts} for its in found]
+    own = np.array([[len(certain(side)) for side in its.values] for its in found])
+    values = np.array([len(certain(text.values)) for text in readings])[pairs.sides]
+    letters = [ngrams(f" {' '.join(words)} ", 3) for words in analysis.words]
+    overlap = np.array([dice(a, b) for a, b in pairs.each(letters)])
+    is_one_language = np.array([a.language is b.language for a, b in pairs.each(readings)])
+    # Texts in two languages share few letters whatever they mean, so that counts for nothing.
+    shared_letters = is_one_language * (overlap - _USUAL_OVERLAP)
+    return {
+        "two_languages": ~is_one_language,
+        "one_denies": closeness * ["negation" in its for its in kinds],
+        "both_deny": np.array([bool(a.denials and b.denials) for a, b in pairs.each(readings)]),
+        "rival_values": closeness * [bool(its - {"negation"}) for its in kinds],
+        "own_values": closeness[:, None] * np.log1p(np.minimum(own, _MANY)),
+        "shared_values": np.log1p(np.minimum((values - own).min(axis=1), _MANY)),
+        "is_question": np.array([t[-1] in _QUESTION_MARKS for t in analysis.tokens])[pairs.sides],
+        "log_length": np.log(np.minimum(pairs.lengths, _LONG)),
+        "length_ratio": pairs.lengths.min(axis=1) / pairs.lengths.max(axis=1),
+        # Training data cannot show how much letters help where the encoder knows a language less.
+        "likeness": cosines + _LETTERS_SHARE * shared_letters,
+    }
