@@ -56,17 +56,17 @@ def ordered_map(
             future.cancel()
 
 
-def process_pool() -> Executor:
-    """A process per core. Unlike the standard pool, loky's needs no `__main__` guard."""
+def process_pool(count: int | None = None, start: Callable[[], None] | None = None) -> Executor:
+    """By default, a process per core. Unlike the standard pool, it needs no `__main__` guard."""
     from loky import ProcessPoolExecutor
 
     pool: Executor = ProcessPoolExecutor(
-        usable_cores(), initializer=_follow_parent, initargs=(os.getpid(),)
+        count or usable_cores(), initializer=_follow_parent, initargs=(os.getpid(), start)
     )
     return pool
 
 
-def _follow_parent(parent: int) -> None:
+def _follow_parent(parent: int, start: Callable[[], None] | None) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
 
     def watch() -> None:
@@ -76,3 +76,5 @@ def _follow_parent(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    if start:
+        start()

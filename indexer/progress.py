@@ -10,6 +10,8 @@ Progress = Callable[[str, int, int | None], None]
 
 READING = "Reading articles"
 """The one stage whose work is counted in bytes."""
+RESUMING = "Resuming where an earlier run stopped"
+"""Not a stage, but a notice, which is reported once."""
 
 
 def silent(stage: str, done: int, total: int | None) -> None:

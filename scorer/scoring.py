@@ -22,6 +22,7 @@ from scorer.engine.explanations import Explanation, explanations_page, reported_
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.engine.results import Result
+from scorer.engine.workers import results_on_every_core
 from scorer.evaluation import Evaluation, evaluate
 from scorer.evaluation.thresholds import Threshold, choose_threshold, matches_of
 from scorer.files.columns import USUAL_COLUMNS, Columns, free_name
@@ -53,7 +54,7 @@ class Scorer(Reloading):
     """Scores pairs of texts. Get one from `Scorer.load()`. Threads and processes may share it."""
 
     def __init__(self, engine: Engine, store: Store) -> None:
-        self._engine = engine
+        self._engine = replace(engine, store=store.address)
         self._store = store
 
     @classmethod
@@ -98,7 +99,7 @@ class Scorer(Reloading):
 
     def score_pairs(self, pairs: Source, *, columns: Columns = USUAL_COLUMNS) -> Iterator[Result]:
         """A result for each pair, in order. The pairs are read a batch at a time."""
-        return self._engine.results(pairs_in(pairs, columns))
+        return results_on_every_core(self._engine, pairs_in(pairs, columns))
 
     def explain_pairs(
         self, pairs: Source, *, columns: Columns = USUAL_COLUMNS
@@ -137,7 +138,7 @@ class Scorer(Reloading):
             engine = self._engine
             if html:
                 shown.extend(engine.explanations(_for_a_page(pairs)))
-            compute = engine.explanations if explain else engine.results
+            compute = engine.explanations if explain else partial(results_on_every_core, engine)
             for result in shown if html else compute(pairs):
                 yield {name: getattr(result, name) for name in names}
 

@@ -1,5 +1,6 @@
 """The `samesense` command. A command only parses and prints; the library does the work."""
 
+import gc
 import io
 import os
 import signal
@@ -118,4 +119,5 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # a failed download is reported by us
+    gc.set_threshold(100_000)  # a long list is millions of small objects, with no cycles
     app(prog_name="samesense")

@@ -16,6 +16,7 @@ from scorer.files.lists import TextList
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.matching.deduplication import Deduplication, record_beside
+from scorer.matching.journal import resumable_until_saved
 from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 
@@ -82,18 +83,19 @@ def dedupe(
     clean = scorer.dedupe
     if collection is not None:
         clean = partial(collection.dedupe, add=add, before_adding=save)
-    with progress_bars() as progress:
-        result = clean(
-            texts,
-            threshold=USUAL_THRESHOLD if threshold is None else threshold,
-            decisions=decisions,
-            merge_conflicts=merge_conflicts,
-            neighbours=neighbours,
-            exhaustive=exhaustive,
-            progress=progress,
-        )
-    if collection is None:
-        save(result)
+    with resumable_until_saved():
+        with progress_bars() as progress:
+            result = clean(
+                texts,
+                threshold=USUAL_THRESHOLD if threshold is None else threshold,
+                decisions=decisions,
+                merge_conflicts=merge_conflicts,
+                neighbours=neighbours,
+                exhaustive=exhaustive,
+                progress=progress,
+            )
+        if collection is None:
+            save(result)
     warn(*result.warnings)
     if result.cut:
         note(result.cut.message)

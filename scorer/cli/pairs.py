@@ -11,6 +11,7 @@ from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
+from scorer.matching.journal import resumable_until_saved
 from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 
@@ -52,24 +53,25 @@ def pairs(
     Destination.of(unmatched)
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole search
     scorer = Scorer.load(model, store)
-    with progress_bars() as progress:
-        matches = scorer.pairs(
-            options.table_file(file, encoding, sheet, header, delimiter),
-            options.table_file(other, encoding, sheet, header, delimiter) if other else None,
-            threshold=USUAL_THRESHOLD if threshold is None else threshold,
-            decisions=decisions,
-            one_to_one=one_to_one,
-            neighbours=neighbours,
-            exhaustive=exhaustive,
-            columns=Columns(text=text, id=id_column, all_columns=all_columns),
-            other_columns=Columns(
-                text=other_text or text,
-                id=other_id or id_column,
-                all_columns=all_columns and not other_text,
-            ),
-            progress=progress,
-        )
-    matches.save(output, unmatched=unmatched, as_json=as_json)
+    with resumable_until_saved():
+        with progress_bars() as progress:
+            matches = scorer.pairs(
+                options.table_file(file, encoding, sheet, header, delimiter),
+                options.table_file(other, encoding, sheet, header, delimiter) if other else None,
+                threshold=USUAL_THRESHOLD if threshold is None else threshold,
+                decisions=decisions,
+                one_to_one=one_to_one,
+                neighbours=neighbours,
+                exhaustive=exhaustive,
+                columns=Columns(text=text, id=id_column, all_columns=all_columns),
+                other_columns=Columns(
+                    text=other_text or text,
+                    id=other_id or id_column,
+                    all_columns=all_columns and not other_text,
+                ),
+                progress=progress,
+            )
+        matches.save(output, unmatched=unmatched, as_json=as_json)
     warn(*matches.warnings)
     if matches.cut:
         note(matches.cut.message)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from indexer.progress import READING, Progress, silent
+from indexer.progress import READING, RESUMING, Progress, silent
 
 _SECONDS_BETWEEN_LINES = 30
 
@@ -18,7 +18,9 @@ class _Pace:
         self._starts: dict[str, tuple[float, int]] = {}
 
     def __call__(self, stage: str, done: int, total: int | None) -> str:
-        started, first = self._starts.setdefault(stage, (time.monotonic(), done))
+        if not done or stage not in self._starts:  # a stage may come round again
+            self._starts[stage] = time.monotonic(), done
+        started, first = self._starts[stage]
         if done <= first or done == total:
             return ""
         rate = (done - first) / max(time.monotonic() - started, 1e-3)
@@ -64,9 +66,12 @@ def _bars() -> Iterator[Progress]:
     pace = _Pace()
 
     def report(stage: str, done: int, total: int | None) -> None:
+        if stage == RESUMING:
+            display.console.print(f"{stage}.")
+            return
         if stage not in tasks:
             tasks[stage] = display.add_task(stage, total=total, pace="")
-        display.update(tasks[stage], completed=done, pace=pace(stage, done, total))
+        display.update(tasks[stage], completed=done, total=total, pace=pace(stage, done, total))
 
     with display:
         yield report
@@ -78,7 +83,9 @@ def _lines() -> Progress:
     def report(stage: str, done: int, total: int | None) -> None:
         nonlocal last
         speed = pace(stage, done, total)
-        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
+        if stage == RESUMING:
+            print(f"{stage}.", file=sys.stderr)
+        elif time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
             share = f"{done / total:.0%}" if total else f"{done:,}"
             print(f"{stage}: {share} {speed}".rstrip(), file=sys.stderr)

@@ -47,7 +47,7 @@ class StaticEncoder:
         self._table, self._scales = arrays["vectors"], arrays["scales"]
         self.width: int = self._table.shape[1]
         self._tokenizer = word_piece_tokenizer(arrays["pieces"].tobytes().decode().split("\n"))
-        self._unknown = self._tokenizer.token_to_id(_UNKNOWN)
+        self._unknown: int = self._tokenizer.get_vocab()[_UNKNOWN]
         self._pieces_of = lru_cache(maxsize=_REMEMBERED_WORDS)(self._cut)
 
     def split(self, text: str) -> list[str]:

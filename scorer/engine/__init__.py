@@ -1,7 +1,7 @@
 """A model with the extractor that feeds it: what every use of scores is built on."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
@@ -24,6 +24,8 @@ Outcome = TypeVar("Outcome")
 class Engine:
     model: Model
     extractor: Extractor
+    store: str | None = field(default=None, repr=False)
+    """The address at which another process would find the same knowledge base."""
 
     @property
     def signature(self) -> str:
@@ -41,7 +43,7 @@ class Engine:
             return self
         chosen = self.model.for_input(pairs)
         warn_if_too_few(len(pairs), chosen.domains[0])
-        return Engine(chosen, self.extractor)
+        return replace(self, model=chosen)
 
     def results(self, pairs: Iterable[Pair]) -> Iterator[Result]:
         return self._each(pairs, results_of)

@@ -27,7 +27,7 @@ from scorer.systems.loading import open_store
 from scorer.text import Pair
 
 _BATCH_CHARACTERS = 20_000
-_STATIC_BATCH_CHARACTERS = 200_000  # it holds no states, and looks each distinct word up once
+STATIC_BATCH_CHARACTERS = 200_000  # it holds no states, and looks each distinct word up once
 _REPEAT_SAVING = 10
 _PAIR_OVERHEAD = 40  # bounds a batch of very short texts
 
@@ -109,7 +109,7 @@ class Extractor:
 
     def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
         # Looking one batch ahead keeps the encoder busy while this thread computes features.
-        size = _STATIC_BATCH_CHARACTERS if self.system.is_static else _BATCH_CHARACTERS
+        size = STATIC_BATCH_CHARACTERS if self.system.is_static else _BATCH_CHARACTERS
         return one_ahead(map(self._start, pair_batches(pairs, size)))
 
     def table(self, pairs: Iterable[Pair]) -> Array:

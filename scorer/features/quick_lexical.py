@@ -1,6 +1,7 @@
 """What the two texts share on the surface: words, letters, numbers, denials and length."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -14,7 +15,7 @@ from scorer.analysis.vocabulary import Vocabulary
 from scorer.conflicts.vocabulary import NEGATORS, WEAK_NEGATORS
 from scorer.features import Features
 
-_KINDS = {
+_KINDS: dict[str, Callable[[str], object]] = {
     "number": re.compile("|".join([r".*\d.*", *sorted(NUMBER_WORDS)])).fullmatch,
     "pronoun": frozenset(
         "i me my we us our you your he him his she her they them their".split()

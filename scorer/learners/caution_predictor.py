@@ -5,9 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.learners.verdict_predictor import held_to_odds
 
 FIRST_COLUMNS = ("earlier_score", "screen.passed", "quick_lexical.is_question_min")
+
+_CEILING = [-4, 0, 1.5], [3.7, 4, 5]
+"""From the log-odds of a match to the most that a pair may score. The stage raises no score."""
 
 
 def terms(features: Array) -> Array:
@@ -24,4 +26,4 @@ class CautionPredictor:
         if "slopes" not in self._arrays:
             return earlier
         odds = terms(features) @ self._arrays["slopes"] + self._arrays["intercept"]
-        return np.where(passed, held_to_odds(earlier, odds), earlier)
+        return np.where(passed, np.minimum(earlier, np.interp(odds, *_CEILING)), earlier)

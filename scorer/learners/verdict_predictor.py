@@ -37,11 +37,6 @@ def terms(features: Array) -> Array:
     return np.hstack([own, own * are_questions[:, None]])
 
 
-def held_to_odds(grades: Array, odds: Array) -> Array:
-    held: Array = np.clip(grades, np.interp(odds, *_FLOOR), np.interp(odds, *_CEILING))
-    return held
-
-
 class VerdictPredictor:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
@@ -51,4 +46,5 @@ class VerdictPredictor:
         if "slopes" not in self._arrays:
             return earlier
         change, odds = (terms(features) @ self._arrays["slopes"] + self._arrays["intercepts"]).T
-        return np.where(asked, held_to_odds(earlier + change, odds), earlier)
+        graded = np.clip(earlier + change, np.interp(odds, *_FLOOR), np.interp(odds, *_CEILING))
+        return np.where(asked, graded, earlier)

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from indexer.arrays import Array, offsets_of, unit_rows
-from indexer.forks import load_faiss
+from indexer.arrays import Array, Ragged, unit_rows
+from indexer.progress import Progress
 from indexer.stores import bm25
-from indexer.text.tokens import folded_words, term_of, without_links
 from scorer.learners.kernel_predictor import row_blocks
+from scorer.matching.neighbours import nearest_vectors
+from scorer.matching.reading import Reading
 
-_EXACT_UP_TO = 25_000
-_PROBES = 24
+_FINDING = "Finding neighbours"
 _RARE = 50
 """A term in more texts than this proposes no pairs by itself, which keeps the work linear."""
 _WORD_MATCH = 0.4
@@ -55,11 +54,9 @@ class Candidates:
 
 
 class Proposer:
-    def __init__(self, texts: Sequence[str], vectors: Array) -> None:
-        words = (folded_words(without_links(text)) for text in texts)
-        self._keywords = _weighted([list(filter(None, map(term_of, t))) or t for t in words])
-        self._lengths = np.array(list(map(len, texts)))
-        self._vectors = vectors
+    def __init__(self, reading: Reading, lengths: Array, progress: Progress) -> None:
+        self._vectors, self._keywords = reading.vectors, _weighted(reading.keywords)
+        self._lengths, self._progress = lengths, progress
 
     def propose(self, sides: Sequence[Array], neighbours: int, least_cosine: float) -> Candidates:
         """The pairs within one array of texts' numbers, or across two."""
@@ -68,9 +65,15 @@ class Proposer:
         is_cheap = are_few & (self._lengths <= _SHORT)
         horizon = np.full(count, np.inf)
         found = list(_sharing_rare_words(self._keywords, sides[0], sides[-1]))
+        done, total = 0, sum(map(len, sides))
+        self._progress(_FINDING, done, total)
         for asking, asked in zip(sides, sides[::-1], strict=True):
-            room = neighbours + is_one_list  # a text finds itself
-            for rows, cosines, others in nearest_vectors(self._vectors, asking, asked, room):
+            room, least = (
+                neighbours + is_one_list,
+                least_cosine - _NEAREST_SLACK,
+            )  # a text finds itself
+            for rows, cosines, others in nearest_vectors(self._vectors, asking, asked, room, least):
+                self._progress(_FINDING, done := done + len(rows), total)
                 horizon[rows] = cosines[:, -1] if room < len(asked) else np.inf
                 slack = _NEAREST_SLACK * (np.arange(cosines.shape[1]) <= is_one_list)
                 is_near = cosines >= least_cosine - slack
@@ -101,7 +104,7 @@ class Proposer:
         places = np.split(np.arange(len(crowd)), [len(sides[0])])[: len(sides)]
         for asking, asked in zip(places, places[::-1], strict=True):
             for rows, cosines, others in nearest_vectors(
-                sketches, asking, asked, _KEYWORD_NEIGHBOURS + 1
+                sketches, asking, asked, _KEYWORD_NEIGHBOURS + 1, _WORD_MATCH
             ):
                 row, rank = np.nonzero(cosines >= _WORD_MATCH)
                 yield _keys(crowd[rows[row]], crowd[others[row, rank]], len(self._vectors))
@@ -122,33 +125,15 @@ def _clues(pairs: Array, vectors: Array, keywords: Any, lengths: Array) -> Array
     )
 
 
-def nearest_vectors(
-    vectors: Array, asking: Array, asked: Array, count: int
-) -> Iterator[tuple[Array, Array, Array]]:
-    """Blocks of texts, with the cosines and the numbers of their nearest."""
-    faiss, width = load_faiss(), vectors.shape[1]
-    index: Any = faiss.IndexFlatIP(width)
-    if len(asking) * len(asked) > _EXACT_UP_TO**2 and len(asked) > _EXACT_UP_TO // 5:
-        cells = int(2 * len(asked) ** 0.5)
-        index = faiss.IndexIVFFlat(index, width, cells, faiss.METRIC_INNER_PRODUCT)
-        index.cp.max_points_per_centroid, index.nprobe = 50, _PROBES
-        index.train(vectors[asked])
-    index.add(vectors[asked])
-    for block in row_blocks(len(asking), 4096):
-        cosines, found = index.search(vectors[asking[block]], min(count, len(asked)))
-        yield asking[block], cosines, asked[found]
-
-
-def _weighted(texts: Sequence[Sequence[str]]) -> Any:
+def _weighted(keywords: Ragged) -> Any:
     """(text, term): BM25 weights within this list, scaled to length 1."""
-    number_of: dict[str, int] = {}
-    terms = [number_of.setdefault(term, len(number_of)) for term in chain.from_iterable(texts)]
-    lengths = np.array(list(map(len, texts)))
-    parts = np.ones(len(terms), np.float32), np.array(terms, np.int32), offsets_of(lengths)
-    table = csr_array(parts, shape=(len(texts), len(number_of) + 1))
+    distinct, terms = np.unique(keywords.values, return_inverse=True)
+    lengths = np.diff(keywords.offsets)
+    parts = np.ones(len(terms), np.float32), terms.astype(np.int32), keywords.offsets.copy()
+    table = csr_array(parts, shape=(len(lengths), len(distinct) + 1))
     table.sum_duplicates()
-    rows = np.repeat(np.arange(len(texts)), np.diff(table.indptr))
-    rarity = bm25.idf(np.bincount(table.indices), len(texts))[table.indices]
+    rows = np.repeat(np.arange(len(lengths)), np.diff(table.indptr))
+    rarity = bm25.idf(np.bincount(table.indices), len(lengths))[table.indices]
     norms = bm25.inverse_norms(lengths, max(lengths.mean(), 1))[rows]
     weights = bm25.term_scores(rarity, table.data, norms)
     table.data = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)

@@ -14,8 +14,9 @@ from scorer.files.lists import TextList
 from scorer.matching.copies import blank_warnings, copies_in
 from scorer.matching.deduplication import Deduplication, Duplicate
 from scorer.matching.matches import Match, match_of
-from scorer.matching.mining import Link, Miner, rescored
+from scorer.matching.mining import Miner, mining, rescored
 from scorer.matching.options import SearchOptions
+from scorer.matching.scored_pairs import Link
 
 
 def deduplicate(
@@ -26,9 +27,9 @@ def deduplicate(
     dropped_for: dict[int, tuple[int, Result]] = {}
     warnings, held = blank_warnings([texts]), []
     if len(copies) > 1:
-        miner = Miner(engine, [words[rows[0]] for rows in copies], options, progress)
-        keepers = _search(miner)
-        dropped_for = _dropped_rows(miner, keepers, copies, texts)
+        with mining(engine, [words[rows[0]] for rows in copies], options, progress) as miner:
+            keepers = _search(miner)
+            dropped_for = _dropped_rows(miner, keepers, copies, texts)
         warnings += miner.warnings(crowded=0)
         held = _held(miner, keepers, copies, texts)
     for rows in copies:
@@ -55,9 +56,10 @@ def _search(miner: Miner) -> Array:
     while True:
         miner.search([kept], is_needed)
         searched, keepers = kept, _keepers(miner)
-        kept = numbers[keepers == numbers]
+        kept = numbers[(keepers == numbers) & miner.cut_short()]
         # Dropped texts may have crowded the kept ones out of each other's neighbours.
-        if not (1 < len(kept) < len(searched) and miner.crowded(_matches(miner))):
+        has_dropped = (keepers[searched] != searched).any()
+        if not (len(kept) > 1 and has_dropped and miner.crowded(_matches(miner))):
             return keepers
 
 

@@ -1,28 +1,30 @@
 """Finding the matches among many texts without scoring every pair. See docs/matching.md."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from indexer.arrays import Array, unit_rows
-from indexer.parallel import batches, one_ahead
-from indexer.progress import Progress, counted
-from scorer.analysis import Analysis, Resources
+from indexer.arrays import Array
+from indexer.progress import Progress
 from scorer.engine import Engine
+from scorer.engine.decision import THRESHOLD
 from scorer.engine.results import Result
+from scorer.engine.workers import Workers
 from scorer.matching.candidates import Candidates, Proposer
 from scorer.matching.expected_scores import ExpectedScores
+from scorer.matching.journal import Arrays, Journal, journal_of
 from scorer.matching.options import SearchOptions
-from scorer.text.markup import readable
+from scorer.matching.reading import read
+from scorer.matching.scored_pairs import Link, ScoredPairs
+from scorer.matching.screen import Screen
 
-Link = tuple[int, int]
-"""The numbers of two texts, the lower first."""
 Filter = Callable[[Array], Array]
 """Given (pair, side) numbers of texts, tells which pairs are still worth scoring."""
 
-_CHARACTERS_AT_ONCE = 20_000
 _SMALLEST_ROUND = 1000
 _LEAST_GROWTH, _MOST_GROWTH = 0.1, 2
 _SENTENCE_PAIR = 400
@@ -31,40 +33,85 @@ _LIKELY_WITHIN = 0.25
 """A candidate whose score is expected this near the threshold may well be a match."""
 _SPENT = 0.005
 """The search ends with the first round to bring under this share of the matches."""
-_PLAUSIBLE_ABOVE_LEAST, _PLAUSIBLE_KEYWORDS = 0.35, 0.6
+_COSINE_FOR_A_POINT = 0.2
 _NEAR_THE_EDGE = 0.02
 
 
+class _Reach(NamedTuple):
+    """How alike two texts must look at the usual threshold, which depends on who looks."""
+
+    least: float
+    """The cosine at which they are proposed."""
+    plausible: float
+    """The cosine at which they are scored without waiting for a round."""
+    keywords: float
+    """The share of keywords that does the same."""
+
+
+_CONTEXTUAL = _Reach(0.4, 0.75, 0.6)
+"""Under the first, the judge reads no rewording."""
+_STATIC = _Reach(0.8, 0.9, 0.9)
+"""A static model matches only texts that share most of their words."""
+_SCREENED = _Reach(0.6, 0.75, 0.6)
+"""Static vectors stand in for those of a model with a judge."""
+
+
+@contextmanager
+def mining(
+    engine: Engine, texts: Sequence[str], options: SearchOptions, progress: Progress
+) -> Iterator["Miner"]:
+    """A miner of these distinct texts. If the block fails, the next one resumes its work."""
+    with ExitStack() as stack:
+        remembering = replace(engine, extractor=engine.extractor.remembering())
+        workers = stack.enter_context(closing(Workers(remembering)))
+        if screen := Screen.if_useful(engine, len(texts), options):
+            stack.callback(screen.workers.close)
+        journal = Journal()
+        if not options.block:  # Dask runs a lost block again by itself
+            settings = engine.signature, options, screen and screen.workers.engine.signature
+            journal = stack.enter_context(journal_of(texts, settings, progress))
+        scored = ScoredPairs(texts, workers, screen, options, journal, progress)
+        stack.callback(scored.save)
+        yield Miner(texts, workers, screen, scored, options, journal, progress)
+
+
 class Miner:
-    """Scores candidates among distinct texts, and keeps those that reach the threshold."""
+    """Chooses which candidates to score. Get one from `mining`."""
 
     def __init__(
-        self, engine: Engine, texts: Sequence[str], options: SearchOptions, progress: Progress
+        self,
+        texts: Sequence[str],
+        workers: Workers,
+        screen: Screen | None,
+        scored: ScoredPairs,
+        options: SearchOptions,
+        journal: Journal,
+        progress: Progress,
     ) -> None:
-        self.engine = Engine(engine.model, engine.extractor.remembering())
-        self.texts, self.options, self._progress = texts, options, progress
-        self.links: dict[Link, Result] = {}
-        """The pairs that reach the threshold, whether or not they count as matches."""
-        self.worth: dict[Link, float] = {}
-        """For each scored pair, what `SearchOptions.worth` made of its result."""
-        block, encoded = options.block, counted(texts, "Encoding", progress, len(texts))
-        self._vectors = block.vectors if block else search_vectors(self.engine, encoded)
-        self._lengths = np.array(list(map(len, texts)))
-        self._proposer = Proposer(texts, self._vectors)
+        self.texts, self.options = texts, options
+        self.links, self.worth, self.score = scored.links, scored.worth, scored.score
+        self._workers, self._scored, self._journal = workers, scored, journal
+        reader = screen.workers if screen else workers
+        known = options.block.vectors if options.block else None
+        reading = read(texts, reader, known, journal, progress)
+        self._vectors, self._lengths = reading.vectors, np.array(list(map(len, texts)))
+        self._proposer = Proposer(reading, self._lengths, progress)
+        is_static = workers.engine.model.system.is_static
+        self._reach = _SCREENED if screen else _STATIC if is_static else _CONTEXTUAL
         self._horizon = np.full(len(texts), np.inf)
         self._unscored = 0
         self._may_have_missed = False
 
+    @property
+    def engine(self) -> Engine:
+        return self._workers.engine
+
     def search(self, sides: Sequence[Array], is_needed: Filter | None = None) -> None:
         """Within one array of texts' numbers, or across two."""
-        options = self.options
-        least_cosine = -2 if options.exhaustive else _least_cosine(options.threshold)
-        candidates = self._proposer.propose(sides, options.neighbours, least_cosine)
-        if options.block:
-            candidates = candidates.only(options.block.owns(candidates.pairs))
+        options, candidates = self.options, self._candidates(sides)
         pairs, self._horizon = candidates.pairs, candidates.horizon
         sample = [(self.texts[a], self.texts[b]) for a, b in pairs[:_SMALLEST_ROUND]]
-        self.engine = self.engine.for_input(sample)
+        self._workers.engine = self.engine.for_input(sample)
         worth = np.full(len(pairs), np.nan)
         is_needed = is_needed or (lambda some: np.ones(len(some), bool))
         self._give_each_text_its_turn(candidates, worth, is_needed)
@@ -72,17 +119,10 @@ class Miner:
         above_least = candidates.cosines[worth >= options.threshold] - candidates.least_cosine
         self._may_have_missed |= bool((np.abs(above_least) < _NEAR_THE_EDGE).any())
 
-    def score(self, pairs: Array) -> Array:
-        """Score those of the (pair, side) texts that have not been, and give the worth of all."""
-        wanted: list[Link] = [(a, b) for a, b in pairs.tolist()]
-        new = _grouped_by_text([pair for pair in wanted if pair not in self.worth], len(self.texts))
-        results = self.engine.results((self.texts[a], self.texts[b]) for a, b in new)
-        for pair, result in zip(new, results, strict=True):
-            self.worth[pair] = self.options.worth(result)
-            if result.score >= self.options.threshold:
-                self.links[pair] = result
-            self._progress("Scoring candidates", len(self.worth), None)
-        return np.array([self.worth[pair] for pair in wanted])
+    def cut_short(self) -> Array:
+        """For each text, whether the last search found more neighbours than it had room for."""
+        is_cut: Array = np.isfinite(self._horizon) & (self._horizon >= self._least_cosine)
+        return is_cut
 
     def crowded(self, matches: Iterable[Link]) -> set[int]:
         """The texts that have one of these matches at the far end of their neighbours."""
@@ -111,6 +151,24 @@ class Miner:
             )
         return tuple(warnings)
 
+    @property
+    def _least_cosine(self) -> float:
+        return -2 if self.options.exhaustive else self._lowered(self._reach.least)
+
+    def _lowered(self, cosine: float) -> float:
+        return cosine + _COSINE_FOR_A_POINT * min(self.options.threshold - THRESHOLD, 0)
+
+    def _candidates(self, sides: Sequence[Array]) -> Candidates:
+        def propose() -> Arrays:
+            return vars(self._proposer.propose(sides, self.options.neighbours, self._least_cosine))
+
+        which = "-".join(f"{len(side)}.{zlib.crc32(side.tobytes())}" for side in sides)
+        saved = self._journal.step(f"candidates-{which}", propose)
+        arrays = {name: saved[name] for name in ("pairs", "clues", "promise", "horizon")}
+        candidates = Candidates(**arrays, least_cosine=float(saved["least_cosine"]))
+        block = self.options.block
+        return candidates.only(block.owns(candidates.pairs)) if block else candidates
+
     def _give_each_text_its_turn(
         self, candidates: Candidates, worth: Array, is_needed: Filter
     ) -> None:
@@ -120,11 +178,15 @@ class Miner:
         round and hide the real matches.
         """
         pairs, texts = candidates.pairs, len(self.texts)
-        plausible = _least_cosine(self.options.threshold) + _PLAUSIBLE_ABOVE_LEAST
+        plausible = self._lowered(self._reach.plausible)
         likely = np.flatnonzero(candidates.promise >= plausible)
         is_a_texts_best = _places(pairs, texts).min(axis=1) == 0
         long_shots = np.flatnonzero(is_a_texts_best & (candidates.promise < plausible))
-        sharing = np.flatnonzero(candidates.shared_keywords >= _PLAUSIBLE_KEYWORDS)
+        sharing = np.flatnonzero(candidates.shared_keywords >= self._reach.keywords)
+        is_first = np.zeros(len(pairs), bool)
+        for queue in (likely, sharing):
+            is_first[queue] |= _places(pairs[queue], texts).min(axis=1) == 0
+        self._scored.planned = len(self.worth) + int(is_first.sum())
         for queue in (
             sharing[np.argsort(-candidates.shared_keywords[sharing], kind="stable")],
             np.concatenate([likely, self._round(long_shots, pairs, _SMALLEST_ROUND)]),
@@ -152,6 +214,7 @@ class Miner:
             likely = int(np.count_nonzero(expected[waiting] >= threshold - _LIKELY_WITHIN))
             if not len(waiting) or (is_spent and not self.options.exhaustive):
                 break
+            self._scored.planned = len(self.worth) + likely
             # Large rounds share more texts, so a round takes all that are likely, within reason.
             scored = len(self.worth)
             size = max(min(likely, scored * _MOST_GROWTH), scored * _LEAST_GROWTH, _SMALLEST_ROUND)
@@ -176,21 +239,6 @@ def rescored(engine: Engine, pairs: Iterable[tuple[str, str]]) -> Mapping[tuple[
     return dict(zip(distinct, engine.results(distinct), strict=True))
 
 
-def search_vectors(engine: Engine, texts: Iterable[str]) -> Array:
-    """The texts are encoded as scoring encodes them, so that it finds them in memory."""
-    resources = Resources(engine.extractor.resources.knowledge, engine.retriever, (), ())
-    if engine.extractor.resources.reads_cores:
-        texts = (readable(text).text for text in texts)
-    parts = batches(texts, lambda text: len(text) + 10, _CHARACTERS_AT_ONCE)
-    analyses = one_ahead(Analysis(part, resources) for part in parts)
-    return np.concatenate([unit_rows(analysis.embeddings) for analysis in analyses])
-
-
-def _least_cosine(threshold: float) -> float:
-    """At the default threshold, the cosine under which the judge reads no rewording."""
-    return 0.2 * threshold - 0.4
-
-
 def _places(pairs: Array, texts: int) -> Array:
     """(pair, side): how many earlier pairs have the same text."""
     ends = pairs.ravel()
@@ -198,13 +246,3 @@ def _places(pairs: Array, texts: int) -> Array:
     places = np.empty(len(ends), np.int32)
     places[order] = np.arange(len(ends)) - np.repeat(counts.cumsum() - counts, counts)
     return places.reshape(-1, 2)
-
-
-def _grouped_by_text(links: Sequence[Link], texts: int) -> list[Link]:
-    """An order in which the pairs of a text fall in one batch, which then analyses it once."""
-    if not links:
-        return []
-    pairs = np.array(links)
-    graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(texts, texts)).tocsr()
-    place = np.argsort(reverse_cuthill_mckee(graph))[pairs]
-    return [links[at] for at in np.lexsort((place.max(axis=1), place.min(axis=1)))]

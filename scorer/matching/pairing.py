@@ -17,7 +17,7 @@ from scorer.matching.copies import (
     left_out_warning,
     within,
 )
-from scorer.matching.mining import Miner, rescored
+from scorer.matching.mining import Miner, mining, rescored
 from scorer.matching.options import SearchOptions
 
 RowPair = tuple[int, int, Result]
@@ -42,9 +42,9 @@ def find_pairs(
     found = [(a, b, IDENTICAL) for rows in copies if is_one_list for a, b in within(rows)]
     scored, warnings = 0, blank_warnings(lists)
     if len(texts) > 1 and all(by_list):
-        miner = Miner(engine, texts, options, progress)
-        miner.search(np.split(np.arange(len(texts)), [len(by_list[0])])[: len(lists)])
-        found += _between_rows(miner, copies, lists)
+        with mining(engine, texts, options, progress) as miner:
+            miner.search(np.split(np.arange(len(texts)), [len(by_list[0])])[: len(lists)])
+            found += _between_rows(miner, copies, lists)
         sizes += [len(copies[a]) * len(copies[b]) for a, b in miner.links]
         scored = len(miner.worth)
         warnings += miner.warnings(len(miner.crowded(miner.links)))

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from indexer.arrays import Array
-from scorer.matching.candidates import nearest_vectors
+from scorer.matching.neighbours import nearest_vectors
 from scorer.records.grams import Sparse, norms, unit
 from scorer.records.kinds import WORDED, Kind, amount_of, closeness, days_of, kind_of, words_of
 

@@ -1,6 +1,6 @@
 """Fitting a system's learner to features that are already computed."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self, cast
@@ -107,12 +107,8 @@ def fit(start: System | Model, examples: Examples) -> Model:
         return Model(start.system, (*start.stages, stage), examples.knowledge_base)
     is_macro = start.training == "macro"
     stages = [first_stage(start, examples)] if is_macro else [*_domain_stages(start, examples)]
-    if "judgement" in start.features:
-        stages.append(_deciding_stage("verdict", COLUMNS, start, examples))
-    elif "screen" in start.features:
-        measures = (name for name in examples.names if not name.startswith(("cores.", *CONTEXT)))
-        columns = dict.fromkeys([*caution_predictor.FIRST_COLUMNS, *measures])
-        stages.append(_deciding_stage("caution", columns, start, examples))
+    if "judgement" in start.features or "screen" in start.features:
+        stages.append(deciding_stage(start, examples, unseen_first_scores(start, examples)))
     return Model(start, tuple(stages), examples.knowledge_base)
 
 
@@ -166,19 +162,31 @@ def first_stage(system: System, examples: Examples) -> Stage:
     return replace(stage, arrays={**stage.arrays, **arrays})
 
 
-def _deciding_stage(
-    learner: str, wanted: Iterable[str], system: System, examples: Examples
-) -> Stage:
-    """It learns from first scores as they are on new pairs: each half is scored by the other."""
+def unseen_first_scores(system: System, examples: Examples) -> Array:
+    """First scores as they are on new pairs: each half is scored by a stage fitted to the other."""
     earlier = examples.labels.astype(np.float64)
     halves = np.arange(len(earlier)) // _BLOCK % 2
     for half in (0, 1) if halves.any() else ():
         stage = first_stage(system, examples.take(np.flatnonzero(halves != half)))
         tested = examples.take(np.flatnonzero(halves == half))
-        model = Model(system, (stage,), examples.knowledge_base)
-        names, table = model.with_learnt(tested.pairs, tested.names, tested.table)
-        features = table[:, [names.index(name) for name in stage.features]].astype(np.float32)
-        earlier[halves == half] = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
+        earlier[halves == half] = first_scores(system, stage, tested)
+    return earlier
+
+
+def first_scores(system: System, stage: Stage, examples: Examples) -> Array:
+    model = Model(system, (stage,), examples.knowledge_base)
+    names, table = model.with_learnt(examples.pairs, examples.names, examples.table)
+    features = table[:, [names.index(name) for name in stage.features]].astype(np.float32)
+    scores: Array = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
+    return scores
+
+
+def deciding_stage(system: System, examples: Examples, earlier: Array) -> Stage:
+    """The stage that says which pairs are matches, given the first stage's scores."""
+    learner, wanted = "verdict", list(COLUMNS)
+    if "screen" in system.features:
+        measures = (name for name in examples.names if not name.startswith(("cores.", *CONTEXT)))
+        learner, wanted = "caution", [*caution_predictor.FIRST_COLUMNS, *measures]
     columns = dict(zip(examples.names, examples.table.T, strict=True)) | {EARLIER_SCORE: earlier}
     chosen = {name: columns[name] for name in wanted}
     return _fit_stage(LearnerSpec(learner), examples.keeping(lambda _: False), chosen)

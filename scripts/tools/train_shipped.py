@@ -15,7 +15,15 @@ from scorer.files.sources import DataSet
 from scorer.systems import Model, System
 from scorer.systems.calibration import Calibration
 from scorer.systems.model import SHIPPED
-from scorer.training.fitting import Examples, first_stage, fit, with_document_stage
+from scorer.training.fitting import (
+    Examples,
+    deciding_stage,
+    first_scores,
+    first_stage,
+    fit,
+    unseen_first_scores,
+    with_document_stage,
+)
 from tools.gold import Gold, pair_key, source_of
 from tools.tables import FRESH, Tables, forget_tables
 from tools.teaching.lessons import labelled_by, made_sets, unlabelled_sets
@@ -56,13 +64,18 @@ def ship(system: System, data_sets: Sequence[DataSet], gold: Gold, tables: Table
 
 
 def ship_fast(labelled: Sequence[DataSet], gold: Gold, progress: Progress) -> None:
-    """It has no judge, so it learns from refutations, and no stage for documents."""
+    """With no judge, its second stage learns from refutations too. People have not graded them."""
     system = System.named("fast")
     data_sets = [*labelled, gold.paragraphs, gold.refutations]
     examples = Examples.compute(data_sets, Extractor.open(system, STARTER), progress)
     gold.refuse_held_out(examples.pairs)
-    model = fit(system, examples)
-    model = replace(model, calibration=calibration_of(model, examples))
+    is_graded = examples.data_sets < len(data_sets) - 1
+    graded, refuted = (examples.take(np.flatnonzero(rows)) for rows in (is_graded, ~is_graded))
+    first = first_stage(system, graded)
+    earlier = np.append(unseen_first_scores(system, graded), first_scores(system, first, refuted))
+    stages = first, deciding_stage(system, examples, earlier)
+    model = Model(system, stages, examples.knowledge_base)
+    model = replace(model, calibration=calibration_of(model, graded))
     model.save(SHIPPED[system.name])
     print(f"Trained {system.name}@{model.fingerprint} on {len(examples.pairs):,} pairs.")
 

@@ -52,6 +52,7 @@ class Context:
                     "-q",
                     "sentence-transformers",
                     "semhash",
+                    "skeletoken<0.7",
                     "splink<5",
                     "pandas<3",
                 ],

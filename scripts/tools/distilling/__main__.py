@@ -15,8 +15,8 @@ from scorer.analysis import Analysis, Resources
 from scorer.encoders import MINILM, STATIC
 from scorer.encoders.static import table_path, word_piece_tokenizer
 from scorer.encoders.transformer import TransformerEncoder
-from tools.distilling.fitting import fitted_table
-from tools.distilling.texts import teaching_texts
+from tools.distilling.fitting import fitted_table, neighbours, tuned_table
+from tools.distilling.texts import paired_rows, teaching_texts
 from tools.gold import Gold
 
 _IDLE_MARKS = (",", '"')
@@ -28,12 +28,20 @@ def main() -> None:
     resources = Resources(store_at(STARTER).knowledge_base(), teacher, (), ())
     tokens: list[list[str]] = []
     embeddings = []
-    parts = batches(teaching_texts(Gold()), len, 20_000)
+    texts = teaching_texts(gold := Gold())
+    parts = batches(texts, len, 20_000)
     for analysis in one_ahead(Analysis(part, resources) for part in parts):
         tokens += analysis.tokens
         embeddings.append(analysis.embeddings.astype(np.float16))
     pieces = pieces_of(teacher)
-    save(pieces, fitted_table(counts(pieces, tokens), np.concatenate(embeddings), alone(teacher)))
+    lesson = counts(pieces, tokens), np.concatenate(embeddings)
+    save(pieces, tuned(fitted_table(*lesson, alone(teacher)), *lesson, paired_rows(gold, texts)))
+
+
+def tuned(table: Array, counted: Any, embeddings: Array, pairs: Array) -> Array:
+    """On the data sets' pairs, and on the neighbours among their texts, which come first."""
+    pairs = np.concatenate([pairs, neighbours(table, counted[: pairs.max() + 1])])
+    return tuned_table(table, counted, embeddings, pairs)
 
 
 def pieces_of(teacher: TransformerEncoder) -> list[str]:

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from indexer.lexicon import Lexicon
 from indexer.text.stop_words import STOP_WORDS
@@ -40,6 +40,19 @@ class Rewriter:
                 reworded = self._synonym(other) if self._chance.random() < 1 / 3 else None
                 pairs.append((text, reworded or other))
         return [pair for pair in pairs if pair[0] != pair[1]]
+
+    @property
+    def contradictions(self) -> list[Edit]:
+        return [self._negation, self._antonym, self._number, self._date, self._entity]
+
+    @property
+    def rewordings(self) -> list[Edit]:
+        return [self._synonym, self._spelt_number, self._relisted, self._fronted]
+
+    def made_by(self, edits: Sequence[Edit]) -> Iterator[Pair]:
+        """Each text, with what one of these edits makes of it, if that edit applies."""
+        edited = ((text, self._chance.choice(edits)(text)) for text in self._texts)
+        return ((text, other) for text, other in edited if other)
 
     def _edits(self) -> list[Edit]:
         return [

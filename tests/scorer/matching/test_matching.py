@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.arrays import unit_rows
+from indexer.arrays import Ragged, unit_rows
+from indexer.progress import silent
 from samples import SENTENCES, pairs_matched_by_time
 from scorer import InputError
-from scorer.matching import candidates
+from scorer.matching import candidates, neighbours
 from scorer.matching.assignment import best_assignment
 from scorer.matching.expected_scores import ExpectedScores
+from scorer.matching.reading import Reading, keywords_of
 
 
 def ends(matches):
@@ -69,19 +71,24 @@ def test_the_assignment_has_the_highest_total(scores):
     assert len({a for a, _ in chosen}) == len({b for _, b in chosen}) == len(chosen)
 
 
+def proposer(texts, vectors):
+    keywords = Ragged.from_rows([[key % 2**31 for key in keywords_of(text)] for text in texts])
+    return candidates.Proposer(Reading(vectors, keywords), np.array(list(map(len, texts))), silent)
+
+
 def test_the_approximate_index_finds_near_copies(monkeypatch):
-    monkeypatch.setattr(candidates, "_EXACT_UP_TO", 100)
+    monkeypatch.setattr(neighbours, "_EXACT_UP_TO", 100)
     random = np.random.default_rng(0)
     centres = np.repeat(random.normal(size=(4000, 16)), 2, axis=0)
     vectors = unit_rows(centres + random.normal(0, 0.1, centres.shape)).astype(np.float32)
-    found = candidates.Proposer(["a"] * 8000, vectors).propose([np.arange(8000)], 3, 0.9).pairs
+    found = proposer(["a"] * 8000, vectors).propose([np.arange(8000)], 3, 0.9).pairs
     assert np.sum((found[:, 0] % 2 == 0) & (found[:, 1] == found[:, 0] + 1)) > 0.98 * 4000
 
 
 def test_a_shared_rare_word_proposes_a_pair_that_the_vectors_miss(monkeypatch):
     monkeypatch.setattr(candidates, "_FEW_PAIRS", 0)
-    proposer = candidates.Proposer(["QX7731 pump", "tulips", "qx7731"], np.eye(3, dtype="f"))
-    found = proposer.propose([np.arange(3)], 1, 0.5)
+    texts = ["QX7731 pump", "tulips", "qx7731"]
+    found = proposer(texts, np.eye(3, dtype="f")).propose([np.arange(3)], 1, 0.5)
     assert found.pairs.tolist() == [[0, 2]]
 
 
