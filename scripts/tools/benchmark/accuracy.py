@@ -23,6 +23,7 @@ from tools.tables import Tables
 from tools.teaching.untidy import NOISES, noisy, products
 
 _MATCH = 4
+_MODELS = ("fast", "default", "precise")
 _DOCUMENTS = ("lee50", "clss.paragraph2sentence.test")
 _UNSEEN_BRANDS = "Miele Ryobi Epson Asus Breville Jabra Nikon Ortlex".split()
 _UNSEEN_PRODUCTS = "angle grinder, label maker, dishwasher, webcam, stand mixer, e-reader".split(
@@ -32,7 +33,7 @@ _UNSEEN_PRODUCTS = "angle grinder, label maker, dishwasher, webcam, stand mixer,
 
 def shipped(context: Context) -> Iterator[str]:
     dev, test, quora, paws = context.gold.held_out
-    models = [Model.load(name) for name in ("default", "precise")]
+    models = [Model.load(name) for name in _MODELS]
     rows, trust = [], []
     known = {text_key(text) for data in context.gold.training for p in data.pairs for text in p}
     unseen = keep(test, lambda pair: known.isdisjoint(pair_key(pair)))
@@ -52,9 +53,9 @@ def shipped(context: Context) -> Iterator[str]:
         covered = (f"{coverage(*both):.1%}" for both in zip(models, tables, strict=True))
         trust.append([name, *covered])
     for name, data in {"Quora, held-out quarter": quora, "PAWS, held-out quarter": paws}.items():
-        rows.append([name, f"{len(data.pairs):,}", "auc", *_aucs(context, data, models[0]), ""])
-    yield markdown(["Set", "Pairs", "Measure", "Peer", "`default`", "`precise`"], rows)
-    yield markdown(["Set", "Coverage, `default`", "Coverage, `precise`"], trust)
+        rows.append([name, f"{len(data.pairs):,}", "auc", *_aucs(context, data, *models[:2]), ""])
+    yield markdown(["Set", "Pairs", "Measure", "Peer", *(f"`{name}`" for name in _MODELS)], rows)
+    yield markdown(["Coverage", *(f"`{name}`" for name in _MODELS)], trust)
 
 
 def documents(context: Context) -> Iterator[str]:
@@ -105,15 +106,16 @@ def untidy(context: Context) -> Iterator[str]:
     listings = products(600, chance, _UNSEEN_BRANDS, _UNSEEN_PRODUCTS)
     data_sets = [noisy(_every(matches, 2), noise, chance) for noise in NOISES]
     data_sets.append(replace(listings, labels=listings.labels >= _MATCH))
-    model = Model.load("default")
-    rows = [[data.name, len(data.pairs), *_aucs(context, data, model)] for data in data_sets]
-    yield markdown(["AUC", "Pairs", "Peer", "`default`"], rows)
+    models = [Model.load(name) for name in _MODELS[:2]]
+    rows = [[data.name, len(data.pairs), *_aucs(context, data, *models)] for data in data_sets]
+    yield markdown(["AUC", "Pairs", "Peer", "`fast`", "`default`"], rows)
 
 
 def _every(data: DataSet, step: int) -> DataSet:
     return DataSet(data.name, data.pairs[::step], data.labels[::step])
 
 
-def _aucs(context: Context, data: DataSet, model: Model) -> list[str]:
-    both: list[Array] = [context.peer_cosines(data.pairs), context.examples([data]).scores(model)]
-    return [f"{auc(scores, data.labels.astype(float)):.4f}" for scores in both]
+def _aucs(context: Context, data: DataSet, *models: Model) -> list[str]:
+    own = (context.tables.examples(model.system, [data]).scores(model) for model in models)
+    every: list[Array] = [context.peer_cosines(data.pairs), *own]
+    return [f"{auc(scores, data.labels.astype(float)):.4f}" for scores in every]

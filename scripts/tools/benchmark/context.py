@@ -24,6 +24,7 @@ from tools.tables import Tables
 from tools.teaching.lessons import made_sets
 
 SAMESENSE = [sys.executable, "-m", "scorer"]
+_PEERS = ("sentence-transformers", "semhash", "model2vec[distill]", "splink<5", "pandas<3")
 
 
 class Context:
@@ -43,21 +44,7 @@ class Context:
         python = self._peer_python or cache_folder() / "peer" / "bin" / "python"
         if self._peer_python is None:
             subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-            subprocess.run(
-                [
-                    python,
-                    "-m",
-                    "pip",
-                    "install",
-                    "-q",
-                    "sentence-transformers",
-                    "semhash",
-                    "skeletoken<0.7",
-                    "splink<5",
-                    "pandas<3",
-                ],
-                check=True,
-            )
+            subprocess.run([python, "-m", "pip", "install", "-q", *_PEERS], check=True)
         command = [str(python), "-P", str(Path(__file__).with_name("peer.py"))]
         command += [MINILM.repository, MINILM.revision]
         print(output_of([*command, "download"]), end="\n\n")

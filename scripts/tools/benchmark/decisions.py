@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.stores import STARTER
 from scorer import Decision, Scorer
 from scorer.encoders import JUDGE, Judge
 from scorer.encoders.files import LABELS
@@ -34,6 +35,8 @@ def measure(context: Context) -> Iterator[str]:
         f"Cosine at {cut:.2f}": lambda pairs: Verdicts(context.peer_cosines(pairs) >= cut, None),
         "The judge alone": _judge_alone(Judge(JUDGE)),
         "`default`": _samesense(context.scorer),
+        "`fast`": _samesense(Scorer.load("fast", STARTER)),
+        "`multilingual`": _samesense(Scorer.load("multilingual", STARTER)),
     }
     rows = []
     for name, (pairs, wanted) in _sets(context).items():

@@ -28,8 +28,8 @@ def left_out_sources(context: Context) -> Iterator[str]:
     rows, gains = [], []
     context.peer_cosines(context.semeval.pairs)  # in one process, not one for each source
     for source in _sources(context):
-        tested = _of_sources(context.semeval, [source])
-        model = fit(context.system, _without(context.training, tested))
+        tested = of_sources(context.semeval, [source])
+        model = fit(context.system, without(context.training, tested))
         peer, own = (
             _weighted(tested, s) for s in (context.peer_cosines(tested.pairs), tested.scores(model))
         )
@@ -47,7 +47,7 @@ def few_labels(context: Context) -> Iterator[str]:
     by_name = {data.name: data for data in gold.semeval}
     for data in (gold.quora[1], gold.paws[1], by_name["sts/2014/tweet-news.test.tsv"]):
         examples = context.examples([replace(data, labels=data.labels / data.labels.max() * 5)])
-        base = fit(context.system, _without(context.training, examples))
+        base = fit(context.system, without(context.training, examples))
         shuffled = np.random.default_rng(0).permutation(len(data.pairs))
         taught, tested = map(examples.take, np.split(shuffled, [FEW_LABELS]))
         metric = auc if len(set(data.labels)) == 2 else pearson
@@ -65,14 +65,15 @@ def teaching(context: Context) -> Iterator[str]:
     lessons = unlabelled_sets(context.gold, tables.knowledge.lexicon)
     for_teacher = tables.examples(precise, context.labelled)
     rows = []
-    for fold in _folds(context):
-        tested = _of_sources(context.semeval, fold)
-        taught = labelled_by(fit(precise, _without(for_teacher, tested)), lessons, tables)
-        known = _without(context.examples([*context.labelled, *taught]), tested)
+    for fold in folds(context):
+        tested = of_sources(context.semeval, fold)
+        taught = labelled_by(fit(precise, without(for_teacher, tested)), lessons, tables)
+        known = without(context.examples([*context.labelled, *taught]), tested)
         student = fit(context.system, known)
         student = replace(student, calibration=calibration_of(student, known))
-        plain = fit(context.system, _without(context.training, tested))
-        gains = (f"{np.mean(_gains(context, tested, model)):+.4f}" for model in (plain, student))
+        plain = fit(context.system, without(context.training, tested))
+        both = (gains_over_peer(context, tested, model).values() for model in (plain, student))
+        gains = (f"{np.mean(list(its)):+.4f}" for its in both)
         rows.append([", ".join(fold), *gains, f"{coverage(student, tested):.1%}"])
     yield markdown(["Sources left out", "Mean gain, untaught", "Taught", "Coverage"], rows)
 
@@ -107,9 +108,10 @@ def ablation(context: Context) -> Iterator[str]:
     rows = []
     for name, system in variants.items():
         training = labelled.keeping(_in_groups(system.features))
-        gains = []
-        for tested in (_of_sources(semeval, fold) for fold in _folds(context)):
-            gains += _gains(context, tested, fit(system, _without(training, tested)))
+        gains: list[float] = []
+        for tested in (of_sources(semeval, fold) for fold in folds(context)):
+            model = fit(system, without(training, tested))
+            gains += gains_over_peer(context, tested, model).values()
         on_dev = pearson(dev.scores(fit(system, training)), dev.labels)
         rows.append([name, len(training.names), f"{on_dev:.4f}", f"{np.mean(gains):+.4f}"])
     yield markdown(["", "Features", "STS Benchmark dev", "Mean gain on unseen sources"], rows)
@@ -119,7 +121,7 @@ def _sources(context: Context) -> list[str]:
     return sorted(set(map(source_of, context.gold.semeval)), key=str.lower)
 
 
-def _folds(context: Context) -> list[list[str]]:
+def folds(context: Context) -> list[list[str]]:
     return [_sources(context)[start::_FOLDS] for start in range(_FOLDS)]
 
 
@@ -128,11 +130,11 @@ def _row_sources(examples: Examples) -> Array:
     return sources
 
 
-def _of_sources(examples: Examples, sources: Collection[str]) -> Examples:
+def of_sources(examples: Examples, sources: Collection[str]) -> Examples:
     return examples.take(np.flatnonzero(np.isin(_row_sources(examples), list(sources))))
 
 
-def _without(training: Examples, tested: Examples) -> Examples:
+def without(training: Examples, tested: Examples) -> Examples:
     """The training pairs of other sources that share no text with the tested pairs."""
     is_other = ~np.isin(_row_sources(training), np.unique(_row_sources(tested)))
     texts = {text_key(text) for pair in tested.pairs for text in pair}
@@ -144,14 +146,14 @@ def _in_groups(groups: Collection[str]) -> Callable[[str], bool]:
     return lambda name: name.partition(".")[0] in groups
 
 
-def _gains(context: Context, tested: Examples, model: Model) -> list[float]:
-    """Over the peer, on each source."""
+def gains_over_peer(context: Context, tested: Examples, model: Model) -> dict[str, float]:
+    """By source."""
     context.peer_cosines(tested.pairs)
-    parts = (_of_sources(tested, [source]) for source in np.unique(_row_sources(tested)))
-    return [
-        _weighted(part, part.scores(model)) - _weighted(part, context.peer_cosines(part.pairs))
-        for part in parts
-    ]
+    parts = {source: of_sources(tested, [source]) for source in np.unique(_row_sources(tested))}
+    return {
+        source: _weighted(its, its.scores(model)) - _weighted(its, context.peer_cosines(its.pairs))
+        for source, its in parts.items()
+    }
 
 
 def _weighted(tested: Examples, scores: Array) -> float:

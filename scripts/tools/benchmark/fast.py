@@ -1,0 +1,86 @@
+"""`fast` beside the peer: its speed, and its accuracy on kinds of text that it has not seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.stores import STARTER
+from scorer import Scorer
+from scorer.evaluation.metrics import auc, pearson
+from scorer.systems import System
+from scorer.text import Pair
+from scorer.training.fitting import fit
+from tools.benchmark.context import SAMESENSE, Context
+from tools.benchmark.processes import cost_of
+from tools.benchmark.records import read_case
+from tools.benchmark.speed import distinct
+from tools.benchmark.transfer import folds, gains_over_peer, of_sources, without
+from tools.markdown import markdown
+
+_STRANGERS = 30
+
+
+def speed(context: Context) -> Iterator[str]:
+    """Each side starts, reads the file, scores its pairs and prints the results."""
+    gold = context.gold
+    sets = [*gold.semeval, gold.read("duplicates/quora.tsv"), gold.read("sick/train.tsv")]
+    pairs = distinct(chain(*(data.pairs for data in sets)))
+    path = str(context.write_pairs("many.jsonl", pairs))
+    peer = cost_of([*context.peer, "score", path], 0.2)
+    own = cost_of([*SAMESENSE, "score", "--input", path, "--model", "fast"], 0.2)
+    rates = [len(pairs) / cost.seconds for cost in (peer, own)]
+    rows = [
+        ["Pairs a second", *(f"{rate:,.0f}" for rate in rates), f"{rates[1] / rates[0]:.1f}"],
+        ["Peak memory", *(f"{cost.megabytes:,.0f} MB" for cost in (peer, own)), ""],
+    ]
+    yield markdown([f"{len(pairs):,} pairs", "Peer", "`fast`", "Ratio"], rows)
+
+
+def unseen_sources(context: Context) -> Iterator[str]:
+    own, rows = System.named("fast"), []
+    variants = {
+        "`fast`": own,
+        "without LSA": replace(own, features=tuple(g for g in own.features if g != "quick_lsa")),
+        "with ESA": replace(own, features=(*own.features, "esa")),
+    }
+    for name, system in variants.items():
+        labelled, semeval, dev = (
+            context.tables.examples(system, data_sets)
+            for data_sets in (context.labelled, context.gold.semeval, context.gold.held_out[:1])
+        )
+        gains: dict[str, float] = {}
+        for tested in (of_sources(semeval, fold) for fold in folds(context)):
+            gains |= gains_over_peer(context, tested, fit(system, without(labelled, tested)))
+        worst = min(gains, key=gains.__getitem__)
+        on_dev = pearson(dev.scores(fit(system, labelled)), dev.labels)
+        mean = np.mean(list(gains.values()))
+        rows.append([name, f"{on_dev:.3f}", f"{mean:+.3f}", f"{gains[worst]:+.3f} ({worst})"])
+    yield markdown(["", "STS Benchmark dev", "Mean gain on unseen sources", "Worst"], rows)
+
+
+def technical(context: Context) -> Iterator[str]:
+    answers, grades = context.gold.inferences("scientsbank.test")
+    sets = {
+        "Titles of Hadoop's bug reports: duplicate or not": _bug_titles(),
+        "Answers to science questions: correct or not": (answers, grades == "correct"),
+    }
+    scorers, rows = [Scorer.load("fast", STARTER), context.scorer], []
+    for name, (pairs, is_same) in sets.items():
+        own = (np.array([r.score for r in scorer.score_pairs(pairs)]) for scorer in scorers)
+        figures = (auc(its, is_same.astype(float)) for its in (context.peer_cosines(pairs), *own))
+        rows.append([name, f"{len(pairs):,}", *(f"{figure:.3f}" for figure in figures)])
+    yield markdown(["AUC", "Pairs", "Peer", "`fast`", "`default`"], rows)
+
+
+def _bug_titles() -> tuple[Sequence[Pair], Array]:
+    """Each pair of duplicates, and its first report with some others at random."""
+    case, random = read_case("bugs-hadoop"), np.random.default_rng(0)
+    title_of = dict(zip(case.tables[0].id, case.tables[0].title, strict=True))
+    ids = sorted(case.truth)
+    strangers = random.choice(list(title_of), (len(ids), _STRANGERS)).tolist()
+    ids += [(a, b) for (a, _), its in zip(ids, strangers, strict=True) for b in its if a != b]
+    is_same = [pair in case.truth or pair[::-1] in case.truth for pair in ids]
+    return [(title_of[a], title_of[b]) for a, b in ids], np.array(is_same)
