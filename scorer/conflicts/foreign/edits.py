@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 from scorer.analysis import Pairs, cosine
 from scorer.conflicts.edits import Edits
 from scorer.conflicts.foreign.comparing import Differences, differences
+from scorer.conflicts.foreign.opposites import nearer_to_an_opposite
 from scorer.conflicts.foreign.reading import Reading
 from scorer.conflicts.pieces import Piece, Sort
 from scorer.encoders import embeddings
@@ -69,6 +70,8 @@ def foreign_edits(pairs: Pairs, rows: Sequence[int]) -> dict[int, Edits]:
             and any(kind == "negation" for kind, *_ in found[row].conflicts)
         },
     )
+    may_match = (row for row in rows if cosines[row] >= _MAY_MATCH and not found[row].unseen)
+    opposed = nearer_to_an_opposite(pairs, {row: readings[row] for row in may_match})
     edits: dict[int, Edits] = {}
     for row in rows:
         its, (first, second) = found[row], readings[row]
@@ -80,7 +83,7 @@ def foreign_edits(pairs: Pairs, rows: Sequence[int]) -> dict[int, Edits]:
             own=(ours, theirs),
             lengths=(len(first.items), len(second.items)),
             moved=([], []),
-            unseen=its.unseen,
+            unseen=its.unseen or row in opposed,
             are_synonyms=row in synonymous,
             conflicts=its.conflicts if row in on_one_topic or _is_a_swap(its, first) else [],
             near=its.is_near,

@@ -58,6 +58,7 @@ def test_a_conflict_is_named_and_points_at_its_words(multilingual, first, second
     "pair",
     [
         ("Employees must wear a helmet.", "Mitarbeiter dürfen einen Helm tragen."),
+        ("Turn on the light", "Éteins la lumière"),
         ("Die Rechnung wurde bezahlt.", "Die Rechnung wird bezahlt."),
         ("Anna besiegte Maria.", "Maria besiegte Anna."),
         ("Anna defeated Maria.", "Maria besiegte Anna."),
