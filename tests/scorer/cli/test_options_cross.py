@@ -36,6 +36,7 @@ ARGUMENTS = {
     "threshold": "pairs.csv --precision 0.5",
     "info": "",
     "collection add": "faq list.csv --store store",
+    "collection encode": "faq --store store",
     "collection remove": "faq 1 --store store",
     "collection list": "--store store",
     "collection drop": "faq --store store",
@@ -45,10 +46,14 @@ OTHER_USES = [
     ("search", "faq oak --threshold 0 --store store"),
     ("pairs", "list.csv"),
 ]
+TINY_ENCODER = shlex.quote(str(Path(__file__).parents[2] / "formats" / "encoders" / "bert"))
 VALUES = {
+    "--add": "--against seen --store store",
+    "--against": "spare --store store",
     "--count": "2",
     "--decisions": "decisions.csv",
     "--delimiter": ",",
+    "--encoder": TINY_ENCODER,
     "--encoding": "cp1252",
     "--example-text": "text",
     "--format": "markdown",
@@ -61,6 +66,7 @@ VALUES = {
     "--neighbours": "5",
     "--other-id": "id",
     "--other-text": "text",
+    "--prompt": f"query: --encoder {TINY_ENCODER}",
     "--record": "record.csv",
     "--scale": "0 1",
     "--sheet": "Sheet",
@@ -95,7 +101,8 @@ def uses(name, arguments):
     for option in COMMANDS[name].params:
         flag = option.opts[0]
         if flag.startswith("--") and flag not in (*words, "--input", "--output", *ON_DASK):
-            yield [*words, flag, *([] if option.is_flag else shlex.split(VALUES[flag]))]
+            value = VALUES.get(flag, "") if option.is_flag else VALUES[flag]
+            yield [*words, flag, *shlex.split(value)]
 
 
 @pytest.mark.parametrize(("name", "other_use"), [*((n, None) for n in COMMANDS), *OTHER_USES])
@@ -114,6 +121,9 @@ def test_each_option_with_each_output(samesense, name, other_use):
     for at, words in enumerate(uses(name, other_use or ARGUMENTS[name])):
         if at == 0 or name == "collection drop":
             samesense("collection", "add", "faq", "list.csv", "--store", "store")
+        if "spare" in words:
+            write_table(Path("spare.csv"), [{"id": "s", "text": SENTENCES[2]}])
+            samesense("collection", "add", "spare", "spare.csv", "--store", "store")
         if not writes_table:
             assert samesense(*words).stdout
             if name not in ("train", "collection drop") and "--json" not in words:

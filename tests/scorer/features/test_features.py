@@ -96,5 +96,5 @@ def test_the_table_is_finite_and_keeps_a_frames_index(featurizer):
 
 
 def test_an_unknown_system_lists_the_known_ones():
-    with pytest.raises(InputError, match="Choose from: default, nuig"):
+    with pytest.raises(InputError, match="Choose from: default, fast, multilingual, nuig"):
         Featurizer.load("nonesuch")

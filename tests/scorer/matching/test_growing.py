@@ -132,17 +132,17 @@ def test_conflicts_and_decisions_keep_a_new_row(seen, tmp_path):
 
 
 _PAUSING = """
-import os, sys, time
+import sys, time
 from scorer.cli import app
-from scorer.matching import collection, growing
+from scorer.matching import collection
 
-def entry_of(item, vector):
+def entry_of(self, item, vector, entry_of=collection.StoredList.entry_of):
     if item.id.endswith("-25"):
         print("paused", flush=True)
         time.sleep(600)
-    return collection.entry_of(item, vector)
+    return entry_of(self, item, vector)
 
-collection._ROWS_A_WRITE, growing.entry_of = 10, entry_of
+collection._ROWS_A_WRITE, collection.StoredList.entry_of = 10, entry_of
 app(sys.argv[1:])
 """
 

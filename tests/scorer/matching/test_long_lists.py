@@ -1,0 +1,179 @@
+"""What a long search adds to a short one: a journal, worker processes, and a screen."""
+
+import itertools
+import os
+import random
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from indexer.progress import RESUMING
+from samples import SENTENCES, pairs_matched_by_time
+from scorer import Decision
+from scorer.cli import progress
+from scorer.engine import Engine, workers
+from scorer.matching import journal, reading, scored_pairs, screen
+
+EVENTS = list(dict.fromkeys(text for text, _, _ in pairs_matched_by_time(120)))
+TEXTS = [
+    *EVENTS,
+    *(f"{text[:-1]}!" for text in EVENTS[:20]),
+    *(text.replace(" on ", " not on ") for text in EVENTS[20:50] if " on " in text),
+    *SENTENCES,
+]
+random.Random(0).shuffle(TEXTS)
+
+
+class Stopped(Exception):
+    pass
+
+
+def stopping_at(stage, count):
+    def report(its_stage, done, total):
+        if its_stage == stage and done >= count:
+            raise Stopped
+
+    return report
+
+
+@pytest.fixture
+def searches(fast, tmp_path, monkeypatch):
+    """The folder of journals, where even a short list now has one."""
+    monkeypatch.setenv("SAMESENSE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(journal, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr(reading, "_STATIC_PART", 2000)
+    return tmp_path / "cache" / "searches"
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """How often this process has scored each pair."""
+    counts, results = Counter(), Engine.results
+
+    def counting(engine, pairs):
+        pairs = list(pairs)
+        for pair, result in zip(pairs, results(engine, pairs), strict=True):
+            counts[pair] += 1
+            yield result
+
+    monkeypatch.setattr(Engine, "results", counting)
+    return counts
+
+
+def told(matches):
+    return [(m.left, m.right, round(m.score, 3), m.conflicts, m.decision) for m in matches]
+
+
+@pytest.mark.parametrize("stage", ["Encoding", "Finding neighbours", scored_pairs.SCORING])
+def test_a_stopped_search_resumes_and_scores_no_pair_twice(fast, searches, scored, stage):
+    expected = fast.pairs(TEXTS, threshold=3)
+    assert any(match.conflicts for match in expected)
+    scored.clear()
+    with pytest.raises(Stopped):
+        fast.pairs(TEXTS, threshold=3, progress=stopping_at(stage, 100))
+    stages = []
+    found = fast.pairs(TEXTS, threshold=3, progress=lambda name, *_: stages.append(name))
+    assert sorted(told(found)) == sorted(told(expected))
+    assert stages.count(RESUMING) == 1
+    assert set(scored.values()) == {1}
+    assert not any(searches.iterdir())
+
+
+@pytest.mark.parametrize("change", [{"threshold": 4.5}, {"texts": TEXTS[::-1]}])
+def test_another_search_does_not_use_the_journal(fast, searches, change):
+    with pytest.raises(Stopped):
+        fast.dedupe(TEXTS, progress=stopping_at(scored_pairs.SCORING, 10))
+    stages, options = [], {"texts": TEXTS} | change
+    fast.dedupe(options.pop("texts"), **options, progress=lambda name, *_: stages.append(name))
+    assert RESUMING not in stages
+    assert len(list(searches.iterdir())) == 1
+
+
+@pytest.mark.parametrize("part", ["texts-1", "candidates-*", "scores-0"])
+def test_a_damaged_part_of_the_journal_is_worked_out_again(fast, searches, part):
+    expected = fast.dedupe(TEXTS).kept
+    with pytest.raises(Stopped):
+        fast.dedupe(TEXTS, progress=stopping_at(scored_pairs.SCORING, 10))
+    (path,) = searches.glob(f"*/{part}.npz")
+    path.write_bytes(path.read_bytes()[:-40])
+    assert fast.dedupe(TEXTS).kept == expected
+
+
+def test_a_search_goes_on_when_it_cannot_keep_a_journal(fast, searches):
+    searches.parent.write_text("not a folder")
+    with pytest.warns(journal.JournalWarning, match="set SAMESENSE_CACHE"):
+        assert len(fast.dedupe(TEXTS).dropped) >= 20
+
+
+_PAUSING = """
+import sys, time
+from scorer.cli import app
+from scorer.matching import journal, scored_pairs
+
+def save(self, save=scored_pairs.ScoredPairs.save):
+    save(self)
+    if sys.argv[-1] == "killed.txt" and len(self.worth) >= 10:
+        print("paused", flush=True)
+        time.sleep(600)
+
+journal._WORTH_KEEPING, scored_pairs._SECONDS_BETWEEN_SAVES = 0, 0
+scored_pairs.ScoredPairs.save = save
+app(sys.argv[1:])
+"""
+
+
+def test_the_command_resumes_after_a_kill(fast, tmp_path):
+    (tmp_path / "list.txt").write_text("\n".join(TEXTS), "utf-8")
+    command = [sys.executable, "-c", _PAUSING, "dedupe", "list.txt", "--model", "fast", "--output"]
+    options = {"cwd": tmp_path, "env": os.environ | {"SAMESENSE_CACHE": "cache"}, "text": True}
+    with subprocess.Popen([*command, "killed.txt"], stdout=subprocess.PIPE, **options) as process:
+        try:
+            assert process.stdout.readline() == "paused\n"
+        finally:
+            process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert not (tmp_path / "killed.txt").exists()
+
+    finished = subprocess.run([*command, "clean.txt"], capture_output=True, check=True, **options)
+    assert RESUMING in finished.stderr
+    kept = [TEXTS[row - 1] for row in fast.dedupe(TEXTS).kept]
+    assert (tmp_path / "clean.txt").read_text("utf-8").splitlines() == kept
+    assert not any((tmp_path / "cache" / "searches").iterdir())
+
+
+def test_the_time_left_leaves_out_work_that_was_resumed(monkeypatch):
+    clock = iter([0, 10])
+    monkeypatch.setattr(progress.time, "monotonic", lambda: next(clock))
+    pace = progress._Pace()
+    said = [pace("Encoding", done, 1000) for done in (400, 450)]
+    monkeypatch.undo()
+    assert said == ["", "5.0/s, 0:01:50 left"]
+
+
+def test_worker_processes_give_what_one_process_gives(fast, scored, monkeypatch):
+    pairs = list(itertools.combinations(TEXTS[:20], 2))
+    expected = list(fast.score_pairs(pairs))
+    scored.clear()
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
+    monkeypatch.setattr(workers, "STATIC_BATCH_CHARACTERS", 1000)
+    found = list(fast.score_pairs(pairs))
+    assert not scored
+    assert [r.score for r in found] == pytest.approx([r.score for r in expected], abs=1e-3)
+    assert [r.conflicts for r in found] == [r.conflicts for r in expected]
+
+
+def test_the_screen_spares_work_and_keeps_the_matches_and_their_scores(scorer, scored, monkeypatch):
+    def search():
+        scored.clear()
+        found = scorer.pairs(TEXTS[::2] + [f"{text[:-1]}!!" for text in EVENTS[50:70]] + EVENTS[50:70])
+        return {(m.left, m.right): m.score for m in found if m.decision is Decision.MATCH}, len(scored)
+
+    expected, work = search()
+    monkeypatch.setattr(screen, "SCREENED_FROM", 0)
+    found, screened_work = search()
+    assert len(expected) >= 20
+    assert found == pytest.approx(expected, abs=1e-3)
+    assert screened_work < work / 2
