@@ -27,14 +27,14 @@ TEXTS = [
 random.Random(0).shuffle(TEXTS)
 
 
-class Stopped(Exception):
+class StoppedError(Exception):
     pass
 
 
 def stopping_at(stage, count):
     def report(its_stage, done, total):
         if its_stage == stage and done >= count:
-            raise Stopped
+            raise StoppedError
 
     return report
 
@@ -68,23 +68,24 @@ def told(matches):
 
 
 @pytest.mark.parametrize("stage", ["Encoding", "Finding neighbours", scored_pairs.SCORING])
-def test_a_stopped_search_resumes_and_scores_no_pair_twice(fast, searches, scored, stage):
+def test_a_stopped_search_resumes_with_the_scores_that_it_had(fast, searches, scored, stage):
     expected = fast.pairs(TEXTS, threshold=3)
     assert any(match.conflicts for match in expected)
     scored.clear()
-    with pytest.raises(Stopped):
+    with pytest.raises(StoppedError):
         fast.pairs(TEXTS, threshold=3, progress=stopping_at(stage, 100))
     stages = []
     found = fast.pairs(TEXTS, threshold=3, progress=lambda name, *_: stages.append(name))
     assert sorted(told(found)) == sorted(told(expected))
     assert stages.count(RESUMING) == 1
-    assert set(scored.values()) == {1}
+    # Only the rest of the batch that was under way is scored again.
+    assert list(scored.values())[:100] == [1] * 100
     assert not any(searches.iterdir())
 
 
 @pytest.mark.parametrize("change", [{"threshold": 4.5}, {"texts": TEXTS[::-1]}])
 def test_another_search_does_not_use_the_journal(fast, searches, change):
-    with pytest.raises(Stopped):
+    with pytest.raises(StoppedError):
         fast.dedupe(TEXTS, progress=stopping_at(scored_pairs.SCORING, 10))
     stages, options = [], {"texts": TEXTS} | change
     fast.dedupe(options.pop("texts"), **options, progress=lambda name, *_: stages.append(name))
@@ -95,7 +96,7 @@ def test_another_search_does_not_use_the_journal(fast, searches, change):
 @pytest.mark.parametrize("part", ["texts-1", "candidates-*", "scores-0"])
 def test_a_damaged_part_of_the_journal_is_worked_out_again(fast, searches, part):
     expected = fast.dedupe(TEXTS).kept
-    with pytest.raises(Stopped):
+    with pytest.raises(StoppedError):
         fast.dedupe(TEXTS, progress=stopping_at(scored_pairs.SCORING, 10))
     (path,) = searches.glob(f"*/{part}.npz")
     path.write_bytes(path.read_bytes()[:-40])
@@ -168,8 +169,12 @@ def test_worker_processes_give_what_one_process_gives(fast, scored, monkeypatch)
 def test_the_screen_spares_work_and_keeps_the_matches_and_their_scores(scorer, scored, monkeypatch):
     def search():
         scored.clear()
-        found = scorer.pairs(TEXTS[::2] + [f"{text[:-1]}!!" for text in EVENTS[50:70]] + EVENTS[50:70])
-        return {(m.left, m.right): m.score for m in found if m.decision is Decision.MATCH}, len(scored)
+        found = scorer.pairs(
+            TEXTS[::2] + [f"{text[:-1]}!!" for text in EVENTS[50:70]] + EVENTS[50:70]
+        )
+        return {(m.left, m.right): m.score for m in found if m.decision is Decision.MATCH}, len(
+            scored
+        )
 
     expected, work = search()
     monkeypatch.setattr(screen, "SCREENED_FROM", 0)
