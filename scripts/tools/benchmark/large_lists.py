@@ -17,7 +17,7 @@ from scorer.encoders import MINILM
 from scorer.text import Pair
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.matching import many_texts
-from tools.benchmark.planted import Planted, planted_list
+from tools.benchmark.planted import Planted, planted_by_source, planted_list
 from tools.benchmark.processes import Cost, cost_of
 from tools.markdown import markdown
 from tools.teaching.texts import wikipedia_sentences
@@ -26,37 +26,34 @@ Dropped = Mapping[str, tuple[str, float]]
 """For each dropped text, the one that it matched and their score."""
 
 _SIZES = (10_000, 100_000, 1_000_000)
+_BY_SOURCE_SIZE = 50_000
 _FIRST_RELEASE, _ITS_SIZE = "22076a9", 200_000
 _CHECKED_SIZE, _CHECKED_NEIGHBOURS = 22_000, 10
 _ROOT = Path(__file__).parents[3]
 
 
 def million(context: Context) -> Iterator[str]:
-    model, costs = str(context.scratch / "static"), []
-    semhash = context.other_peer("semhash_peer.py")
-    output_of([*semhash, "distil", MINILM.repository, MINILM.revision, model])
-    output, record = (str(context.scratch / name) for name in ("clean.txt", "dropped.jsonl"))
+    rows = []
     for size in _SIZES:
         planted = planted_list(context.gold, context.tables.knowledge.lexicon, size)
         source = _written(context, planted.texts)
-        ours = ["dedupe", source, "--model", "fast", "--output", output, "--record", record]
-        commands = {
-            "semhash": [*semhash, "dedupe", model, source, output, record],
-            "`fast`": [*SAMESENSE, *ours],
-        }
-        row, dropped = [f"{len(planted.texts):,}"], {}
-        for name, command in commands.items():
-            row += _cells(cost_of(command, 0.2))
-            dropped[name] = _dropped(record)
-        costs.append(row)
-    yield markdown(["Rows", "semhash", "Its memory", "`fast`", "Its memory"], costs)
+        costs, dropped = _both_sides(context, source)
+        rows.append([f"{len(planted.texts):,}", *chain(*map(_cells, costs))])
+    yield markdown(["Rows", "semhash", "Its memory", "`fast`", "Its memory"], rows)
     yield _merges(planted, dropped)
     yield _at_one_recall(planted, dropped)
     yield _stages(context, "fast", source)
 
 
+def by_source(context: Context) -> Iterator[str]:
+    planted = planted_by_source(context.gold, _BY_SOURCE_SIZE)
+    _, dropped = _both_sides(context, _written(context, planted.texts))
+    yield _merges(planted, dropped)
+    yield _at_one_recall(planted, dropped)
+
+
 def beside_first_release(context: Context) -> Iterator[str]:
-    """On the list of the part `growth`. The first release runs from this clone's history."""
+    """On questions and Wikipedia's sentences. The first release runs from this clone's history."""
     (folder := context.scratch / "first-release").mkdir()
     archive = subprocess.check_output(["git", "-C", _ROOT, "archive", _FIRST_RELEASE])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
@@ -93,6 +90,24 @@ def recall_of_screen(context: Context) -> Iterator[str]:
     yield markdown([f"{len(texts):,} texts", "Time", "Pairs weighed", "Matches", "Recall"], rows)
 
 
+def _both_sides(context: Context, source: str) -> tuple[list[Cost], dict[str, Dropped]]:
+    """What it costs semhash and `fast` to clean the list, and what each drops."""
+    semhash, model = context.other_peer("semhash_peer.py"), context.scratch / "static"
+    if not model.exists():
+        output_of([*semhash, "distil", MINILM.repository, MINILM.revision, str(model)])
+    output, record = (str(context.scratch / name) for name in ("clean.txt", "dropped.jsonl"))
+    ours = ["dedupe", source, "--model", "fast", "--output", output, "--record", record]
+    commands = {
+        "semhash": [*semhash, "dedupe", str(model), source, output, record],
+        "`fast`": [*SAMESENSE, *ours],
+    }
+    costs, dropped = [], {}
+    for name, command in commands.items():
+        costs.append(cost_of(command, 0.2))
+        dropped[name] = _dropped(record)
+    return costs, dropped
+
+
 def _written(context: Context, texts: Sequence[str]) -> str:
     (path := context.scratch / "list.txt").write_text("\n".join(texts), "utf-8")
     return str(path)
@@ -120,11 +135,11 @@ def _scores(pairs: Sequence[Pair], dropped: Dropped) -> Array:
 def _merges(planted: Planted, dropped: Mapping[str, Dropped]) -> str:
     rows = [
         [
-            f"{'Rewordings' if is_same else 'Contradictions'}, by {author}",
+            f"{source}: {'the same' if is_same else 'different'}",
             f"{len(pairs):,}",
             *(f"{np.mean(_scores(pairs, its) > 0):.1%}" for its in dropped.values()),
         ]
-        for (author, is_same), pairs in planted.pairs.items()
+        for (source, is_same), pairs in planted.pairs.items()
     ]
     rows.append(["Texts dropped in all", "", *(f"{len(its):,}" for its in dropped.values())])
     return markdown(["Planted, and merged", "Pairs", *dropped], rows)
@@ -133,13 +148,13 @@ def _merges(planted: Planted, dropped: Mapping[str, Dropped]) -> str:
 def _at_one_recall(planted: Planted, dropped: Mapping[str, Dropped]) -> str:
     """The side that merges more rewordings has its threshold raised, until it merges as many."""
     rows = []
-    for author in ("people", "rules"):
-        same, opposed = planted.pairs[author, True], planted.pairs[author, False]
+    for source in dict.fromkeys(source for source, _ in planted.pairs):
+        same, opposed = planted.pairs[source, True], planted.pairs[source, False]
         scores = [(_scores(same, its), _scores(opposed, its)) for its in dropped.values()]
         hits = min(np.count_nonzero(right) for right, _ in scores)
         wrong = (np.sum(its >= np.sort(right)[-hits]) for right, its in scores)
         precisions = (f"{hits / (hits + count):.3f}" for count in wrong)
-        rows.append([f"Pairs by {author}", f"{hits / len(same):.3f}", *precisions])
+        rows.append([source, f"{hits / len(same):.3f}", *precisions])
     return markdown(["Precision at one recall", "Recall", *dropped], rows)
 
 

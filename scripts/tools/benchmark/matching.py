@@ -1,4 +1,4 @@
-"""Lists: what `pairs` misses, both commands beside their peers, growth, and search latency."""
+"""Lists: what `pairs` misses, both commands beside their peers, and search latency."""
 
 import json
 import random
@@ -14,8 +14,7 @@ from indexer.arrays import Array
 from scorer import Scorer
 from scorer.encoders import MINILM
 from scorer.evaluation.metrics import average_precision
-from tools.benchmark.context import SAMESENSE, Context, output_of
-from tools.benchmark.processes import cost_of
+from tools.benchmark.context import Context, output_of
 from tools.markdown import markdown
 from tools.teaching.texts import wikipedia_sentences
 
@@ -82,15 +81,6 @@ def quora(context: Context) -> Iterator[str]:
             [name, f"{seconds:.0f} s", f"{hits / judged.labels.sum():.3f}", f"{hits / taken:.3f}"]
         )
     yield markdown(["", "Time", "Recall", "Precision"], table)
-
-
-def growth(context: Context) -> Iterator[str]:
-    texts, rows = many_texts(context, 200_000), []
-    for size in (20_000, 200_000):
-        (path := context.scratch / "list.txt").write_text("\n".join(texts[:size]), "utf-8")
-        cost = cost_of([*SAMESENSE, "pairs", str(path)], 0.2)
-        rows.append([f"{size:,}", f"{cost.seconds:.0f} s", f"{cost.megabytes:,.0f} MB"])
-    yield markdown(["Texts", "Time", "Peak memory"], rows)
 
 
 def search(context: Context) -> Iterator[str]:
