@@ -18,7 +18,7 @@ from scorer.encoders import Encoder
 from scorer.text.spans import tidy
 from scorer.themes.rows import encoded
 
-_KEYWORDS, _IN_A_NAME = 8, 3
+_WORDS_TRIED, _KEYWORDS, _IN_A_NAME = 40, 8, 3
 _LEAST_STRENGTH = 0.35
 """A word of a name has at least this share of the best word's weight."""
 _CONCEPTS, _CONCEPTS_TRIED = 3, 15
@@ -84,7 +84,10 @@ def describe(
     for vocabulary in vocabularies:
         for term, share in vocabulary.shares.items():
             everywhere[term] += share / len(themes)
-    strengths = [_strengths(its, everywhere, knowledge) for its in vocabularies]
+    weights = [_weights(its, everywhere, knowledge) for its in vocabularies]
+    if encoder.spec.verbatim:
+        weights = list(map(partial(_by_meaning, encoder), vocabularies, weights, centres))
+    strengths = [_strongest(its, _KEYWORDS) for its in weights]
     titles = [_titles(its, knowledge) for its in strengths]
     vectors = iter(encoded(encoder, [title for its in titles for title in its]))
     described, taken = [], Counter[str]()
@@ -103,18 +106,33 @@ def describe(
     return described
 
 
-def _strengths(
+def _weights(
     vocabulary: _Vocabulary, everywhere: Mapping[str, float], knowledge: KnowledgeBase
 ) -> dict[str, float]:
-    """The terms that are common here, and rare in other themes and in Wikipedia. The best has 1."""
+    """The terms that are common here, and rare in other themes and in Wikipedia, weigh most."""
     if not (shares := vocabulary.shares):
         return {}
     rarity = np.clip(idf(knowledge, list(map(vocabulary.word, shares))), 2, 5) ** 0.5
-    weights = {
+    return {
         term: share * log(1 + share / everywhere[term]) * rare
         for (term, share), rare in zip(shares.items(), rarity.tolist(), strict=True)
     }
-    best = sorted(weights, key=lambda term: (-weights[term], term))[:_KEYWORDS]
+
+
+def _by_meaning(
+    encoder: Encoder, vocabulary: _Vocabulary, weights: Mapping[str, float], centre: Array
+) -> dict[str, float]:
+    """Wikipedia's counts tell "the" from "password" in one language, and the encoder in any."""
+    if not (tried := _strongest(weights, _WORDS_TRIED)):
+        return {}
+    cosines = encoded(encoder, list(map(vocabulary.word, tried))) @ centre
+    aptness = np.maximum(cosines, 0.01) ** 3
+    return {term: tried[term] * apt for term, apt in zip(tried, aptness.tolist(), strict=True)}
+
+
+def _strongest(weights: Mapping[str, float], count: int) -> dict[str, float]:
+    """The best has 1."""
+    best = sorted(weights, key=lambda term: (-weights[term], term))[:count]
     return {term: weights[term] / weights[best[0]] for term in best}
 
 

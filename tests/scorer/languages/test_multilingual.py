@@ -172,3 +172,10 @@ def test_a_rewrapped_chinese_document_shows_only_its_real_change(multilingual, t
     (change,) = multilingual.compare(old, new).changes
     assert (change.kind, change.text2) == ("changed", "租户不可以在公寓里养宠物。")
     assert change.conflicts[0].kind == "negation"
+
+
+def test_a_theme_is_not_named_after_the_small_words_of_another_language(multilingual):
+    texts = ["Ich habe mein Passwort vergessen", "Ich habe ein falsches Passwort"]
+    texts += ["Ich habe kein Passwort mehr", "Wo ist denn das Paket?", "Das Paket ist zu spät"]
+    themes = multilingual.groups([*texts, "Das Paket ist noch unterwegs"], count=2).themes
+    assert sorted(theme.name for theme in themes) == ["Paket", "Passwort"]
