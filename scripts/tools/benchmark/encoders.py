@@ -1,7 +1,6 @@
 """Users' own encoders: their vectors beside sentence-transformers', and what a few labels add."""
 
 import json
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -39,15 +38,13 @@ def agreement(context: Context) -> Iterator[str]:
         spec = describe_encoder(name)
         command = context.other_peer("vectors_peer.py", name, spec.revision, str(path))
         peer = json.loads(output_of(command))
-        expected, encoder = unit_rows(np.array(peer["vectors"])), open_encoder(spec)
-        started = time.process_time()
+        expected, encoder = unit_rows(np.array(peer)), open_encoder(spec)
         exact = embeddings(encoder, texts)
-        ratio = peer["seconds"] / (time.process_time() - started)
         del encoder
         rounded = embeddings(open_encoder(replace(spec, modules=None)), texts[:60])
         worst = (np.sum(its * expected[: len(its)], axis=1).min() for its in (exact, rounded))
-        rows.append([name, family, *(f"{cosine:.5f}" for cosine in worst), f"{ratio:.1f}"])
-    yield markdown(["Encoder", "Family", "Lowest cosine", "In 8 bits", "Speed"], rows)
+        rows.append([name, family, *(f"{cosine:.5f}" for cosine in worst)])
+    yield markdown(["Encoder", "Family", "Lowest cosine", "In 8 bits"], rows)
 
 
 def few_labels(context: Context) -> Iterator[str]:
