@@ -64,4 +64,8 @@ def test_a_model_that_a_user_trained_keeps_its_scores(model):
     rows = [json.loads(line) for line in lines]
     results = Scorer.load(model).score_pairs([(row["text1"], row["text2"]) for row in rows])
     expected = [row["scores"][model.name] for row in rows]
-    assert [result.score for result in results] == pytest.approx(expected, abs=0.01)
+    moves = [abs(result.score - score) for result, score in zip(results, expected, strict=True)]
+    # The 8-bit networks of `precise` round differently on other processors. There, the release's
+    # own code gives one of these pairs a score that is 0.011 from the recorded one.
+    assert max(moves) <= (0.02 if "precise" in model.name else 0.01)
+    assert sum(move > 0.01 for move in moves) <= 1
