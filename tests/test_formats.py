@@ -67,5 +67,6 @@ def test_a_model_that_a_user_trained_keeps_its_scores(model):
     moves = [abs(result.score - score) for result, score in zip(results, expected, strict=True)]
     # The 8-bit networks of `precise` round differently on other processors. There, the release's
     # own code gives one of these pairs a score that is 0.011 from the recorded one.
-    assert max(moves) <= (0.02 if "precise" in model.name else 0.01)
+    limit = 0.02 if "precise" in model.name else 0.01
+    assert all(move <= limit for move in moves), moves
     assert sum(move > 0.01 for move in moves) <= 1
