@@ -28,6 +28,8 @@ class Findings:
     linked: int = 0
     leftovers: list[int] = field(default_factory=lambda: [0, 0])
     """For each text, its mentions of weight that have no link."""
+    values_differ: bool = False
+    """Each text has a number, date or code that the other lacks, though none may be in conflict."""
 
 
 def compare(first: Text, second: Text, meaning_of: Callable[[str], Meaning]) -> Findings:
@@ -48,6 +50,7 @@ def _add(findings: Findings, view: Comparison, meaning_of: Callable[[str], Meani
         sum(_has_weight(v.ours.mentions[at]) for at in v.leftovers()) for v in (view, back)
     ]
     unexplained = [max(count - len(found), 0) for count in leftovers]
+    findings.values_differ |= all(map(substitutions.has_own_value, (view, back)))
     findings.runs += len(view.runs)
     findings.linked += linked
     findings.leftovers = [a + b for a, b in zip(findings.leftovers, leftovers, strict=True)]

@@ -20,10 +20,7 @@ Found = Iterator[tuple[str, Place, Place]]
 def values(view: Comparison, back: Comparison) -> Found:
     """Numbers, dates and model numbers. Each is set against its likeliest rival."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
-    mine, rivals = (
-        [at for at, m in enumerate(text) if m.quantity or m.date or m.kind is Kind.CODE]
-        for text in (ours, theirs)
-    )
+    mine, rivals = ([at for at, m in enumerate(text) if _is_value(m)] for text in (ours, theirs))
     options = []
     for at, other in product(mine, rivals):
         is_free = at not in view.partner and other not in back.partner
@@ -39,6 +36,18 @@ def values(view: Comparison, back: Comparison) -> Found:
         if taken.isdisjoint(both := {(0, at), (1, other)}):
             taken |= both
             yield kind, ours[at].place, theirs[other].place
+
+
+def has_own_value(view: Comparison) -> bool:
+    """Whether our text has a number, date or code that the other has in no spelling."""
+    theirs = list(filter(_is_value, view.theirs.mentions))
+    written = {run for mention in theirs for runs in _digit_runs(mention) for run in runs}
+    return any(
+        _is_value(ours := view.ours.mentions[at])
+        and not any(same_value(ours, mention) for mention in theirs)
+        and not any(runs and runs <= written for runs in _digit_runs(ours))
+        for at in view.leftovers()
+    )
 
 
 def entities(view: Comparison, back: Comparison, meaning_of: Callable[[str], Meaning]) -> Found:
@@ -60,6 +69,15 @@ def entities(view: Comparison, back: Comparison, meaning_of: Callable[[str], Mea
                 yield "entity", (a[0].place[0], a[-1].place[1]), (b[0].place[0], b[-1].place[1])
                 rivals.remove(rival)
                 break
+
+
+def _is_value(mention: Mention) -> bool:
+    return bool(mention.quantity or mention.date) or mention.kind is Kind.CODE
+
+
+def _digit_runs(mention: Mention) -> list[set[str]]:
+    """In both readings of a comma, which may group thousands or separate two numbers."""
+    return [set(re.findall(r"[\d.]*\d", mention.form.replace(",", mark))) for mark in ("", " ")]
 
 
 def _are_rivals(first: list[Mention], second: list[Mention], sides: int, are_alone: bool) -> bool:

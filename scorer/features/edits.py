@@ -5,13 +5,15 @@ import numpy as np
 from scorer.analysis import Pairs
 from scorer.conflicts.edits import Edits
 from scorer.conflicts.naming import ruled_conflicts
-from scorer.conflicts.rules import edits_of
+from scorer.conflicts.rules import edits_of, findings_of
 from scorer.features import Features, gathered
 
 
 def compute(pairs: Pairs) -> Features:
     conflict = np.array(list(map(bool, pairs.shared(ruled_conflicts))))
-    return gathered(map(_measures, pairs.shared(edits_of))) | {"conflict": conflict}
+    values_differ = np.array([found.values_differ for found in pairs.shared(findings_of)])
+    features = gathered(map(_measures, pairs.shared(edits_of)))
+    return features | {"conflict": conflict, "values_differ": values_differ}
 
 
 def _measures(edits: Edits) -> dict[str, float | list[float]]:

@@ -18,6 +18,13 @@ _ONE_PHRASE_MOVED = 2.5
 """Runs of shared words. Moving one phrase from the end to the start makes two."""
 
 
+def is_past_clearing(columns: Mapping[str, Array]) -> Array:
+    """Which pairs stay under 4 whatever the judge says. It overlooks codes, signs and numbers."""
+    values_differ = (columns["edits.values_differ"] > 0) & (columns["edits.respelling"] == 0)
+    found: Array = values_differ | (columns["edits.unseen"] > 0)
+    return found
+
+
 def bounded(scores: Array, columns: Mapping[str, Array]) -> Array:
     def holds(name: str) -> Array:
         found: Array = columns[name] > 0 if name in columns else np.zeros(len(scores), bool)
@@ -27,7 +34,7 @@ def bounded(scores: Array, columns: Mapping[str, Array]) -> Array:
     in_doubt = holds("edits.unexplained") & ~holds("judgement.equivalence_odds")
     # Of two statements that match, one at least follows from the other.
     are_statements = holds("judgement.asked") & ~holds("lexical.is_question_min")
-    in_doubt |= holds("edits.unseen") | (are_statements & ~holds("judgement.entailment_odds"))
+    in_doubt |= is_past_clearing(columns) | (are_statements & ~holds("judgement.entailment_odds"))
     if "screen.passed" in columns:
         # With no judge, nothing can tell whether a denial is made up for by other words, or
         # whether the same words in another order say the same.

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from indexer.disk import cache_folder
 from samples import SENTENCES
-from scorer import Decision
+from scorer import Decision, Featurizer
 from scorer.encoders import JUDGE, Judge
 from scorer.encoders.files import LABELS
 
@@ -46,6 +46,33 @@ def test_the_judge_names_a_contradiction_that_no_rule_knows(shipped):
     pair = "The bridge is made of steel.", "The bridge is made of wood."
     (found,) = shipped.score(*pair).conflicts
     assert (found.kind, found.span1.text, found.span2.text) == ("contradiction", "steel", "wood")
+
+
+@pytest.mark.parametrize("model", ["scorer", "fast"])
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("There are 6200 people living there.", "It has about 410,000 inhabitants."),
+        ("Which tablet is best to buy under 25000?", "Which tablet should I buy within 20000?"),
+        ("What are some good laptop for 70k?", "What are the best laptops under 35k?"),
+    ],
+)
+def test_a_loose_rewording_with_another_number_is_no_match(request, model, pair):
+    assert request.getfixturevalue(model).score(*pair).score < 4
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "differ"),
+    [
+        ("Pay 40 by Monday", "The fee is 45, and due on Monday", True),
+        ("Pay 40 by Monday", "The fee is forty, and due on Monday", False),
+        ("Pay 40 by Monday", "The fee is due on Monday", False),
+        ("A laptop for 30,000", "Laptops within 30000rs", False),
+        ("The 500,1000 notes", "Notes of 1000 and of 500", False),
+    ],
+)
+def test_values_differ_only_if_each_text_has_its_own(first, second, differ):
+    assert Featurizer.load().features([(first, second)])["edits.values_differ"][0] == differ
 
 
 def test_a_detail_that_one_text_gives_is_no_conflict(shipped):
