@@ -37,6 +37,8 @@ class Pairs:
         self.sides = np.array([[number_of.setdefault(t, len(number_of)) for t in p] for p in neat])
         """(pair, side): the number of each text in the analysis."""
         self.analysis = Analysis(list(number_of), resources)
+        self.is_spared = np.zeros(len(pairs), bool)
+        """The pairs that the judge need not read. Set it before the judge is asked."""
         self._shared: dict[object, Any] = {}
 
     def __len__(self) -> int:

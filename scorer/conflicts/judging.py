@@ -40,11 +40,8 @@ class Judgements:
 
 
 def judgements_of(pairs: Pairs) -> Judgements:
-    forth = pairs.shared(start_judging)()
-    implies, contradicts = (forth > 0).T
+    forth, back = pairs.shared(_first_readings), pairs.shared(start_judging_back)()
     asked = ~np.isnan(forth[:, 0])
-    may_add = asked & ~contradicts & (pairs.shared(cosines_of) > _MAY_ONLY_ADD)
-    back = _start(pairs, implies | may_add, backwards=True)()
     lower, higher = (np.nan_to_num(pick(forth, back)) for pick in (np.fmin, np.fmax))
     return Judgements(asked, lower[:, 0], higher[:, 0], higher[:, 1])
 
@@ -57,7 +54,19 @@ def start_judging(pairs: Pairs) -> Callable[[], Array]:
         is_settled = edits.is_respelling or any(k in _SETTLED for k, *_ in findings.conflicts)
         is_one_swap = edits.is_near and edits.shared_share >= 0.5
         is_wanted[row] = (is_wanted[row] or is_one_swap) and not is_settled
-    return _start(pairs, is_wanted, backwards=False)
+    return _start(pairs, is_wanted & ~pairs.is_spared, backwards=False)
+
+
+def start_judging_back(pairs: Pairs) -> Callable[[], Array]:
+    """Waits for the first readings, and starts the second ones."""
+    forth = pairs.shared(_first_readings)
+    implies, contradicts = (forth > 0).T
+    may_add = ~np.isnan(forth[:, 0]) & ~contradicts & (pairs.shared(cosines_of) > _MAY_ONLY_ADD)
+    return _start(pairs, implies | may_add, backwards=True)
+
+
+def _first_readings(pairs: Pairs) -> Array:
+    return pairs.shared(start_judging)()
 
 
 def cosines_of(pairs: Pairs) -> Array:

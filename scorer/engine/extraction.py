@@ -1,7 +1,7 @@
 """Streaming pairs through analysis and feature groups, in bounded memory."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain
 from typing import Self
@@ -18,6 +18,7 @@ from indexer.text.language import ENGLISH
 from indexer.text.tokens import is_blank
 from indexer.threads import cached_property
 from scorer.analysis import Pairs, Resources
+from scorer.conflicts.judging import start_judging, start_judging_back
 from scorer.encoders import Judge, RememberingEncoder, open_encoder
 from scorer.encoders.threads import one_blas_thread
 from scorer.features import Needs, compute_features
@@ -30,6 +31,9 @@ _BATCH_CHARACTERS = 20_000
 STATIC_BATCH_CHARACTERS = 200_000  # it holds no states, and looks each distinct word up once
 _REPEAT_SAVING = 10
 _PAIR_OVERHEAD = 40  # bounds a batch of very short texts
+
+Hopeless = Callable[[Sequence[Pair], Sequence[str], Array], Array]
+"""Given pairs and their named features without the judge, tells which it need not read."""
 
 
 class NoJudgeWarning(UserWarning):
@@ -46,6 +50,27 @@ class Batch:
         usable = [pairs[row] for row in self.rows]
         self.usable = Pairs(usable, extractor.resources) if usable else None
         self._extractor = extractor
+
+    def ask_judge(self) -> Self:
+        """Start the judge, and compute the other features."""
+        if pairs := self.usable:
+            names, is_hopeless = self._extractor.names, self._extractor.is_hopeless
+            if not is_hopeless:  # so the judge can work meanwhile
+                pairs.shared(start_judging)
+            others = [group for group in self._extractor.system.features if group != "judgement"]
+            with one_blas_thread():
+                known, values = compute_features(others, pairs)
+            if is_hopeless:
+                table = np.zeros((len(pairs), len(names)), np.float32)
+                table[:, np.isin(names, known)] = values
+                pairs.is_spared = is_hopeless(pairs.given, names, table)
+                pairs.shared(start_judging)
+        return self
+
+    def ask_judge_again(self) -> Self:
+        if self.usable:
+            self.usable.shared(start_judging_back)
+        return self
 
     @cached_property
     def table(self) -> Array:
@@ -71,6 +96,7 @@ class Extractor:
         if Needs.PARSER in system.needs:
             require_model()
         self.system = system
+        self.is_hopeless: Hopeless | None = None
         encoder = open_encoder(system.encoder) if system.encoder else None
         judge = _open_judge(system)
         large = open_encoder(system.large_encoder) if system.large_encoder else None
@@ -103,14 +129,24 @@ class Extractor:
         )
         return extractor
 
+    def sparing(self, is_hopeless: Hopeless) -> Self:
+        """A copy whose judge does not read the hopeless pairs."""
+        extractor = copy(self)
+        extractor.is_hopeless = is_hopeless
+        return extractor
+
     @cached_property
     def names(self) -> list[str]:
         return compute_features(self.system.features, Pairs([("one", "one")], self.resources))[0]
 
     def batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
-        # Looking one batch ahead keeps the encoder busy while this thread computes features.
+        # Each step runs a batch ahead, so the networks stay busy while this thread works.
         size = STATIC_BATCH_CHARACTERS if self.system.is_static else _BATCH_CHARACTERS
-        return one_ahead(map(self._start, pair_batches(pairs, size)))
+        batches = one_ahead(map(self._start, pair_batches(pairs, size)))
+        if "judgement" in self.system.features:
+            for step in (Batch.ask_judge, Batch.ask_judge_again):
+                batches = one_ahead(map(step, batches))
+        return batches
 
     def table(self, pairs: Iterable[Pair]) -> Array:
         """The whole table at once."""

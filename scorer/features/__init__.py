@@ -108,7 +108,7 @@ def compute_features(groups: Iterable[str], pairs: Pairs) -> tuple[list[str], Ar
         for group in wanted:
             stop_if_cancelled()
             of_group: FeatureGroup = modules[group].compute
-            found[group] = named_columns(group, of_group(pairs))
+            found[group] = named_columns(group, pairs.shared(of_group))
 
     # Groups that wait for a model go last, so that the others are computed meanwhile.
     judged = [group for group in found if Needs.JUDGE in GROUPS[group]]

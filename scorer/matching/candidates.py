@@ -1,5 +1,6 @@
 """The pairs of texts that may be worth scoring, the most promising first."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +12,7 @@ from indexer.arrays import Array, Ragged, unit_rows
 from indexer.progress import Progress
 from indexer.stores import bm25
 from scorer.learners.kernel_predictor import row_blocks
+from scorer.matching.journal import Journal
 from scorer.matching.neighbours import nearest_vectors
 from scorer.matching.reading import Reading
 
@@ -54,25 +56,33 @@ class Candidates:
 
 
 class Proposer:
-    def __init__(self, reading: Reading, lengths: Array, progress: Progress) -> None:
-        self._vectors, self._keywords = reading.vectors, _weighted(reading.keywords)
-        self._lengths, self._progress = lengths, progress
+    def __init__(
+        self, reading: Reading, lengths: Array, progress: Progress, journal: Journal
+    ) -> None:
+        self.vectors, self._keywords = reading.vectors, _weighted(reading.keywords)
+        self.lengths, self._progress, self._journal = lengths, progress, journal
 
     def propose(self, sides: Sequence[Array], neighbours: int, least_cosine: float) -> Candidates:
         """The pairs within one array of texts' numbers, or across two."""
-        count, is_one_list = len(self._vectors), len(sides) == 1
+        which = "-".join(f"{len(side)}.{zlib.crc32(side.tobytes())}" for side in sides)
+        saved = self._journal.step(
+            f"candidates-{which}", lambda: vars(self._find(sides, neighbours, least_cosine))
+        )
+        arrays = {name: saved[name] for name in ("pairs", "clues", "promise", "horizon")}
+        return Candidates(**arrays, least_cosine=float(saved["least_cosine"]))
+
+    def _find(self, sides: Sequence[Array], neighbours: int, least_cosine: float) -> Candidates:
+        count, is_one_list = len(self.vectors), len(sides) == 1
         are_few = len(sides[0]) * len(sides[-1]) <= _FEW_PAIRS * (1 + is_one_list)
-        is_cheap = are_few & (self._lengths <= _SHORT)
+        is_cheap = are_few & (self.lengths <= _SHORT)
         horizon = np.full(count, np.inf)
         found = list(_sharing_rare_words(self._keywords, sides[0], sides[-1]))
         done, total = 0, sum(map(len, sides))
         self._progress(_FINDING, done, total)
         for asking, asked in zip(sides, sides[::-1], strict=True):
-            room, least = (
-                neighbours + is_one_list,
-                least_cosine - _NEAREST_SLACK,
-            )  # a text finds itself
-            for rows, cosines, others in nearest_vectors(self._vectors, asking, asked, room, least):
+            room = neighbours + is_one_list  # a text finds itself
+            least = least_cosine - _NEAREST_SLACK
+            for rows, cosines, others in nearest_vectors(self.vectors, asking, asked, room, least):
                 self._progress(_FINDING, done := done + len(rows), total)
                 horizon[rows] = cosines[:, -1] if room < len(asked) else np.inf
                 slack = _NEAREST_SLACK * (np.arange(cosines.shape[1]) <= is_one_list)
@@ -84,7 +94,7 @@ class Proposer:
         pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), count)).astype(np.int32)
         clues = np.empty((len(pairs), 5), np.float32)
         for block in row_blocks(len(pairs), 20_000):
-            clues[block] = _clues(pairs[block], self._vectors, self._keywords, self._lengths)
+            clues[block] = _clues(pairs[block], self.vectors, self._keywords, self.lengths)
         cosine, shared = clues.T[:2]
         promise = np.maximum(cosine, _KEYWORDS_ALONE * shared) + _KEYWORD_BONUS * shared
         order = np.argsort(-promise, kind="stable")
@@ -107,7 +117,16 @@ class Proposer:
                 sketches, asking, asked, _KEYWORD_NEIGHBOURS + 1, _WORD_MATCH
             ):
                 row, rank = np.nonzero(cosines >= _WORD_MATCH)
-                yield _keys(crowd[rows[row]], crowd[others[row, rank]], len(self._vectors))
+                yield _keys(crowd[rows[row]], crowd[others[row, rank]], len(self.vectors))
+
+
+def places_of(pairs: Array, texts: int) -> Array:
+    """(pair, side): how many earlier pairs have the same text."""
+    ends = pairs.ravel()
+    order, counts = np.argsort(ends, kind="stable"), np.bincount(ends, minlength=texts)
+    places = np.empty(len(ends), np.int32)
+    places[order] = np.arange(len(ends)) - np.repeat(counts.cumsum() - counts, counts)
+    return places.reshape(-1, 2)
 
 
 def _clues(pairs: Array, vectors: Array, keywords: Any, lengths: Array) -> Array:

@@ -26,7 +26,7 @@ from indexer.progress import RESUMING, Progress
 
 Arrays = Mapping[str, Array]
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _WORTH_KEEPING = 200_000
 """Characters. A shorter list is quickly searched again."""
 _KEPT_SECONDS = 7 * 24 * 3600
@@ -44,6 +44,10 @@ class Journal:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
 
+    def section(self, name: str) -> "Journal":
+        """One whose steps may have the same names as this one's."""
+        return Journal(self._folder and self._folder / name)
+
     def read(self, name: str) -> Arrays | None:
         if self._folder is None:
             return None
@@ -56,6 +60,7 @@ class Journal:
     def write(self, name: str, arrays: Arrays) -> None:
         if self._folder:
             try:
+                self._folder.mkdir(exist_ok=True)
                 with replacing(self._folder / f"{name}.npz") as path, path.open("wb") as stream:
                     np.savez(stream, allow_pickle=False, **arrays)
             except (OSError, InputError) as error:
@@ -86,7 +91,7 @@ def journal_of(texts: Sequence[str], settings: object, progress: Progress) -> It
         for some in batches(texts, len, 1 << 20):
             digest.update(json.dumps(some).encode())
         folder = cache_folder() / "searches" / digest.hexdigest()[:24]
-        if any(folder.glob("*.npz")):
+        if any(folder.rglob("*.npz")):
             progress(RESUMING, 1, 1)
         yield (_until_saved.get() or own).enter_context(_kept(folder))
 

@@ -27,7 +27,8 @@ def deduplicate(
     dropped_for: dict[int, tuple[int, Result]] = {}
     warnings, held = blank_warnings([texts]), []
     if len(copies) > 1:
-        with mining(engine, [words[rows[0]] for rows in copies], options, progress) as miner:
+        distinct = [words[rows[0]] for rows in copies]
+        with mining(engine, distinct, [np.arange(len(distinct))], options, progress) as miner:
             keepers = _search(miner)
             dropped_for = _dropped_rows(miner, keepers, copies, texts)
         warnings += miner.warnings(crowded=0)
@@ -46,11 +47,12 @@ def deduplicate(
 
 def _search(miner: Miner) -> Array:
     """For each text, the one that is kept in its place, which may be itself."""
-    numbers = kept = np.arange(len(miner.texts))
+    numbers, (kept,) = np.arange(len(miner.texts)), miner.sides
 
     def is_needed(pairs: Array) -> Array:
-        """A text that is dropped can take no other with it."""
-        needed: Array = (_keepers(miner) == numbers)[pairs[:, 0]]
+        """A dropped text takes no other with it. In a long list, it seeks no better match."""
+        are_kept = (_keepers(miner) == numbers)[pairs]
+        needed: Array = are_kept.all(axis=1) if miner.is_screened else are_kept[:, 0]
         return needed
 
     while True:

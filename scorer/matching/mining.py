@@ -1,6 +1,5 @@
 """Finding the matches among many texts without scoring every pair. See docs/matching.md."""
 
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
@@ -14,13 +13,13 @@ from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
 from scorer.engine.results import Result
 from scorer.engine.workers import Workers
-from scorer.matching.candidates import Candidates, Proposer
+from scorer.matching.candidates import Candidates, Proposer, places_of
 from scorer.matching.expected_scores import ExpectedScores
-from scorer.matching.journal import Arrays, Journal, journal_of
+from scorer.matching.journal import Journal, journal_of
 from scorer.matching.options import SearchOptions
 from scorer.matching.reading import read
 from scorer.matching.scored_pairs import Link, ScoredPairs
-from scorer.matching.screen import Screen
+from scorer.matching.screen import is_screened, read_promising, sparing_the_judge
 
 Filter = Callable[[Array], Array]
 """Given (pair, side) numbers of texts, tells which pairs are still worth scoring."""
@@ -52,27 +51,40 @@ _CONTEXTUAL = _Reach(0.4, 0.75, 0.6)
 """Under the first, the judge reads no rewording."""
 _STATIC = _Reach(0.8, 0.9, 0.9)
 """A static model matches only texts that share most of their words."""
-_SCREENED = _Reach(0.6, 0.75, 0.6)
-"""Static vectors stand in for those of a model with a judge."""
 
 
 @contextmanager
 def mining(
-    engine: Engine, texts: Sequence[str], options: SearchOptions, progress: Progress
+    engine: Engine,
+    texts: Sequence[str],
+    sides: Sequence[Array],
+    options: SearchOptions,
+    progress: Progress,
 ) -> Iterator["Miner"]:
-    """A miner of these distinct texts. If the block fails, the next one resumes its work."""
+    """A miner of these distinct texts. If the block fails, the next one resumes its work.
+
+    `sides` has the texts' numbers: one array to search within, or two to search across.
+    """
+    screens = is_screened(engine, len(texts), options)
     with ExitStack() as stack:
         remembering = replace(engine, extractor=engine.extractor.remembering())
-        workers = stack.enter_context(closing(Workers(remembering)))
-        if screen := Screen.if_useful(engine, len(texts), options):
-            stack.callback(screen.workers.close)
+        workers = stack.enter_context(
+            closing(Workers(sparing_the_judge(remembering) if screens else remembering))
+        )
         journal = Journal()
         if not options.block:  # Dask runs a lost block again by itself
-            settings = engine.signature, options, screen and screen.workers.engine.signature
+            settings = engine.signature, options, screens, list(map(len, sides))
             journal = stack.enter_context(journal_of(texts, settings, progress))
-        scored = ScoredPairs(texts, workers, screen, options, journal, progress)
+        if screens:
+            reading, is_promising = read_promising(texts, sides, workers, journal, progress)
+            sides = [side[is_promising[side]] for side in sides]
+        else:
+            known = options.block.vectors if options.block else None
+            reading = read(texts, workers, known, journal, progress)
+        scored = ScoredPairs(texts, workers, options, journal, progress)
         stack.callback(scored.save)
-        yield Miner(texts, workers, screen, scored, options, journal, progress)
+        proposer = Proposer(reading, np.array(list(map(len, texts))), progress, journal)
+        yield Miner(texts, sides, workers, proposer, scored, options, screens)
 
 
 class Miner:
@@ -81,26 +93,23 @@ class Miner:
     def __init__(
         self,
         texts: Sequence[str],
+        sides: Sequence[Array],
         workers: Workers,
-        screen: Screen | None,
+        proposer: Proposer,
         scored: ScoredPairs,
         options: SearchOptions,
-        journal: Journal,
-        progress: Progress,
+        is_screened: bool,
     ) -> None:
-        self.texts, self.options = texts, options
+        self.texts, self.options, self.is_screened = texts, options, is_screened
+        self.sides = sides
+        """Less the texts that the screen has ruled out."""
         self.links, self.worth, self.score = scored.links, scored.worth, scored.score
-        self._workers, self._scored, self._journal = workers, scored, journal
-        reader = screen.workers if screen else workers
-        known = options.block.vectors if options.block else None
-        reading = read(texts, reader, known, journal, progress)
-        self._vectors, self._lengths = reading.vectors, np.array(list(map(len, texts)))
-        self._proposer = Proposer(reading, self._lengths, progress)
-        is_static = workers.engine.model.system.is_static
-        self._reach = _SCREENED if screen else _STATIC if is_static else _CONTEXTUAL
+        self._workers, self._scored, self._proposer = workers, scored, proposer
+        self._vectors, self._lengths = proposer.vectors, proposer.lengths
+        self._reach = _STATIC if workers.engine.model.system.is_static else _CONTEXTUAL
         self._horizon = np.full(len(texts), np.inf)
         self._unscored = 0
-        self._may_have_missed = False
+        self._may_have_missed = is_screened
 
     @property
     def engine(self) -> Engine:
@@ -108,6 +117,8 @@ class Miner:
 
     def search(self, sides: Sequence[Array], is_needed: Filter | None = None) -> None:
         """Within one array of texts' numbers, or across two."""
+        if not all(map(len, sides)):
+            return
         options, candidates = self.options, self._candidates(sides)
         pairs, self._horizon = candidates.pairs, candidates.horizon
         sample = [(self.texts[a], self.texts[b]) for a, b in pairs[:_SMALLEST_ROUND]]
@@ -159,13 +170,7 @@ class Miner:
         return cosine + _COSINE_FOR_A_POINT * min(self.options.threshold - THRESHOLD, 0)
 
     def _candidates(self, sides: Sequence[Array]) -> Candidates:
-        def propose() -> Arrays:
-            return vars(self._proposer.propose(sides, self.options.neighbours, self._least_cosine))
-
-        which = "-".join(f"{len(side)}.{zlib.crc32(side.tobytes())}" for side in sides)
-        saved = self._journal.step(f"candidates-{which}", propose)
-        arrays = {name: saved[name] for name in ("pairs", "clues", "promise", "horizon")}
-        candidates = Candidates(**arrays, least_cosine=float(saved["least_cosine"]))
+        candidates = self._proposer.propose(sides, self.options.neighbours, self._least_cosine)
         block = self.options.block
         return candidates.only(block.owns(candidates.pairs)) if block else candidates
 
@@ -180,18 +185,18 @@ class Miner:
         pairs, texts = candidates.pairs, len(self.texts)
         plausible = self._lowered(self._reach.plausible)
         likely = np.flatnonzero(candidates.promise >= plausible)
-        is_a_texts_best = _places(pairs, texts).min(axis=1) == 0
+        is_a_texts_best = places_of(pairs, texts).min(axis=1) == 0
         long_shots = np.flatnonzero(is_a_texts_best & (candidates.promise < plausible))
         sharing = np.flatnonzero(candidates.shared_keywords >= self._reach.keywords)
         is_first = np.zeros(len(pairs), bool)
         for queue in (likely, sharing):
-            is_first[queue] |= _places(pairs[queue], texts).min(axis=1) == 0
+            is_first[queue] |= places_of(pairs[queue], texts).min(axis=1) == 0
         self._scored.planned = len(self.worth) + int(is_first.sum())
         for queue in (
             sharing[np.argsort(-candidates.shared_keywords[sharing], kind="stable")],
             np.concatenate([likely, self._round(long_shots, pairs, _SMALLEST_ROUND)]),
         ):
-            places, turns = _places(pairs[queue], texts), np.ones(texts, int)
+            places, turns = places_of(pairs[queue], texts), np.ones(texts, int)
             for _ in range(self.options.neighbours.bit_length()):
                 is_due = places < turns[pairs[queue]]
                 due = queue[is_due.any(axis=1) & is_needed(pairs[queue])]
@@ -237,12 +242,3 @@ def rescored(engine: Engine, pairs: Iterable[tuple[str, str]]) -> Mapping[tuple[
     """Results for other spellings of texts that matched. Their spans and conflicts may differ."""
     distinct = list(dict.fromkeys(pairs))
     return dict(zip(distinct, engine.results(distinct), strict=True))
-
-
-def _places(pairs: Array, texts: int) -> Array:
-    """(pair, side): how many earlier pairs have the same text."""
-    ends = pairs.ravel()
-    order, counts = np.argsort(ends, kind="stable"), np.bincount(ends, minlength=texts)
-    places = np.empty(len(ends), np.int32)
-    places[order] = np.arange(len(ends)) - np.repeat(counts.cumsum() - counts, counts)
-    return places.reshape(-1, 2)

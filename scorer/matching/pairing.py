@@ -42,8 +42,9 @@ def find_pairs(
     found = [(a, b, IDENTICAL) for rows in copies if is_one_list for a, b in within(rows)]
     scored, warnings = 0, blank_warnings(lists)
     if len(texts) > 1 and all(by_list):
-        with mining(engine, texts, options, progress) as miner:
-            miner.search(np.split(np.arange(len(texts)), [len(by_list[0])])[: len(lists)])
+        sides = np.split(np.arange(len(texts)), [len(by_list[0])])[: len(lists)]
+        with mining(engine, texts, sides, options, progress) as miner:
+            miner.search(miner.sides)
             found += _between_rows(miner, copies, lists)
         sizes += [len(copies[a]) * len(copies[b]) for a, b in miner.links]
         scored = len(miner.worth)

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -16,7 +15,6 @@ from scorer.engine.results import Result
 from scorer.engine.workers import Workers
 from scorer.matching.journal import Journal
 from scorer.matching.options import SearchOptions
-from scorer.matching.screen import Screen
 from scorer.text.spans import Span
 
 Link = tuple[int, int]
@@ -24,7 +22,6 @@ Link = tuple[int, int]
 
 SCORING = "Scoring candidates"
 _SECONDS_BETWEEN_SAVES = 10
-_SCREENED_AT_ONCE = 20_000
 
 
 class ScoredPairs:
@@ -32,12 +29,11 @@ class ScoredPairs:
         self,
         texts: Sequence[str],
         workers: Workers,
-        screen: Screen | None,
         options: SearchOptions,
         journal: Journal,
         progress: Progress,
     ) -> None:
-        self._texts, self._workers, self._screen = texts, workers, screen
+        self._texts, self._workers = texts, workers
         self._options, self._journal, self._progress = options, journal, progress
         self.links: dict[Link, Result] = {}
         """The pairs that reach the threshold, whether or not they count as matches."""
@@ -57,8 +53,9 @@ class ScoredPairs:
             self._keep(link, *self._recalled.pop(link))
         new = _grouped_by_text([link for link in wanted if link not in self.worth])
         self.planned = max(self.planned, len(self.worth) + len(new))
-        for link, worth, result in self._screened(new) if self._screen else self._scored(new):
-            self._keep(link, worth, result)
+        results = self._workers.results((self._texts[a], self._texts[b]) for a, b in new)
+        for link, result in zip(new, results, strict=True):
+            self._keep(link, self._options.worth(result), result)
             self._unsaved.append(link)
             if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
                 self.save()
@@ -75,21 +72,6 @@ class ScoredPairs:
         self.worth[link] = worth
         if result and result.score >= self._options.threshold:
             self.links[link] = result
-
-    def _scored(self, links: Sequence[Link]) -> Iterator[tuple[Link, float, Result | None]]:
-        results = self._workers.results((self._texts[a], self._texts[b]) for a, b in links)
-        for link, result in zip(links, results, strict=True):
-            yield link, self._options.worth(result), result
-
-    def _screened(self, links: Sequence[Link]) -> Iterator[tuple[Link, float, Result | None]]:
-        assert self._screen
-        rest = iter(links)
-        while some := list(islice(rest, _SCREENED_AT_ONCE)):
-            guesses = self._screen.guesses([(self._texts[a], self._texts[b]) for a, b in some])
-            both = list(zip(some, guesses.tolist(), strict=True))
-            passed = self._scored([link for link, guess in both if np.isnan(guess)])
-            # In their order, so that the pace is even.
-            yield from (next(passed) if np.isnan(g) else (link, g, None) for link, g in both)
 
     def _packed(self, links: Sequence[Link]) -> dict[str, Array]:
         def plain(result: Result) -> object:

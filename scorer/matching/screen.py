@@ -1,58 +1,113 @@
-"""Letting `fast` rule pairs out before a dearer model reads them. See docs/large-lists.md."""
+"""Letting cheap scores rule out what a long search need not read. See docs/large-lists.md."""
 
 from collections.abc import Sequence
-from typing import Self
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.progress import Progress
 from indexer.stores import STARTER
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
 from scorer.engine.extraction import STATIC_BATCH_CHARACTERS, Extractor, pair_batches
 from scorer.engine.workers import Workers
+from scorer.learners.kernel_predictor import row_blocks
+from scorer.limits import MAX_SCORE
+from scorer.matching.candidates import Candidates, Proposer, places_of
+from scorer.matching.journal import Arrays, Journal
 from scorer.matching.options import SearchOptions
+from scorer.matching.reading import Reading, read
 from scorer.systems import Model
+from scorer.systems.bounds import is_past_clearing
 from scorer.text import Pair
 
 SCREENED_FROM = 20_000
 """Distinct texts."""
 _SCREENED_MODELS = ("default", "precise")
 """They have the rules of `fast`, and no user's labels that could overrule those."""
-_LEAST_SCORE = 2.7
-_RULED_OUT = 3.0
+_WORTH_JUDGING = [60, 130], [2.6, 3.2]
+"""From a pair's characters to the score that it needs without the judge. A short rewording may
+share few words, so the judge can lift it from lower down."""
+_WORTH_ENCODING = 2.7
+"""A text is read only if `fast` gives it this score with some other."""
+_LOOKS_ALIKE = 0.75
+"""A candidate with this promise passes without a score."""
+_NEIGHBOURS, _LEAST_COSINE = 2, 0.6
+_SAVED_TOGETHER = 20_000
 
 
-class Screen:
-    def __init__(self) -> None:
-        model = Model.load("fast")
-        self.workers = Workers(Engine(model, Extractor.open(model.system, STARTER), STARTER))
-
-    @classmethod
-    def if_useful(cls, engine: Engine, texts: int, options: SearchOptions) -> Self | None:
-        is_useful = (
-            texts >= SCREENED_FROM
-            and options.threshold >= THRESHOLD
-            and not (options.exhaustive or options.block)
-            and engine.model.address() in _SCREENED_MODELS
-        )
-        return cls() if is_useful else None
-
-    def guesses(self, pairs: Sequence[Pair]) -> Array:
-        """For each pair that is ruled out, a score under the threshold. For the others, NaN."""
-        parts = pair_batches(pairs, STATIC_BATCH_CHARACTERS)
-        return np.concatenate(list(self.workers.map(_guesses, parts)))
-
-
-def _guesses(engine: Engine, pairs: list[Pair]) -> Array:
-    names, table = engine.extractor.names, engine.extractor.table(pairs)
-    scores, columns = (
-        engine.model.score(pairs, names, table),
-        dict(zip(names, table.T, strict=True)),
+def is_screened(engine: Engine, texts: int, options: SearchOptions) -> bool:
+    return (
+        texts >= SCREENED_FROM
+        and options.threshold >= THRESHOLD
+        and not (options.exhaustive or options.block)
+        and engine.model.address() in _SCREENED_MODELS
     )
-    # No judge can lift these to 4.
-    is_settled = (
-        columns["edits.unseen"] + columns["conflicts.number"] + columns["conflicts.date"] > 0
-    )
-    is_settled &= (columns["edits.respelling"] == 0) & (scores < THRESHOLD)
-    return np.where(is_settled | (scores < _LEAST_SCORE), np.minimum(scores, _RULED_OUT), np.nan)
+
+
+def sparing_the_judge(engine: Engine) -> Engine:
+    """It gives a match the same result. A pair that is hardly likely to match is not judged."""
+
+    def is_hopeless(pairs: Sequence[Pair], names: Sequence[str], table: Array) -> Array:
+        needed = np.interp([len(first) + len(second) for first, second in pairs], *_WORTH_JUDGING)
+        is_far = engine.model.score(pairs, names, table) < needed
+        found: Array = is_far | is_past_clearing(dict(zip(names, table.T, strict=True)))
+        return found
+
+    return replace(engine, extractor=engine.extractor.sparing(is_hopeless))
+
+
+def read_promising(
+    texts: Sequence[str],
+    sides: Sequence[Array],
+    workers: Workers,
+    journal: Journal,
+    progress: Progress,
+) -> tuple[Reading, Array]:
+    """A reading, and whether each text may have a match. The others' vectors are zeros."""
+
+    def screening(stage: str, done: int, total: int | None) -> None:
+        progress(f"Screening: {stage.lower()}", done, total)
+
+    model = Model.load("fast")
+    with closing(Workers(Engine(model, Extractor.open(model.system, STARTER), STARTER))) as fast:
+        its_journal = journal.section(f"screen-{model.fingerprint}")
+        rough = read(texts, fast, None, its_journal, screening)
+        proposer = Proposer(rough, np.array(list(map(len, texts))), screening, its_journal)
+        candidates = proposer.propose(sides, _NEIGHBOURS, _LEAST_COSINE)
+        best = _best_scores(texts, candidates, fast, its_journal, screening)
+    is_promising = best >= _WORTH_ENCODING
+    vectors = np.zeros((len(texts), workers.engine.retriever.width), np.float32)
+    # The likeliest go last, so that their encodings are still in memory when they are scored.
+    rows = np.argsort(best, kind="stable")[np.count_nonzero(~is_promising) :]
+    if len(rows):
+        vectors[rows] = read([texts[row] for row in rows], workers, None, journal, progress).vectors
+    return Reading(vectors, rough.keywords), is_promising
+
+
+def _best_scores(
+    texts: Sequence[str],
+    candidates: Candidates,
+    fast: Workers,
+    journal: Journal,
+    progress: Progress,
+) -> Array:
+    """For each text, the best score from `fast` among the pairs of a text and its nearest."""
+
+    def score(pairs: Array) -> Arrays:
+        parts = pair_batches(((texts[a], texts[b]) for a, b in pairs), STATIC_BATCH_CHARACTERS)
+        return {"scores": np.concatenate(list(fast.map(Engine.scores, parts)))}
+
+    pairs, best = candidates.pairs, np.zeros(len(texts))
+    is_nearest = places_of(pairs, len(texts)).min(axis=1) == 0
+    best[pairs[candidates.promise >= _LOOKS_ALIKE]] = MAX_SCORE
+    due = pairs[is_nearest & (best[pairs] == 0).any(axis=1)]
+    progress("Scoring", 0, len(due))
+    for block in row_blocks(len(due), _SAVED_TOGETHER):
+        saved = journal.step(f"scores-{block.start}", partial(score, due[block]))
+        np.maximum.at(best, due[block].ravel(), saved["scores"].repeat(2))
+        progress("Scoring", min(block.stop, len(due)), len(due))
+    return best

@@ -3,22 +3,26 @@
 import json
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from indexer.arrays import Array
 from scorer import Decision
 from scorer.encoders import MINILM
+from scorer.matching import screen
+from scorer.matching.merging import keepers_among
+from scorer.matching.scored_pairs import Link
 from scorer.text import Pair
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.matching import many_texts
 from tools.benchmark.planted import Planted, planted_by_source, planted_list
 from tools.benchmark.processes import Cost, cost_of
+from tools.gold import text_key
 from tools.markdown import markdown
 from tools.teaching.texts import wikipedia_sentences
 
@@ -42,7 +46,7 @@ def million(context: Context) -> Iterator[str]:
     yield markdown(["Rows", "semhash", "Its memory", "`fast`", "Its memory"], rows)
     yield _merges(planted, dropped)
     yield _at_one_recall(planted, dropped)
-    yield _stages(context, "fast", source)
+    yield _staged(context, "fast", source)[1]
 
 
 def by_source(context: Context) -> Iterator[str]:
@@ -53,41 +57,62 @@ def by_source(context: Context) -> Iterator[str]:
 
 
 def beside_first_release(context: Context) -> Iterator[str]:
-    """On questions and Wikipedia's sentences. The first release runs from this clone's history."""
+    """The first release runs from this clone's history."""
     (folder := context.scratch / "first-release").mkdir()
     archive = subprocess.check_output(["git", "-C", _ROOT, "archive", _FIRST_RELEASE])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
     then = ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "scorer"]
-    source, rows = _written(context, many_texts(context, _ITS_SIZE)), []
-    output, record = (str(context.scratch / name) for name in ("clean.txt", "dropped.jsonl"))
-    for name, program in {"Now": SAMESENSE, f"At {_FIRST_RELEASE}": then}.items():
+    for program in (SAMESENSE, then):
         output_of([*program, "score", "a warm start", "a start that is warm"])
-        cost = cost_of([*program, "dedupe", source, "--output", output, "--record", record], 0.2)
-        rows.append([name, *_cells(cost), f"{len(_dropped(record)):,}"])
-    yield markdown([f"{_ITS_SIZE:,} rows", "Time", "Peak memory", "Dropped"], rows)
-    yield _stages(context, "default", source)
+    planted = planted_list(context.gold, context.tables.knowledge.lexicon, _ITS_SIZE)
+    lists = {"Planted": planted.texts, "With Quora": many_texts(context, _ITS_SIZE)}
+    output, record = (str(context.scratch / name) for name in ("clean.txt", "dropped.jsonl"))
+    for name, texts in lists.items():
+        source = _written(context, texts)
+        now, stages = _staged(context, "default", source)
+        dropped = {"Now": _dropped(record)}
+        before = cost_of([*then, "dedupe", source, "--output", output, "--record", record], 0.2)
+        dropped[f"At {_FIRST_RELEASE}"] = _dropped(record)
+        sides = zip(dropped.items(), (now, before), strict=True)
+        rows = [[side, *_cells(cost), f"{len(its):,}"] for (side, its), cost in sides]
+        yield markdown([f"{name}, {_ITS_SIZE:,} rows", "Time", "Peak memory", "Dropped"], rows)
+        yield stages
+        if texts is planted.texts:
+            yield _merges(planted, dropped)
 
 
 def recall_of_screen(context: Context) -> Iterator[str]:
-    """The list has the held-out pairs, since the static encoder has read the others' texts."""
+    """The list has the held-out pairs, on which neither the models nor the screen were tuned."""
     pairs = chain(*(data.pairs for data in context.gold.held_out))
-    texts = list(dict.fromkeys(chain(*pairs, wikipedia_sentences(1000, 8))))[:_CHECKED_SIZE]
-    searches: dict[str, dict[str, Any]] = {
-        f"Each text's {_CHECKED_NEIGHBOURS} nearest, all scored": {
-            "exhaustive": True,
-            "neighbours": _CHECKED_NEIGHBOURS,
-        },
-        "The usual search": {},
+    every_text = chain(*pairs, wikipedia_sentences(1000, 8))
+    texts = list({text_key(text): text for text in every_text}.values())[:_CHECKED_SIZE]
+    scorer = context.scorer
+
+    def search(**options: Any) -> tuple[int, dict[Link, float]]:
+        found = scorer.pairs(texts, **options)
+        matches = (match for match in found if match.decision is Decision.MATCH)
+        return found.scored, {(int(m.left) - 1, int(m.right) - 1): m.score for m in matches}
+
+    screened, by_dedupe = search(), {int(row.id) - 1 for row in scorer.dedupe(texts).dropped}
+    with patch.object(screen, "SCREENED_FROM", len(texts) + 1):
+        unscreened = search()
+    searches = {
+        "Every candidate": search(exhaustive=True, neighbours=_CHECKED_NEIGHBOURS),
+        "The search, with no screen": unscreened,
+        "The search": screened,
     }
-    rows, every = [], set[object]()
-    for name, options in searches.items():
-        started, found = time.perf_counter(), context.scorer.pairs(texts, **options)
-        seconds = time.perf_counter() - started
-        matches = {(m.left, m.right) for m in found if m.decision is Decision.MATCH}
-        every = every or set(matches)
-        share = f"{len(matches & every) / len(every):.1%}"
-        rows.append([name, f"{seconds:.0f} s", f"{found.scored:,}", f"{len(matches):,}", share])
-    yield markdown([f"{len(texts):,} texts", "Time", "Pairs weighed", "Matches", "Recall"], rows)
+    every = {link: score for _, found in searches.values() for link, score in found.items()}
+    wanted = searches["Every candidate"][1].keys()
+    rows = [
+        [name, f"{scored:,}", f"{len(found):,}", f"{len(found.keys() & wanted) / len(wanted):.1%}"]
+        for name, (scored, found) in searches.items()
+    ]
+    yield markdown([f"{len(texts):,} texts", "Pairs scored", "Matches", "Recall"], rows)
+    dropped = set(np.flatnonzero(keepers_among(len(texts), every) != np.arange(len(texts))))
+    yield (
+        f"With all of those matches, {len(dropped):,} rows would be dropped. `dedupe` drops "
+        f"{len(dropped & by_dedupe) / len(dropped):.1%} of them, and {len(by_dedupe):,} in all."
+    )
 
 
 def _both_sides(context: Context, source: str) -> tuple[list[Cost], dict[str, Dropped]]:
@@ -158,9 +183,11 @@ def _at_one_recall(planted: Planted, dropped: Mapping[str, Dropped]) -> str:
     return markdown(["Precision at one recall", "Recall", *dropped], rows)
 
 
-def _stages(context: Context, model: str, source: str) -> str:
-    files = [source, str(context.scratch / "clean.txt"), str(context.scratch / "dropped.csv")]
-    seconds = json.loads(output_of([sys.executable, "-m", "tools.benchmark.staged", model, *files]))
+def _staged(context: Context, model: str, source: str) -> tuple[Cost, str]:
+    """What it costs to clean the list, and a table of its stages."""
+    files = [context.scratch / name for name in ("clean.txt", "dropped.jsonl", "stages.json")]
+    command = [sys.executable, "-m", "tools.benchmark.staged", model, source, *map(str, files)]
+    cost, seconds = cost_of(command, 0.2), json.loads(files[-1].read_bytes())
     total = sum(seconds.values())
     rows = [[stage, f"{its:.0f} s", f"{its / total:.0%}"] for stage, its in seconds.items()]
-    return markdown([f"Stage of `{model}`", "Time", "Share"], rows)
+    return cost, markdown([f"Stage of `{model}`", "Time", "Share"], rows)

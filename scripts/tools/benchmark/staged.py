@@ -1,6 +1,6 @@
-"""`dedupe` as the command runs it, printing the seconds that each stage took.
+"""`dedupe` as the command runs it, noting the seconds that each stage took.
 
-Usage: staged.py MODEL LIST OUTPUT RECORD
+Usage: staged.py MODEL LIST OUTPUT RECORD TIMES
 """
 
 import gc
@@ -8,6 +8,7 @@ import json
 import sys
 import time
 from collections import defaultdict
+from pathlib import Path
 
 from scorer import Columns, Scorer
 from scorer.files.lists import TextList
@@ -26,14 +27,14 @@ class Clock:
         self._stage, self._since = stage, now
 
 
-def main(model: str, source: str, output: str, record: str) -> None:
+def main(model: str, source: str, output: str, record: str, times: str) -> None:
     gc.set_threshold(100_000)
     clock = Clock("Reading, and finding copies")
     result = Scorer.load(model).dedupe(TextList.read(source, Columns()), progress=clock)
     clock("Writing")
     result.save(output, record)
     clock("")
-    print(json.dumps(clock.seconds))
+    Path(times).write_text(json.dumps(clock.seconds))
 
 
 if __name__ == "__main__":

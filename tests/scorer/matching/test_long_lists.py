@@ -12,8 +12,8 @@ import pytest
 
 from indexer.progress import RESUMING
 from samples import SENTENCES, pairs_matched_by_time
-from scorer import Decision
 from scorer.cli import progress
+from scorer.encoders import Judge
 from scorer.engine import Engine, workers
 from scorer.matching import journal, reading, scored_pairs, screen
 
@@ -166,19 +166,67 @@ def test_worker_processes_give_what_one_process_gives(fast, scored, monkeypatch)
     assert [r.conflicts for r in found] == [r.conflicts for r in expected]
 
 
-def test_the_screen_spares_work_and_keeps_the_matches_and_their_scores(scorer, scored, monkeypatch):
-    def search():
-        scored.clear()
-        found = scorer.pairs(
-            TEXTS[::2] + [f"{text[:-1]}!!" for text in EVENTS[50:70]] + EVENTS[50:70]
-        )
-        return {(m.left, m.right): m.score for m in found if m.decision is Decision.MATCH}, len(
-            scored
-        )
+REWORDED = {
+    "How do I reset my password?": "What is the way to reset my password?",
+    "The parcel arrived late.": "The package came late.",
+    "The match has been cancelled.": "The match was called off.",
+    "A man is playing a guitar.": "A guitar is being played by a man.",
+}
+FOR_THE_SCREEN = list(dict.fromkeys([*TEXTS[::3], *SENTENCES, *REWORDED, *REWORDED.values()]))
 
-    expected, work = search()
-    monkeypatch.setattr(screen, "SCREENED_FROM", 0)
-    found, screened_work = search()
-    assert len(expected) >= 20
+
+@pytest.fixture
+def screened(monkeypatch):
+    """Call it, and even a short list is screened."""
+    return lambda: monkeypatch.setattr(screen, "SCREENED_FROM", 0)
+
+
+@pytest.mark.parametrize(
+    "lists", [[FOR_THE_SCREEN], [[*TEXTS[::6], *REWORDED], [*TEXTS[1::6], *REWORDED.values()]]]
+)
+def test_the_screen_keeps_the_matches_and_spares_the_networks(scorer, screened, monkeypatch, lists):
+    questions, ask = [], Judge.ask
+    monkeypatch.setattr(Judge, "ask", lambda judge, new: questions.extend(new) or ask(judge, new))
+
+    def search():
+        questions.clear()
+        totals = {}
+        found = scorer.pairs(*lists, progress=lambda stage, _, n: totals.update({stage: n}))
+        return {(m.left, m.right): m.score for m in found}, totals["Encoding"], len(questions)
+
+    expected, encoded, asked = search()
+    screened()
+    found, screened_encoded, screened_asked = search()
+    assert len(expected) >= 3
     assert found == pytest.approx(expected, abs=1e-3)
-    assert screened_work < work / 2
+    assert screened_encoded < encoded
+    assert screened_asked < asked / 2
+
+
+def test_a_screened_dedupe_drops_the_same_rows(scorer, screened):
+    expected = scorer.dedupe(FOR_THE_SCREEN)
+    screened()
+    found = scorer.dedupe(FOR_THE_SCREEN)
+    assert len(expected.dropped) >= 3
+    assert found.kept == expected.kept
+    assert any("--exhaustive" in warning for warning in found.warnings)
+
+
+def test_the_screen_may_rule_out_every_text(scorer, screened):
+    screened()
+    texts = ["Tulips open in April.", "The invoice is overdue.", "the invoice is overdue."]
+    assert scorer.dedupe(texts).kept == (1, 2)
+    assert not scorer.pairs(texts[:1], texts[1:])
+
+
+@pytest.mark.parametrize("stage", ["Screening: scoring", "Encoding", scored_pairs.SCORING])
+def test_a_screened_search_resumes(scorer, screened, tmp_path, monkeypatch, stage):
+    screened()
+    expected = scorer.dedupe(FOR_THE_SCREEN).kept
+    monkeypatch.setattr(journal, "_WORTH_KEEPING", 0)
+    monkeypatch.setattr(journal, "cache_folder", lambda: tmp_path)
+    with pytest.raises(StoppedError):
+        scorer.dedupe(FOR_THE_SCREEN, progress=stopping_at(stage, 1))
+    monkeypatch.setattr(Engine, "scores", lambda *_: pytest.fail("The screen scored again."))
+    assert scorer.dedupe(FOR_THE_SCREEN).kept == expected
+    assert not any((tmp_path / "searches").iterdir())
