@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from scorer.engine.explanations import Explanation
-from scorer.reports.marking import likely_concepts, signed, verdict
+from scorer.reports.marking import group_in_words, likely_concepts, signed, verdict
 from scorer.text.spans import printable
 
 _STYLES = {"conflict": "bold red", "leftover": "yellow", "linked": "green", "plain": ""}
@@ -56,6 +56,7 @@ def _points(explanation: Explanation) -> Table:
     for group, points in explanation.contributions.items():
         mark, colour = ("+", "green") if points > 0 else ("-", "red")
         bar = Text(mark * round(abs(points) / largest * _BAR_WIDTH), colour)
-        table.add_row(group, signed(points), bar)
+        name, _ = group_in_words(group, bool(explanation.conflicts))
+        table.add_row(name, signed(points), bar)
     table.add_row("score", f"{explanation.score:.2f}", style="bold")
     return table

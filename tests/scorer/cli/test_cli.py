@@ -63,7 +63,8 @@ def test_a_conflict_is_named_beside_the_score(run):
 def test_explain(run, tmp_path):
     pair = "A physician bought 2 cars", "A doctor purchased 3 vans\x1b[2J [bold]"
     shown = run("score", *pair, "--explain", "--html", "why.html").stdout
-    assert all(part in shown for part in ("physician = doctor", "number", "embedding", "[bold]"))
+    parts = "physician = doctor", "number", "overall meaning", "[bold]"
+    assert all(part in shown for part in parts)
     assert "\x1b" not in shown
     assert "<svg" in (tmp_path / "why.html").read_text()
     (row,) = json_lines(
