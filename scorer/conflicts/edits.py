@@ -15,6 +15,7 @@ from scorer.conflicts import small_words
 from scorer.conflicts import vocabulary as words
 from scorer.conflicts.comparison import same_value
 from scorer.conflicts.pieces import Piece, Sort, pieces_of
+from scorer.conflicts.polarity import differ_by_affix
 from scorer.conflicts.reading import Mention, Place, Text
 from scorer.conflicts.respellings import MeaningOf, are_respelt, are_synonyms
 
@@ -78,7 +79,7 @@ def edits_between(first: Wording, second: Wording, meaning_of: MeaningOf) -> Edi
     exchanged = _exchanged_codes(first.pieces, second.pieces)
     moved = _take_out_moved(gaps)
     if max(map(len, _flat(gaps))) > max(_WORTH_MATCHING, 2 * _A_SMALL_SHARE * min(lengths)):
-        return Edits(_flat(gaps), lengths, moved)
+        return Edits(_flat(gaps), lengths, moved, unseen=_differ_by_affix(_flat(gaps)))
     if any(piece.sort is Sort.CODE for side in _flat(gaps) for piece in side):
         _take_out_equal_values(gaps, first, second)
     gaps = _unmatched(gaps, lambda a, b: are_respelt(a, b, meaning_of))
@@ -92,8 +93,12 @@ def edits_between(first: Wording, second: Wording, meaning_of: MeaningOf) -> Edi
         edits.unseen |= _contrast(edits.own, asks_how) or _moves_scope(first, second, edits)
         edits.unseen |= any(_changes_a_numbers_role(gap, first) for gap in rest)
         edits.conflicts = [found for gap in rest if (found := _conflict(gap, first, second))]
-    edits.unseen |= bool(edits.conflicts) or _have_rivals(edits.own)
+    edits.unseen |= bool(edits.conflicts) or _have_rivals(edits.own) or _differ_by_affix(edits.own)
     return edits
+
+
+def _differ_by_affix(own: Gap) -> bool:
+    return differ_by_affix(*({piece.form for piece in side} for side in own))
 
 
 def _gaps(first: Wording, second: Wording) -> Iterator[Gap]:

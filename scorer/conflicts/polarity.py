@@ -1,10 +1,14 @@
 """Negations and antonyms, which cancel one another."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 
 from scorer.conflicts import vocabulary as words
 from scorer.conflicts.comparison import Comparison
 from scorer.conflicts.reading import Denial, Place
+
+_DENIED = re.compile(r"(?:un|non|dis|mis|de|anti|i[nmlr])(\w{4,})|(\w{3,})less")
+_MAKING_UP = {*words.NEGATORS, "less", "least", "lesser"}
 
 
 def negations(view: Comparison) -> Iterator[tuple[Place, Place]]:
@@ -40,6 +44,21 @@ def antonyms(view: Comparison) -> Iterator[tuple[int, bool]]:
         is_direction = contents == 1 and not {mine.form, rival.form}.isdisjoint(("up", "down"))
         if contents == 2 or sides == 2 or is_direction:
             yield at, view.ours.denies(mine.clause) != view.theirs.denies(rival.clause)
+
+
+def differ_by_affix(ours: Collection[str], theirs: Collection[str]) -> bool:
+    """Whether a word that only one text has undoes one of the other's, as "unencrypted" does.
+
+    The lexicon lacks many such pairs. A "not" or a "less" may make up for the affix.
+    """
+    if any(form in _MAKING_UP or form.endswith("n't") for form in (*ours, *theirs)):
+        return False
+    return any(
+        stem in others or f"{stem}ful" in others
+        for forms, others in ((ours, theirs), (theirs, ours))
+        for found in map(_DENIED.fullmatch, forms)
+        if found and (stem := found[1] or found[2])
+    )
 
 
 def _focus(view: Comparison, denial: Denial) -> int | None:

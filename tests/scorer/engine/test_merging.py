@@ -75,6 +75,22 @@ def test_values_differ_only_if_each_text_has_its_own(first, second, differ):
     assert Featurizer.load().features([(first, second)])["edits.values_differ"][0] == differ
 
 
+@pytest.mark.parametrize("model", ["scorer", "fast"])
+@pytest.mark.parametrize(
+    "words", [("encrypted", "unencrypted"), ("configured", "misconfigured"), ("synced", "desynced")]
+)
+def test_a_rewording_with_a_word_undone_by_an_affix_is_no_match(request, model, words):
+    first = "The company said that the equipment at its plant was {} during the audit last spring."
+    second = "The firm stated that equipment at the plant was {} during last spring's audit."
+    score = request.getfixturevalue(model).score
+    assert score(first.format(words[0]), second.format(words[0])).decision is Decision.MATCH
+    assert score(first.format(words[0]), second.format(words[1])).score < 4
+
+
+def test_a_denial_may_make_up_for_an_affix(scorer):
+    assert scorer.score("The disk is not encrypted.", "The disk is unencrypted.").score >= 4
+
+
 def test_a_detail_that_one_text_gives_is_no_conflict(shipped):
     assert not shipped.score(
         "The shop opens at nine.", "The shop in Leeds opens at nine."
