@@ -11,7 +11,7 @@ from indexer import build_index
 from indexer.disk import cache_folder
 from scorer.cli.progress import progress_bars
 from tools.gold import ARTICLES, DATA
-from tools.reproduce import nuig, parts, uniba
+from tools.reproduce import default_rows, nuig, parts, uniba
 from tools.reproduce.context import Context
 from tools.tables import FRESH, forget_tables
 
@@ -20,6 +20,7 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "uniba-2013": uniba.on_2013,
     "nuig-2014": nuig.on_2014,
     "nuig-2016": nuig.on_2016,
+    "default": default_rows.measure,
     "domains": nuig.domain_classifier,
     "weka": nuig.beside_weka,
     "aligners": parts.aligners,
