@@ -13,6 +13,7 @@ from scorer import InputError
 from scorer.matching import candidates, neighbours
 from scorer.matching.assignment import best_assignment
 from scorer.matching.expected_scores import ExpectedScores
+from scorer.matching.journal import Journal
 from scorer.matching.reading import Reading, keywords_of
 
 
@@ -73,7 +74,9 @@ def test_the_assignment_has_the_highest_total(scores):
 
 def proposer(texts, vectors):
     keywords = Ragged.from_rows([[key % 2**31 for key in keywords_of(text)] for text in texts])
-    return candidates.Proposer(Reading(vectors, keywords), np.array(list(map(len, texts))), silent)
+    return candidates.Proposer(
+        Reading(vectors, keywords), np.array(list(map(len, texts))), silent, Journal()
+    )
 
 
 def test_the_approximate_index_finds_near_copies(monkeypatch):
