@@ -41,7 +41,17 @@ class StepwiseRegressor(ExportedRegressor):
     _predictor = LinearPredictor
 
     def _fit(self, features: Array, labels: Array, data_sets: Array) -> dict[str, Array]:
+        if len(labels) <= features.shape[1] + 1:  # the fit would be exact, with no error to weigh
+            features = _only_most_correlated(features, labels, max(len(labels) // 2, 1))
         return {"line": stepwise_line(features, labels)}
+
+
+def _only_most_correlated(features: Array, labels: Array, count: int) -> Array:
+    """The other columns become zeros."""
+    covariances = np.abs((labels - labels.mean()) @ (features - features.mean(axis=0)))
+    strengths = covariances / np.maximum(features.std(axis=0), np.finfo(float).eps)
+    strongest = np.argsort(-strengths, kind="stable")[:count]
+    return np.where(np.isin(np.arange(features.shape[1]), strongest), features, 0)
 
 
 def stepwise_line(features: Array, labels: Array) -> Array:

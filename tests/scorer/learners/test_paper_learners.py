@@ -79,6 +79,13 @@ def test_a_term_that_explains_little_is_dropped():
     assert stepwise_line(table, table @ [3, 0.7] + noise + 1) == pytest.approx([3, 0.7, 1])
 
 
+def test_a_line_is_found_among_more_features_than_rows():
+    table = np.random.default_rng(1).normal(size=(140, 100))
+    labels = 2 * table[:, 7] + 1 + NOISE[:140]
+    predicted = make_learner("linear").fit(table[:40], labels[:40]).predict(table[40:])
+    assert predicted == pytest.approx(labels[40:], abs=0.3)
+
+
 def test_pruning_removes_a_tree_of_noise():
     assert make_learner("tree").fit(TABLE, NOISE).predict(TABLE).std() < NOISE.std() / 3
 
