@@ -95,7 +95,10 @@ def _best_scores(
     journal: Journal,
     progress: Progress,
 ) -> Array:
-    """For each text, the best score from `fast` among the pairs of a text and its nearest."""
+    """For each text, the best score from `fast` among the pairs of a text and its nearest.
+
+    Texts that look alike need no score. They rank above all the others, by their promise.
+    """
 
     def score(pairs: Array) -> Arrays:
         parts = pair_batches(((texts[a], texts[b]) for a, b in pairs), STATIC_BATCH_CHARACTERS)
@@ -103,7 +106,9 @@ def _best_scores(
 
     pairs, best = candidates.pairs, np.zeros(len(texts))
     is_nearest = places_of(pairs, len(texts)).min(axis=1) == 0
-    best[pairs[candidates.promise >= _LOOKS_ALIKE]] = MAX_SCORE
+    is_alike = candidates.promise >= _LOOKS_ALIKE
+    above_all = MAX_SCORE + candidates.promise[is_alike]
+    np.maximum.at(best, pairs[is_alike].ravel(), above_all.repeat(2))
     due = pairs[is_nearest & (best[pairs] == 0).any(axis=1)]
     progress("Scoring", 0, len(due))
     for block in row_blocks(len(due), _SAVED_TOGETHER):
