@@ -1,5 +1,6 @@
 """Throughput, start-up time and memory. Each figure comes from fresh processes."""
 
+import random
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,30 +21,18 @@ _CROSS_ENCODER = "cross-encoder/stsb-distilroberta-base", "6b71347df6e2b34246b53
 
 def measure(context: Context) -> Iterator[str]:
     test = distinct(context.gold.read("stsb/test.tsv").pairs)
-    test_file = str(context.write_pairs("test.jsonl", test))
+    firsts, seconds = zip(*test, strict=True)
+    at_random = list(zip(firsts, random.Random(0).sample(seconds, len(test)), strict=True))
+    rows = [
+        _throughput(context, f"Pairs a second ({len(test):,} pairs)", test),
+        _throughput(context, "Pairs a second, their texts paired at random", at_random),
+    ]
     one_file = str(context.write_pairs("one.jsonl", [_NEEDS_THE_JUDGE]))
-    ours = [sys.executable, "-m", "tools.benchmark.timed", "default", test_file]
-
-    rates = alternating(
-        lambda command: len(test) / float(output_of(command)),
-        [*context.peer, "time", test_file],
-        ours,
-    )
     starts = alternating(
         _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *_NEEDS_THE_JUDGE]
     )
-    rows = [
-        [
-            f"Pairs a second ({len(test):,} pairs)",
-            *(f"{r:.0f}" for r in rates),
-            f"{rates[1] / rates[0]:.2f} times",
-        ],
-        [
-            "Process start to first score",
-            *(f"{s:.2f} s" for s in starts),
-            f"{starts[0] / starts[1]:.1f} times sooner",
-        ],
-    ]
+    sooner = f"{starts[0] / starts[1]:.1f} times sooner"
+    rows.append(["Process start to first score", *(f"{s:.2f} s" for s in starts), sooner])
     questions = distinct(context.gold.read("duplicates/quora.tsv").pairs)[:_MEMORY_ROWS]
     for pairs in (questions[::10], questions):
         path = str(context.write_pairs("questions.jsonl", pairs))
@@ -58,6 +47,16 @@ def measure(context: Context) -> Iterator[str]:
             ]
         )
     yield markdown(["", "Peer", "samesense", "Ratio"], rows)
+
+
+def _throughput(context: Context, name: str, pairs: Sequence[Pair]) -> list[str]:
+    path = str(context.write_pairs("timed.jsonl", pairs))
+    peer, own = alternating(
+        lambda command: len(pairs) / float(output_of(command)),
+        [*context.peer, "time", path],
+        [sys.executable, "-m", "tools.benchmark.timed", "default", path],
+    )
+    return [name, f"{peer:.0f}", f"{own:.0f}", f"{own / peer:.2f} times"]
 
 
 def of_precise(context: Context) -> Iterator[str]:
