@@ -124,9 +124,10 @@ class Miner:
         sample = [(self.texts[a], self.texts[b]) for a, b in pairs[:_SMALLEST_ROUND]]
         self._workers.engine = self.engine.for_input(sample)
         worth = np.full(len(pairs), np.nan)
+        earlier_matches = sum(its >= options.threshold for its in self.worth.values())
         is_needed = is_needed or (lambda some: np.ones(len(some), bool))
         self._give_each_text_its_turn(candidates, worth, is_needed)
-        self._follow_expectations(candidates, worth, is_needed)
+        self._follow_expectations(candidates, worth, is_needed, earlier_matches)
         above_least = candidates.cosines[worth >= options.threshold] - candidates.least_cosine
         self._may_have_missed |= bool((np.abs(above_least) < _NEAR_THE_EDGE).any())
 
@@ -207,8 +208,14 @@ class Miner:
                 if not len(due):
                     break
 
-    def _follow_expectations(self, candidates: Candidates, worth: Array, is_needed: Filter) -> None:
-        """Score the rest in rounds, the highest expected first, until the matches dry up."""
+    def _follow_expectations(
+        self, candidates: Candidates, worth: Array, is_needed: Filter, earlier_matches: int
+    ) -> None:
+        """Score the rest in rounds, the highest expected first, until the matches dry up.
+
+        The matches of earlier searches count too. A repeated search has few of its own, so it
+        would otherwise go on for as long as each round brought even one.
+        """
         pairs, threshold = candidates.pairs, self.options.threshold
         estimator = ExpectedScores(pairs, candidates.clues, self._vectors)
         chosen, found, is_spent = np.flatnonzero(~np.isnan(worth)), 0, False
@@ -227,7 +234,8 @@ class Miner:
             chosen = self._round(waiting, pairs, size)
             worth[chosen] = self.score(pairs[chosen])
             found = int(np.count_nonzero(worth[chosen] >= threshold))
-            is_spent = found <= _SPENT * int(np.count_nonzero(worth >= threshold))
+            matches = earlier_matches + int(np.count_nonzero(worth >= threshold))
+            is_spent = found <= _SPENT * matches
         self._unscored = max(self._unscored, len(waiting))
         self._may_have_missed |= bool(len(waiting) and (found or likely))
 

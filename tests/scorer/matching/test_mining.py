@@ -1,13 +1,16 @@
 """Mining finds what scoring every pair finds, or says that it may not have."""
 
 import itertools
+import math
 import random
 
+import numpy as np
 import pytest
 
 from samples import SENTENCES, long_text
 from scorer import Decision
 from scorer.matching import candidates, mining
+from scorer.matching.options import SearchOptions
 
 TEMPLATE = "The nightly backup of {} failed with exit status {} because the archive disk was full"
 HOSTS = ["atlas", "birch", "cedar", "delta", "ember", "fjord", "grove", "haven"]
@@ -98,6 +101,21 @@ def test_an_early_stop_is_reported_and_an_exhaustive_search_has_none(
     assert "add --exhaustive" in hasty.warnings[-1]
     whole = scorer.pairs(POOL, threshold=0.5, exhaustive=True)
     assert (texts_of(whole), whole.warnings) == (wanted, ())
+
+
+def test_a_repeated_search_weighs_its_rounds_against_all_the_matches(scorer, monkeypatch):
+    monkeypatch.setattr(mining, "_SMALLEST_ROUND", 5)
+    monkeypatch.setattr(mining, "_SPENT", 0.1)
+    monkeypatch.setattr(candidates, "_FEW_PAIRS", 0)
+    crowd, others = NEAR_COPIES[:20], [*itertools.chain(*HIDDEN), *SENTENCES]
+    texts, options = [*crowd, *others], SearchOptions(0.8, 100, exhaustive=False)
+    first, second = np.split(np.arange(len(texts)), [len(crowd)])
+    with mining.mining(scorer._engine, texts, [first], options, lambda *_: None) as miner:
+        miner.search([first])
+        before = len(miner.worth)
+        miner.search([second])
+    # Weighed against only its own few matches, the second search would score nearly every pair.
+    assert 0 < len(miner.worth) - before < math.comb(len(others), 2) / 2
 
 
 def test_templated_lines_hide_no_match_and_cost_a_few_pairs_each(scorer, monkeypatch):
