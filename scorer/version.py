@@ -1,3 +1,3 @@
 """The version of samesense. pyproject.toml reads it from here."""
 
-VERSION = "0.1.0"
+VERSION = "0.3.0"

@@ -83,7 +83,7 @@ def test_the_recipes_give_the_output_that_they_show(run, tmp_path):
 
 
 def test_links_between_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text("utf-8")):
             file, _, anchor = link.partition("#")
             target = page.parent / file if file else page

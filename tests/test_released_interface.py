@@ -1,12 +1,35 @@
-"""A program written against a release keeps working: all that was true of it is still true."""
+"""A program written against a release keeps working, unless the changelog names the break.
 
+An entry under "Breaking changes" names what it breaks in bold code, such as **`scorer.Scorer.pairs
+threshold`** or **`samesense dedupe --add`**. It covers the statements that have all those words.
+"""
+
+import re
 from pathlib import Path
 
 import pytest
 
 import interface
+from scorer.version import VERSION
 
 RECORDS = sorted(Path(__file__).with_name("formats").glob("*/interface.txt"))
+CHANGELOG = (Path(__file__).parents[1] / "CHANGELOG.md").read_text(encoding="utf-8")
+
+
+def breaking_entries(changelog):
+    sections = re.findall(r"(?ms)^### Breaking changes$(.*?)(?=^#|\Z)", changelog)
+    return [entry for section in sections for entry in section.split("\n- ")[1:]]
+
+
+def unannounced(gone, changelog, commit):
+    """Those of the lost statements that no version after `commit` names as a break."""
+    later, _ = changelog.split(f"(commit {commit})")
+    named = re.findall(r"\*\*`([^`]+)`\*\*", "\n".join(breaking_entries(later)))
+    return [lost for lost in gone if not any(_words(name) <= _words(lost) for name in named)]
+
+
+def _words(text):
+    return set(re.findall(r"[\w/-]+", text))
 
 
 @pytest.fixture(scope="module")
@@ -19,4 +42,23 @@ def today(tmp_path_factory):
 def test_nothing_of_the_release_is_gone(record, today):
     released = record.read_text(encoding="utf-8").splitlines()
     assert released
-    assert [statement for statement in released if statement not in today] == []
+    gone = [statement for statement in released if statement not in today]
+    assert unannounced(gone, CHANGELOG, record.parent.name) == []
+
+
+def test_a_named_break_covers_only_that_name_in_earlier_releases():
+    changelog = (
+        "## 3\n### Breaking changes\n- **`samesense dedupe --add`** is gone. Use `--store`.\n"
+        "### Added\n- **`samesense pairs`**\n## 2 (commit b)\n"
+        "### Breaking changes\n- **`scorer.Old`** is gone.\n## 1 (commit a)\n"
+    )
+    others = ["samesense dedupe takes --store", "samesense pairs takes --add"]
+    gone = ["samesense dedupe takes --add", "scorer.Old.load takes path", *others]
+    assert unannounced(gone, changelog, "a") == others
+    assert unannounced(gone, changelog, "b") == gone[1:]
+
+
+def test_the_changelog_starts_at_this_version_and_gives_each_break_its_upgrade_step():
+    assert re.search(r"(?m)^## (\S+)", CHANGELOG)[1] == VERSION
+    entries = [" ".join(entry.split()) for entry in breaking_entries(CHANGELOG)]
+    assert [entry for entry in entries if "To upgrade" not in entry] == []
