@@ -19,7 +19,7 @@ from scorer.matching import NEIGHBOURS, TOP
 from scorer.matching.answers import Answer, Answers, Hit, answer_each, best_hits, scored_hits
 from scorer.matching.collection import StoredList, Where, remove_ids
 from scorer.matching.deduplication import Deduplication
-from scorer.matching.options import USUAL_THRESHOLD, SearchOptions, check_threshold
+from scorer.matching.options import SearchOptions, check_threshold
 from scorer.records.results import RecordAnswer
 
 _RESCORED = 16
@@ -92,7 +92,7 @@ class Collection(Reloading):
         texts: Texts,
         *,
         add: bool = False,
-        threshold: float = USUAL_THRESHOLD,
+        threshold: float | None = None,
         merge_conflicts: bool = False,
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
@@ -109,9 +109,9 @@ class Collection(Reloading):
         from scorer.matching.growing import NewRows  # SciPy is slow to import
         from scorer.records.stored import matcher_against
 
-        options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         new = NewRows(self._stored, TextList.read(texts, columns), add, progress)
-        result = new.cleaned(*matcher_against(new, options, progress), decisions)
+        result = new.cleaned(matcher_against(new, options, progress), decisions)
         before_adding(result)
         return new.add_kept(result) if add else result
 

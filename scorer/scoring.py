@@ -35,7 +35,7 @@ from scorer.matching import NEIGHBOURS
 from scorer.matching.collection import CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Matches
-from scorer.matching.options import USUAL_THRESHOLD, SearchOptions
+from scorer.matching.options import SearchOptions
 from scorer.matching.recoding import recode
 from scorer.review.session import Review
 from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
@@ -183,7 +183,7 @@ class Scorer(Reloading):
         texts: Texts,
         other: "Texts | None" = None,
         *,
-        threshold: float = USUAL_THRESHOLD,
+        threshold: float | None = None,
         one_to_one: bool = False,
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
@@ -196,21 +196,23 @@ class Scorer(Reloading):
 
         The search stops when matches dry up, and warns if it may have missed some. With
         `exhaustive`, it scores all of each text's `neighbours`. Rows of several columns are matched
-        as records, and with no `threshold`, one is chosen. `decisions` is a file from `review`.
+        as records. With no `threshold`, it is 4 for texts, and is chosen from the data for records.
+        `decisions` is a file from `review`.
         """
         from scorer.matching.decisions import read_rulings  # SciPy is slow to import
-        from scorer.records.choosing import matcher_for, read_lists
+        from scorer.matching.matcher import matches
+        from scorer.records.choosing import matcher_for
 
-        options = SearchOptions(threshold, neighbours, exhaustive)
-        lists = read_lists(texts, other, columns, other_columns)
+        options = SearchOptions.of(threshold, neighbours, exhaustive)
+        lists = TextList.read_each(texts, other, columns, other_columns)
         rulings = read_rulings(decisions, lists, one_to_one)
-        return matcher_for(self._engine, lists, options, progress).matches(rulings, one_to_one)
+        return matches(matcher_for(self._engine, lists, options, progress), rulings, one_to_one)
 
     def dedupe(
         self,
         texts: Texts,
         *,
-        threshold: float = USUAL_THRESHOLD,
+        threshold: float | None = None,
         merge_conflicts: bool = False,
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
@@ -220,12 +222,13 @@ class Scorer(Reloading):
     ) -> Deduplication:
         """Drop each row that scores at least `threshold` against an earlier row that is kept."""
         from scorer.matching.decisions import read_rulings  # SciPy is slow to import
+        from scorer.matching.matcher import deduplication
         from scorer.records.choosing import matcher_for
 
-        options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         lists = [TextList.read(texts, columns)]
         rulings = read_rulings(decisions, lists, one_to_one=False)
-        return matcher_for(self._engine, lists, options, progress).deduplication(rulings)
+        return deduplication(matcher_for(self._engine, lists, options, progress), rulings)
 
     def compare(
         self,
@@ -299,7 +302,7 @@ class Scorer(Reloading):
         other: "Texts | None" = None,
         *,
         decisions: Address,
-        threshold: float = USUAL_THRESHOLD,
+        threshold: float | None = None,
         one_to_one: bool = False,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
@@ -309,10 +312,10 @@ class Scorer(Reloading):
     ) -> Review:
         """Confirm and correct what `dedupe` or `pairs` finds. `decisions` is made if it is new."""
         from scorer.matching.decisions import Decisions  # SciPy is slow to import
-        from scorer.records.choosing import matcher_for, read_lists
+        from scorer.records.choosing import matcher_for
 
-        options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=False)
-        lists = read_lists(texts, other, columns, other_columns)
+        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=False)
+        lists = TextList.read_each(texts, other, columns, other_columns)
         saved = Decisions(decisions, lists, create=True)
         return Review(matcher_for(self._engine, lists, options, progress), saved, one_to_one)
 

@@ -23,6 +23,7 @@ def add(
     store: options.StoreAddress = None,
     text: options.Fields = None,
     all_columns: options.AllColumns = False,
+    ignore: options.Ignore = None,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -35,7 +36,7 @@ def add(
     check_name(name)
     texts = TextList.read(
         options.table_file(file, encoding, sheet, header, delimiter),
-        Columns(text=text, id=id_column, all_columns=all_columns),
+        Columns(text=text, id=id_column, all_columns=all_columns, ignore=ignore),
     )
     collection = Scorer.load(model, store, create=True).collection(name, create=True)
     with progress_bars() as progress:

@@ -17,7 +17,6 @@ from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.matching.deduplication import Deduplication, record_beside
 from scorer.matching.journal import resumable_until_saved
-from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 
 
@@ -50,6 +49,9 @@ def dedupe(
     store: options.StoreAddress = None,
     text: options.Fields = None,
     all_columns: options.AllColumns = False,
+    ignore: options.Ignore = None,
+    must_agree: options.MustAgree = None,
+    may_differ: options.MayDiffer = None,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -75,7 +77,14 @@ def dedupe(
         raise InputError("--add needs a collection to add to. Name it with --against.")
     texts = TextList.read(
         options.table_file(file, encoding, sheet, header, delimiter),
-        Columns(text=text, id=id_column, all_columns=all_columns),
+        Columns(
+            text=text,
+            id=id_column,
+            all_columns=all_columns,
+            ignore=ignore,
+            must_agree=must_agree,
+            may_differ=may_differ,
+        ),
     )
     scorer = Scorer.load(model, store, create=add)
     collection = None if against is None else scorer.collection(against, create=add)
@@ -87,7 +96,7 @@ def dedupe(
         with progress_bars() as progress:
             result = clean(
                 texts,
-                threshold=USUAL_THRESHOLD if threshold is None else threshold,
+                threshold=threshold,
                 decisions=decisions,
                 merge_conflicts=merge_conflicts,
                 neighbours=neighbours,

@@ -18,6 +18,11 @@ def _reading(flag: str, metavar: str, description: str) -> Any:
     return Option(flag, metavar=metavar, help=description, rich_help_panel=panel)
 
 
+def _role(flag: str, description: str) -> Any:
+    said = f"{description} Repeat it for more."
+    return Option(flag, metavar="COLUMN", help=said, rich_help_panel="Records")
+
+
 def table_file(
     path: Path, encoding: str | None, sheet: str | None, header: str | None, delimiter: str | None
 ) -> TableFile:
@@ -73,6 +78,13 @@ Fields = Annotated[
     _reading("--text", "NAME", "The text's column. Repeat it to match rows as records."),
 ]
 AllColumns = Annotated[bool, Option("--all-columns", help="Read every column but the id.")]
+Ignore = Annotated[list[str] | None, _role("--ignore", "Do not compare this column.")]
+MustAgree = Annotated[
+    list[str] | None, _role("--must-agree", "Rows that differ in this column never match.")
+]
+MayDiffer = Annotated[
+    list[str] | None, _role("--may-differ", "Rows may match although they differ in this column.")
+]
 Id = Annotated[
     str | None, _reading("--id", "NAME", "The id's column. Default: id, or else the row's number.")
 ]

@@ -8,11 +8,11 @@ from typer import Context, Option
 from scorer.cli import on_dask, options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
+from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.matching.journal import resumable_until_saved
-from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 
 
@@ -33,6 +33,9 @@ def pairs(
     store: options.StoreAddress = None,
     text: options.Fields = None,
     all_columns: options.AllColumns = False,
+    ignore: options.Ignore = None,
+    must_agree: options.MustAgree = None,
+    may_differ: options.MayDiffer = None,
     id_column: options.Id = None,
     other_text: options.OtherText = None,
     other_id: options.OtherId = None,
@@ -58,12 +61,19 @@ def pairs(
             matches = scorer.pairs(
                 options.table_file(file, encoding, sheet, header, delimiter),
                 options.table_file(other, encoding, sheet, header, delimiter) if other else None,
-                threshold=USUAL_THRESHOLD if threshold is None else threshold,
+                threshold=threshold,
                 decisions=decisions,
                 one_to_one=one_to_one,
                 neighbours=neighbours,
                 exhaustive=exhaustive,
-                columns=Columns(text=text, id=id_column, all_columns=all_columns),
+                columns=Columns(
+                    text=text,
+                    id=id_column,
+                    all_columns=all_columns,
+                    ignore=ignore,
+                    must_agree=must_agree,
+                    may_differ=may_differ,
+                ),
                 other_columns=Columns(
                     text=other_text or text,
                     id=other_id or id_column,
@@ -76,5 +86,5 @@ def pairs(
     if matches.cut:
         note(matches.cut.message)
     elif output or not matches:
-        least = USUAL_THRESHOLD if threshold is None else threshold
+        least = THRESHOLD if threshold is None else threshold
         note(f"Pairs that score at least {least:g}: {len(matches):,}.")

@@ -14,7 +14,6 @@ from scorer.cli.progress import progress_bars
 from scorer.cli.serve import listen
 from scorer.files.columns import Columns
 from scorer.matching import NEIGHBOURS
-from scorer.matching.options import USUAL_THRESHOLD
 from scorer.scoring import Scorer
 from scorer.server import require_extra
 
@@ -34,6 +33,9 @@ def review(
     store: options.StoreAddress = None,
     text: options.Fields = None,
     all_columns: options.AllColumns = False,
+    ignore: options.Ignore = None,
+    must_agree: options.MustAgree = None,
+    may_differ: options.MayDiffer = None,
     id_column: options.Id = None,
     other_text: options.OtherText = None,
     other_id: options.OtherId = None,
@@ -54,11 +56,18 @@ def review(
             options.table_file(file, encoding, sheet, header, delimiter),
             options.table_file(other, encoding, sheet, header, delimiter) if other else None,
             decisions=decisions,
-            threshold=USUAL_THRESHOLD if threshold is None else threshold,
+            threshold=threshold,
             one_to_one=one_to_one,
             neighbours=neighbours,
             exhaustive=exhaustive,
-            columns=Columns(text=text, id=id_column, all_columns=all_columns),
+            columns=Columns(
+                text=text,
+                id=id_column,
+                all_columns=all_columns,
+                ignore=ignore,
+                must_agree=must_agree,
+                may_differ=may_differ,
+            ),
             other_columns=Columns(
                 text=other_text or text,
                 id=other_id or id_column,

@@ -37,6 +37,9 @@ def search(
     store: options.StoreAddress = None,
     text: options.Fields = None,
     all_columns: options.AllColumns = False,
+    ignore: options.Ignore = None,
+    must_agree: options.MustAgree = None,
+    may_differ: options.MayDiffer = None,
     id_column: options.Id = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
@@ -48,6 +51,10 @@ def search(
     """Find the texts of a collection that mean most nearly what a query does."""
     if (query is None) == (source is None):
         raise InputError("Give a query in quotes, or else a file of queries with --input.")
+    if source is None and (ignore or must_agree or may_differ):
+        raise InputError(
+            "--ignore, --must-agree and --may-differ name columns of --input. Give it."
+        )
     refuse_overwriting([output], [source])
     destination, wanted = Destination.of(output, as_json=as_json), _conditions(where or [])
     collection = Scorer.load(model, store).collection(name)
@@ -70,7 +77,14 @@ def search(
             top,
             where=wanted,
             threshold=threshold,
-            columns=Columns(text=text, id=id_column, all_columns=all_columns),
+            columns=Columns(
+                text=text,
+                id=id_column,
+                all_columns=all_columns,
+                ignore=ignore,
+                must_agree=must_agree,
+                may_differ=may_differ,
+            ),
             progress=progress,
         )
     answers.save(output, as_json=as_json)

@@ -11,7 +11,6 @@ from indexer.progress import Progress, silent
 from indexer.stores import Address, Store
 from scorer.distributed.summaries import DedupeSummary, PairsSummary
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.pickling import EngineRecipe
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.matching import NEIGHBOURS
@@ -74,7 +73,7 @@ class DaskScorer:
         *,
         output: Address,
         unmatched: Address | None = None,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
         one_to_one: bool = False,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
@@ -86,7 +85,7 @@ class DaskScorer:
         from scorer.distributed.lists import Lists, Side
         from scorer.distributed.pairing import pairs
 
-        options = SearchOptions(threshold, neighbours, exhaustive)
+        options = SearchOptions.of(threshold, neighbours, exhaustive)
         sources = [source] if other is None else [source, other]
         outputs = [output] if unmatched is None else [unmatched, output]
         with self._job(sources, outputs, progress) as (job, tables, (*rest, folder)):
@@ -99,7 +98,7 @@ class DaskScorer:
         output: Address,
         record: Address | None = None,
         *,
-        threshold: float = THRESHOLD,
+        threshold: float | None = None,
         merge_conflicts: bool = False,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
@@ -110,7 +109,7 @@ class DaskScorer:
         from scorer.distributed.lists import Lists, Side
         from scorer.distributed.merging import dedupe
 
-        options = SearchOptions(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         # The record comes first, so that the cleaned list is never there without it.
         outputs = [record or record_folder(output), output]
         with self._job([source], outputs, progress) as (job, (table,), (dropped, kept)):

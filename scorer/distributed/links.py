@@ -1,7 +1,7 @@
-"""Pairs of rows that reach the threshold, as numbers that the coordinator can hold."""
+"""Scoring and describing links on the workers, since the coordinator holds no texts."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,39 +10,9 @@ from scorer.distributed.exchange import Delivery, gather
 from scorer.distributed.lists import Lists
 from scorer.distributed.running import Job, Workspace
 from scorer.engine.results import Result
-from scorer.limits import MAX_SCORE
+from scorer.matching.links import ends, links_of, united
 from scorer.matching.matches import Match
 from scorer.matching.mining import rescored
-from scorer.matching.options import SearchOptions
-
-LINK = np.dtype([("a", np.int64), ("b", np.int64), ("score", float), ("has_doubts", bool)])
-"""The earlier row, the later one, and whether their result has a conflict or a warning."""
-
-
-def link(a: int, b: int, result: Result) -> tuple[int, int, float, bool]:
-    return a, b, result.score, bool(result.conflicts or result.warnings)
-
-
-def identical(pairs: Array) -> Array:
-    links = np.zeros(len(pairs), LINK)
-    links["a"], links["b"], links["score"] = *pairs.T, MAX_SCORE
-    return links
-
-
-def joined(parts: Iterable[Array]) -> Array:
-    """One link for each pair of rows, in their order."""
-    links = np.concatenate([np.empty(0, LINK), *parts])
-    links = links[np.lexsort((links["b"], links["a"]))]
-    return np.compress(np.diff(ends(links), axis=0, prepend=-1).any(axis=1), links)
-
-
-def ends(links: Array) -> Array:
-    """(link, side): rows."""
-    return np.column_stack([links["a"], links["b"]])
-
-
-def as_pairs(pairs: Iterable[tuple[int, int]]) -> Array:
-    return np.fromiter(pairs, (np.int64, 2))
 
 
 def in_parts(job: Job, pairs: Array) -> list[Array]:
@@ -51,12 +21,18 @@ def in_parts(job: Job, pairs: Array) -> list[Array]:
     return [pairs[start : start + size] for start in range(0, len(pairs), size)]
 
 
-def scored(job: Job, lists: Lists, pairs: Array, options: SearchOptions) -> Array:
+def scored(job: Job, lists: Lists, least: float, takes_doubts: bool, pairs: Array) -> Array:
     """The links among these pairs of rows. A copy is scored in its own spelling."""
     parts = in_parts(job, pairs)
     deliveries = gather(job, "Sending copies", lists.texts, map(np.unique, parts))
-    tasks = ((*its, options) for its in zip(deliveries, parts, strict=True))
-    return joined(job.map("Scoring copies", _score, tasks))
+    tasks = ((*its, least, takes_doubts) for its in zip(deliveries, parts, strict=True))
+    return united(job.map("Scoring copies", _score, tasks))
+
+
+def renumbered(links: Array, left: Array, right: Array) -> Array:
+    """A block's links, with the rows that its texts have in the whole lists."""
+    links["a"], links["b"] = left[links["a"]], right[links["b"]]
+    return links
 
 
 def described(space: Workspace, delivery: Delivery, links: Array, least: float) -> Iterator[Match]:
@@ -64,16 +40,18 @@ def described(space: Workspace, delivery: Delivery, links: Array, least: float) 
     rows = {row["row"]: row for row in delivery.read().to_pylist()} if len(links) else {}
     doubted = [(rows[a]["text"], rows[b]["text"]) for a, b in ends(links[links["has_doubts"]])]
     results = rescored(space.engine(), doubted) if doubted else {}
-    for a, b, score, _ in links.tolist():
+    for a, b, score, *_ in links.tolist():
         left, right = (json.loads(rows[row]["id"]) for row in (a, b))
         texts = rows[a]["text"], rows[b]["text"]
         its = results.get(texts) or Result(score, (score, score), (), ())
         yield Match(left, right, score, *texts, its.conflicts, its.warnings, its.decide(least))
 
 
-def _score(space: Workspace, delivery: Delivery, pairs: Array, options: SearchOptions) -> Array:
+def _score(
+    space: Workspace, delivery: Delivery, pairs: Array, least: float, takes_doubts: bool
+) -> Array:
     text_of = {row["row"]: row["text"] for row in delivery.read().to_pylist()}
     spelt = {(a, b): (text_of[a], text_of[b]) for a, b in pairs.tolist()}
     results = rescored(space.engine(), spelt.values())
     found = ((pair, results[texts]) for pair, texts in spelt.items())
-    return np.array([link(*pair, its) for pair, its in found if options.counts(its)], LINK)
+    return links_of(found, least, takes_doubts)

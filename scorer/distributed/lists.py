@@ -15,13 +15,13 @@ from scorer.distributed.exchange import Stock, save
 from scorer.distributed.pieces import Partitioned, Piece
 from scorer.distributed.running import Job, Workspace
 from scorer.files.cells import as_json
-from scorer.files.columns import Columns, ListShape
+from scorer.files.columns import Columns, ListShape, check_roles
 from scorer.files.lists import ids_of
 from scorer.files.sources import read_texts
 from scorer.files.table import places
+from scorer.matching.links import BLANK
 from scorer.text.identity import identity
 
-BLANK = -1
 _DIGEST_BYTES = 16
 
 
@@ -33,8 +33,9 @@ class Side(NamedTuple):
     @classmethod
     def of(cls, table: Partitioned, columns: Columns) -> Self:
         shape, sample = ListShape(columns), table.sample()
+        check_roles(columns, [sample])
         text, *others = shape.find_text(sample, list(sample.rows))
-        if others:
+        if others or columns.must_agree:
             raise InputError(
                 "Rows of several columns are matched as records, which cannot be done with a "
                 "scheduler. Name one column with --text, or run on one machine."
@@ -82,10 +83,6 @@ class Lists:
     def distinct(self) -> Array:
         """The first row of each text."""
         return np.flatnonzero(self.firsts == np.arange(len(self)))
-
-    def copies(self) -> Array:
-        """The rows whose text an earlier row has."""
-        return np.flatnonzero((self.firsts != np.arange(len(self))) & (self.firsts != BLANK))
 
 
 def _read(

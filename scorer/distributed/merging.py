@@ -1,8 +1,9 @@
 """Removing duplicates: each block proposes links, and one machine's rule chooses among them all."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,97 +12,65 @@ from indexer.progress import silent
 from scorer.distributed.blocks import search_blocks
 from scorer.distributed.exchange import Delivery, gather
 from scorer.distributed.folders import as_arrow, beside, check_rows, write_part
-from scorer.distributed.links import (
-    LINK,
-    as_pairs,
-    described,
-    ends,
-    identical,
-    in_parts,
-    joined,
-    scored,
-)
+from scorer.distributed.links import described, in_parts, renumbered, scored
 from scorer.distributed.lists import Lists, Side
 from scorer.distributed.pieces import Piece
 from scorer.distributed.running import Job, Workspace
 from scorer.distributed.summaries import DedupeSummary
 from scorer.engine.results import swapped_conflicts
-from scorer.files.columns import USUAL_COLUMNS
-from scorer.files.lists import TextList
 from scorer.files.result_tables import results_table
 from scorer.matching.deduplication import Deduplication, Duplicate, carried_columns
-from scorer.matching.merging import deduplicate, keepers_among
+from scorer.matching.links import Links, as_pairs, ends, links_of, united
+from scorer.matching.merging import find_duplicates
 from scorer.matching.options import SearchOptions
-
-
-class Proposal(NamedTuple):
-    links: Array
-    held: Array
-    """(pair, side): rows that reach the threshold, and were kept apart for a doubt."""
+from scorer.matching.resolving import groups_of
 
 
 def dedupe(
     job: Job, lists: Lists, options: SearchOptions, output: Path, record: Path
 ) -> DedupeSummary:
     proposals, warnings = search_blocks(job, lists, _search, options)
-    keepers, links, held = _settle(job, lists, proposals, options)
-    links = joined([links, *_copies(job, lists, keepers, options)])
+    recheck = partial(scored, job, lists, options.threshold, options.with_doubts)
+    settled = _settle(job, lists, united(proposals), options)
+    _, links, held = groups_of(Links(settled, [lists.firsts], recheck=recheck))
     _write(job, lists, links[np.argsort(links["b"])], output, record)
     check_rows(output, len(lists) - len(links))
     check_rows(record, len(links))
-    warnings = lists.warnings + warnings + Deduplication.held_warnings(held)
+    warnings = lists.warnings + warnings + Deduplication.held_warnings(len(held))
     return DedupeSummary(len(lists) - len(links), len(links), warnings)
 
 
-def _search(space: Workspace, block: Any, options: SearchOptions) -> tuple[Proposal, Sequence[str]]:
-    texts = TextList.read(block["text"].to_pylist(), USUAL_COLUMNS)
-    row_of = dict(zip(texts.ids, block["row"].to_pylist(), strict=True))
-    found = deduplicate(space.engine(), texts, options, silent)
-    links = [(row_of[d.kept], row_of[d.id], d.score, bool(d.conflicts)) for d in found.dropped]
-    held = as_pairs((row_of[match.left], row_of[match.right]) for match in found.held)
-    return Proposal(np.array(links, LINK), held), found.warnings
+def _search(space: Workspace, block: Any, options: SearchOptions) -> tuple[Array, Sequence[str]]:
+    """The links by which this block alone would drop its texts, or hold them back."""
+    rows = block["row"].to_numpy()
+    found = find_duplicates(space.engine(), block["text"].to_pylist(), options, silent)
+    table = links_of(found.results.items(), options.threshold, options.with_doubts)
+    _, merged, held = groups_of(Links(table, [np.arange(len(rows))]))
+    return renumbered(united([merged, held]), rows, rows), found.warnings
 
 
-def _search_again(space: Workspace, delivery: Delivery, options: SearchOptions) -> Proposal:
+def _search_again(space: Workspace, delivery: Delivery, options: SearchOptions) -> Array:
     return _search(space, delivery.read(), options)[0]
 
 
-def _settle(
-    job: Job, lists: Lists, proposals: list[Proposal], options: SearchOptions
-) -> tuple[Array, Array, int]:
-    """Each row's keeper, the links to them, and how many rows are kept only for a doubt.
+def _settle(job: Job, lists: Lists, links: Array, options: SearchOptions) -> Array:
+    """The blocks' links, and those that the chains between blocks call for.
 
     One block may drop a text for a second, which another block drops for a third. Nothing merges
     by a chain, so the first is then searched again beside the third.
     """
     tried: set[tuple[int, int]] = set()
     while True:
-        links = joined(proposal.links for proposal in proposals)
-        keepers = keepers_among(len(lists), {(a, b): score for a, b, score, _ in links.tolist()})
-        loose = links[keepers[links["b"]] == links["b"]]
+        keepers = groups_of(Links(links, [np.arange(len(lists))])).keepers
+        loose = links[~links["is_held"] & (keepers[links["b"]] == links["b"])]
         asked = set(zip(keepers[loose["a"]].tolist(), loose["b"].tolist(), strict=True)) - tried
         if not asked:
-            break
+            return links
         tried |= asked
         groups = map(np.unique, in_parts(job, as_pairs(sorted(asked))))
         deliveries = gather(job, "Sending chains", lists.texts, groups)
-        proposals += job.map("Settling chains", _search_again, ((d, options) for d in deliveries))
-    held = np.concatenate([as_pairs(()), *(proposal.held for proposal in proposals)])
-    held = held[(keepers[held] == held).all(axis=1)]
-    return keepers, links[keepers[links["b"]] == links["a"]], len(np.unique(held[:, 1]))
-
-
-def _copies(job: Job, lists: Lists, keepers: Array, options: SearchOptions) -> list[Array]:
-    """A copy follows its text if its own spelling matches too. Of the rest, the first is kept."""
-    copies, firsts = lists.copies(), lists.firsts
-    wanted = np.column_stack([keepers[firsts[copies]], copies])
-    follows = wanted[:, 0] != firsts[copies]
-    asked = wanted[follows]
-    followers = scored(job, lists, asked[np.argsort(asked[:, 0], kind="stable")], options)
-    rest = np.setdiff1d(asked[:, 1], followers["b"])
-    _, leaders, groups = np.unique(firsts[rest], return_index=True, return_inverse=True)
-    among_rest = np.column_stack([rest[leaders[groups]], rest])
-    return [followers, identical(wanted[~follows]), identical(np.delete(among_rest, leaders, 0))]
+        tasks = ((delivery, options) for delivery in deliveries)
+        links = united([links, *job.map("Settling chains", _search_again, tasks)])
 
 
 def _write(job: Job, lists: Lists, links: Array, output: Path, record: Path) -> None:

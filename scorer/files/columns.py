@@ -35,6 +35,7 @@ _TEXT_NAMES = (
 _ID_NAMES = ("id", "qid", "uid", "uuid", "sku", "questionid", "ticketid", "productid", "itemid")
 _CLASS_NAMES = ("label", "intent", "category", "class", "topic", "theme")
 _WORDS_OF_A_TEXT = 3
+_ROLE_OPTIONS = ("--ignore", "--must-agree", "--may-differ")
 
 Names = str | Sequence[str] | None
 """A column, or several whose cells are joined into one text."""
@@ -56,6 +57,17 @@ class Columns:
     id: str | None = None
     all_columns: bool = False
     """In a list, read every column but the id."""
+    ignore: Names = None
+    """Of records: columns that are not compared. They stay in the output."""
+    must_agree: Names = None
+    """Of records: two rows that differ in one of these are never a match."""
+    may_differ: Names = None
+    """Of records: a difference in one of these never keeps two rows apart by itself."""
+
+    def roles(self) -> dict[str, list[str]]:
+        """The columns that each option names."""
+        roles = self.ignore, self.must_agree, self.may_differ
+        return dict(zip(_ROLE_OPTIONS, map(listed, roles), strict=True))
 
 
 USUAL_COLUMNS = Columns()
@@ -111,7 +123,7 @@ class ListShape:
     def known_names(self, cells: Sequence[str]) -> int:
         ids = ["id", *listed(self.columns.id)] if len(cells) > 1 else []
         wanted = [*chain(*_TEXT_NAMES), *listed(self.columns.text), *ids]
-        wanted += listed(self.columns.label)
+        wanted += chain(listed(self.columns.label), *self.columns.roles().values())
         are_words = len(cells) > 1 and all(cell.strip()[:1].isalpha() for cell in cells)
         known = len(set(map(_key, wanted)) & set(map(_key, cells)))
         return known or int(self.columns.all_columns and are_words)  # any name may then be ours
@@ -121,6 +133,17 @@ class ListShape:
 
     def find_text(self, table: Table, sample: Sequence[Row]) -> list[str]:
         """`sample` is some of the table's rows, to see which other columns hold texts."""
+        ignored, must_agree, _ = self.find_roles(table)
+        found = [*self._find_text(table, sample, ignored), *must_agree]
+        if compared := [column for column in dict.fromkeys(found) if column not in ignored]:
+            return compared
+        raise InputError(f"{table.name}: --ignore leaves no column to compare. Ignore fewer.")
+
+    def find_roles(self, table: Table) -> list[tuple[str, ...]]:
+        """Those of the table's columns that are ignored, that must agree, and that may differ."""
+        return [columns_named(names, table.columns) for names in self.columns.roles().values()]
+
+    def _find_text(self, table: Table, sample: Sequence[Row], ignored: Sequence[str]) -> list[str]:
         if self.columns.text and self.columns.all_columns:
             raise InputError("Give either --text or --all-columns, not both.")
         if self.columns.text:
@@ -128,8 +151,9 @@ class ListShape:
         id_column = self.find_id(table)
         not_texts = [id_column, *_named(self.columns.label, table, "--label")]
         others = [column for column in table.columns if column not in not_texts]
-        if self.columns.all_columns and others:
+        if others and (self.columns.all_columns or set(others) <= set(ignored)):
             return others
+        others = [column for column in others if column not in ignored]
         ranks = [_matching(names, others) for names in _TEXT_NAMES]
         found = next(filter(None, ranks), others if len(others) == 1 else ["text"])
         if len(found) > 1:
@@ -167,6 +191,29 @@ Shape = PairShape | ListShape
 
 def listed(names: Names) -> list[str]:
     return [name for name in ([names] if isinstance(names, str) else names or []) if name]
+
+
+def columns_named(names: Iterable[str], header: Sequence[str]) -> tuple[str, ...]:
+    """The column for each name that has one, whatever its case and punctuation."""
+    return tuple(dict.fromkeys(found for name in names for found in _matching([name], header)[:1]))
+
+
+def check_roles(columns: Columns, tables: Sequence[Table]) -> None:
+    """Each column that is given a role must be in one of the tables, and have no other role."""
+    option_of: dict[str, str] = {}
+    header = list(dict.fromkeys(chain(*(table.columns for table in tables))))
+    for option, names in columns.roles().items():
+        for name in names:
+            if not (found := columns_named([name], header)):
+                raise InputError(
+                    f"{option} names {name[:40]!r}, which is not a column of "
+                    f"{' or '.join(table.name for table in tables)}. Choose from {_quoted(header)}."
+                )
+            for column in chain(found, *(columns_named([name], t.columns) for t in tables)):
+                if (other := option_of.setdefault(column, option)) != option:
+                    raise InputError(
+                        f"The column {column!r} is given to both {other} and {option}. Choose one."
+                    )
 
 
 def free_name(name: str, taken: Iterable[str], prefix: str = "samesense_") -> str:

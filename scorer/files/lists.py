@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
 from scorer.files.cells import as_text, is_filled, plain
-from scorer.files.columns import Columns, ListShape, listed
+from scorer.files.columns import Columns, ListShape, check_roles, listed
 from scorer.files.frames import frame_table, is_frame
 from scorer.files.reading import open_table
 from scorer.files.sources import is_empty, read_texts
@@ -40,9 +40,19 @@ class TextList:
     ids: list[Id]
     texts: list[str]
     rows: list[Row]
+    must_agree: tuple[str, ...] = ()
+    """Among `text_columns`, as those of `may_differ` are."""
+    may_differ: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, source: Texts, columns: Columns, name: str = "the texts") -> Self:
+        texts = cls._read(source, columns, name)
+        check_roles(columns, [texts.table])
+        return texts
+
+    @classmethod
+    def _read(cls, source: Texts, columns: Columns, name: str) -> Self:
         if isinstance(source, cls):
             return source
         shape = ListShape(columns)
@@ -51,7 +61,7 @@ class TextList:
             sample = list(islice(rest, _SAMPLE_ROWS))
             if table.original is None:  # the first of some dicts may lack a key
                 table = replace(table, columns=_every_column(table, sample))
-            if columns.all_columns:
+            if columns.all_columns or any(columns.roles().values()):
                 sample += rest
                 table = replace(table, columns=_every_column(table, sample))
             text_columns, id_column = shape.find_text(table, sample), shape.find_id(table)
@@ -63,7 +73,33 @@ class TextList:
             )
         rows, texts = [row for row, _ in read], [text for _, (text,) in read]
         table = replace(table, columns=_every_column(table, rows), rows=rows)
-        return cls(table, text_columns, id_column, ids_of(table, rows, id_column), texts, rows)
+        ids, (ignored, must, may) = ids_of(table, rows, id_column), shape.find_roles(table)
+        may = tuple(column for column in may if column in text_columns)
+        return cls(table, text_columns, id_column, ids, texts, rows, must, may, ignored)
+
+    @classmethod
+    def read_each(
+        cls, texts: Texts, other: "Texts | None", columns: Columns, other_columns: Columns | None
+    ) -> list[Self]:
+        """One list or two. A column's role holds in both, though only one need have the column."""
+        if other is None:
+            return [cls.read(texts, columns)]
+        theirs = other_columns or columns
+        roles: dict[str, Any] = {
+            role: [*listed(getattr(columns, role)), *listed(getattr(theirs, role))]
+            for role in ("ignore", "must_agree", "may_differ")
+        }
+        lists = [
+            cls._read(texts, replace(columns, **roles), "the texts"),
+            cls._read(other, replace(theirs, **roles), "the other texts"),
+        ]
+        check_roles(Columns(**roles), [one.table for one in lists])
+        return lists
+
+    @property
+    def are_records(self) -> bool:
+        """Whether the rows are matched column by column."""
+        return bool(self.text_columns[1:] or self.must_agree)
 
     @property
     def text_column(self) -> str | None:

@@ -6,25 +6,11 @@ import numpy as np
 from scipy.sparse import coo_array, eye_array, hstack
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from scorer.matching.rulings import Rulings
-
 Edge = tuple[int, int, float]
 """Two rows and their score."""
 
 _STEPS = 10_000
 """Scores count to four places, so that sums are exact and ties are seen as ties."""
-
-
-def one_partner_each(
-    edges: Sequence[Edge], rulings: Rulings | None, is_one_list: bool
-) -> set[tuple[int, int]]:
-    """The pairs that a person has called the same, and the best choice among the other rows."""
-    same, verdicts = (rulings.same, rulings.verdicts) if rulings else ([], {})
-    left, right = {a for a, _ in same}, {b for _, b in same}
-    if is_one_list:
-        left = right = left | right
-    free = [e for e in edges if e[0] not in left and e[1] not in right and e[:2] not in verdicts]
-    return (best_first if is_one_list else best_assignment)(free).union(same)
 
 
 def best_assignment(edges: Sequence[Edge]) -> set[tuple[int, int]]:

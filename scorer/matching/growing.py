@@ -8,7 +8,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
 
 from indexer.arrays import Array
 from indexer.errors import InputError
@@ -17,17 +16,10 @@ from indexer.stores import Address
 from indexer.stores.items import Item, Near
 from scorer.files.cells import as_json
 from scorer.files.lists import Id, TextList
-from scorer.files.table import Row
 from scorer.matching.collection import StoredList, in_batches, items_of
-from scorer.matching.decisions import read_rulings
-from scorer.matching.deduplication import Deduplication, Duplicate
-from scorer.matching.rulings import Rulings
-
-
-class Cleaner(Protocol):
-    lists: Sequence[TextList]
-
-    def deduplication(self, rulings: Rulings) -> Deduplication: ...
+from scorer.matching.deduplication import Deduplication
+from scorer.matching.matcher import Matcher
+from scorer.matching.pool import cleaned
 
 
 class NewRows:
@@ -38,10 +30,7 @@ class NewRows:
         """The origin of the items that are not compared."""
         made: list[Id] = [f"{self._origin}-{key}" for key in read.ids]
         self.texts = read if read.id_column else replace(read, ids=made)
-        self.warnings: list[str] = []
         self._items = {item.id: item for item in items_of(self.texts, self._origin)}
-        self._own_id: dict[Id, Id] = {}
-        """For each stored row of the pool, its id in the collection."""
         if add:
             stored.items.check_writable()
         self._vectors: dict[str, Array] = {}
@@ -49,46 +38,18 @@ class NewRows:
         """For each text that is not blank, the items that it may be a duplicate of."""
         self._find_neighbours()
 
-    def after(self, items: Sequence[Item], rows: Sequence[Row], new: TextList) -> TextList:
-        """The pool: stored items, then the new rows. An id that both have is prefixed."""
-        taken = set(map(str, new.ids))
-        for item in items:
-            key = item.id
-            while str(key) in taken:
-                key = f"{self.stored.name}:{key}"
-            taken.add(str(key))
-            self._own_id[key] = item.id
-        texts = [*(item.text for item in items), *new.texts]
-        return replace(new, ids=[*self._own_id, *new.ids], texts=texts, rows=[*rows, *new.rows])
-
     def cleaned(
-        self, cleaner: Cleaner, kind: type[Duplicate], decisions: Address | None
+        self, matcher: Matcher, decisions: Address | None, order: Array | None = None
     ) -> Deduplication:
-        """What the pool's deduplication means for the new rows."""
-        found = cleaner.deduplication(read_rulings(decisions, cleaner.lists, one_to_one=False))
-        own, holders = self._own_id, self._holders()
+        holders = self._holders()
         added = {key for key, holder in holders.items() if holder.origin == self._origin}
-        dropped = {}
-        for row in found.dropped:
-            if row.id not in own and row.id not in added:
-                parts: dict[str, Any] = vars(row) | {"kept": own.get(row.kept, row.kept)}
-                parts["in_collection"] = row.kept in own
-                dropped[row.id] = kind(**parts)
-        self._refuse_taken([key for key in holders if key not in dropped and key not in added])
-        if added:
-            self.warnings.append(
-                f"Rows that an earlier run on this same list added to '{self.stored.name}': "
-                f"{len(added):,}. They are kept, and are not added twice."
-            )
-        return replace(
-            found,
-            kept=tuple(key for key in self.texts.ids if key not in dropped),
-            dropped=tuple(dropped.values()),
-            held=tuple(replace(pair, left=own.get(pair.left, pair.left)) for pair in found.held),
-            warnings=(*found.warnings, *self.warnings),
-            _texts=self.texts,
-            _kind=kind,
+        found = cleaned(matcher, self.texts, decisions, order, spared=added)
+        self._refuse_taken([key for key in found.kept if key in holders and key not in added])
+        earlier = (
+            f"Rows that an earlier run on this same list added to '{self.stored.name}': "
+            f"{len(added):,}. They are kept, and are not added twice.",
         )
+        return replace(found, warnings=found.warnings + earlier * bool(added))
 
     def add_kept(self, result: Deduplication) -> Deduplication:
         added, kept = 0, [self._items[key] for key in result.kept if key in self._items]

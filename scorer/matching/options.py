@@ -1,8 +1,9 @@
 """What a search for matches looks for, and how hard."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isfinite
+from typing import Self
 
 from indexer.arrays import Array
 from indexer.errors import InputError
@@ -10,14 +11,6 @@ from scorer.engine.decision import THRESHOLD, Decision
 from scorer.engine.results import Result
 
 _FAR_BELOW = 1.0
-
-
-class _Usual(float):
-    """A default that can be told from the same number given on purpose."""
-
-
-USUAL_THRESHOLD: float = _Usual(THRESHOLD)
-"""It is 4 for texts. For records, the threshold is then chosen from the data."""
 
 
 def check_threshold(threshold: float) -> None:
@@ -45,16 +38,20 @@ class SearchOptions:
     """Whether a pair that reaches the threshold counts even if it is in conflict or unreadable."""
     block: Block | None = None
     """Set by the jobs that run on Dask, so that no work is done twice."""
+    is_cut_free: bool = field(default=False, repr=False)
+    """Whether the caller gave no threshold, so that the data or a person's decisions may set it."""
+
+    @classmethod
+    def of(
+        cls, threshold: float | None, neighbours: int, exhaustive: bool, with_doubts: bool = True
+    ) -> Self:
+        least = THRESHOLD if threshold is None else threshold
+        return cls(least, neighbours, exhaustive, with_doubts, is_cut_free=threshold is None)
 
     def __post_init__(self) -> None:
         check_threshold(self.threshold)
         if self.neighbours < 1:
             raise InputError(f"The number of neighbours is {self.neighbours}. Give at least 1.")
-
-    @property
-    def is_cut_free(self) -> bool:
-        """Whether the caller gave no threshold, so that records may have one chosen."""
-        return self.threshold is USUAL_THRESHOLD
 
     def counts(self, result: Result) -> bool:
         return self.worth(result) >= self.threshold

@@ -57,22 +57,6 @@ class Rulings:
     def __len__(self) -> int:
         return len(self.made)
 
-    def keepers(self, links: Iterable[RowPair]) -> list[int]:
-        """For each row of one list, the first of its group. Earlier links win over later ones."""
-        groups = DisjointSet(range(len(self._texts)))
-        foes = defaultdict[int, set[int]](set)
-        for (a, b), is_same in self.verdicts.items():
-            if not is_same:
-                foes[a].add(b)
-                foes[b].add(a)
-        for a, b in [*self.same, *links]:
-            a, b = groups[a], groups[b]
-            if a != b and not any(groups[foe] == b for foe in foes.get(a, ())):
-                groups.merge(a, b)
-                foes[groups[a]] = foes.pop(a, set()) | foes.pop(b, set())
-        first: dict[int, int] = {}
-        return [first.setdefault(groups[row], row) for row in range(len(self._texts))]
-
     def _ends(self, ruling: Ruling) -> tuple[int, int]:
         return ruling.a, ruling.b + self._offset
 

@@ -1,4 +1,4 @@
-"""Finding the new texts that a collection already has, by scoring a few neighbours of each."""
+"""Finding the new texts that another list or a collection already has."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,14 +12,13 @@ from indexer.stores.items import Item
 from indexer.text.tokens import terms_of
 from scorer.engine import Engine
 from scorer.engine.decision import THRESHOLD
-from scorer.engine.results import IDENTICAL, Result, swapped
+from scorer.engine.results import Result
 from scorer.files.table import Row
-from scorer.matching.deduplication import Deduplication, Duplicate
 from scorer.matching.growing import NewRows
-from scorer.matching.matcher import TextMatcher
-from scorer.matching.matches import match_of
-from scorer.matching.merging import deduplicate
 from scorer.matching.options import SearchOptions
+from scorer.matching.pairing import Found
+from scorer.matching.pool import Pool, pool_of
+from scorer.matching.text_matcher import TextMatcher
 from scorer.text.identity import identity
 
 _TEXTS_AT_ONCE = 1000
@@ -32,63 +31,61 @@ _ROUND, _LONG_SHOT = 250, 0.3
 _TERMS_ALONE, _TERMS_BONUS = 0.9, 0.07
 
 
-class StoredTextMatcher(TextMatcher):
-    """Its one list is the stored texts that are near a new one, followed by the new ones."""
+class PoolTextMatcher(TextMatcher):
+    """A new text that matches a known one is dropped for it, and the rest are then compared."""
+
+    def __init__(
+        self, engine: Engine, pool: Pool, options: SearchOptions, progress: Progress
+    ) -> None:
+        super().__init__(engine, [pool], options, progress)
+        self._known = len(pool.own_ids)
+
+    def _duplicates_among(self, rows: tuple[int, ...], threshold: float) -> Found:
+        options = replace(self._options, threshold=threshold)
+        known = [row for row in rows if row < self._known]
+        across = self._across(known, rows[len(known) :], options)
+        matched = {b for (_, b), result in across.results.items() if options.counts(result)}
+        within = self._within([row for row in rows[len(known) :] if row not in matched], options)
+        results, warnings = across.results | within.results, across.warnings + within.warnings
+        return within._replace(results=results, warnings=warnings)
+
+    def _across(self, known: Sequence[int], new: Sequence[int], options: SearchOptions) -> Found:
+        return self._among([known, new], options)
+
+
+class StoredTextMatcher(PoolTextMatcher):
+    """Its known texts are those of a collection that are near a new one."""
 
     def __init__(self, new: NewRows, options: SearchOptions, progress: Progress) -> None:
         items, self._new = new.near_items, new
-        pool = new.after(items, [Row(0, {})] * len(items), new.texts)
-        super().__init__(new.stored.engine, [pool], options, progress)
-        self._row_of = {item.id: row for row, item in enumerate(items)}
+        ids, texts = [item.id for item in items], [item.text for item in items]
+        known = replace(new.texts, ids=ids, texts=texts, rows=[Row(0, {})] * len(items))
+        pool = pool_of(new.stored.name, known, new.texts)
+        super().__init__(new.stored.engine, pool, options, progress)
         self._terms = cache(lambda text: frozenset(terms_of(text)))
 
-    def _deduplicated(self, threshold: float) -> Deduplication:
-        (pool,), new = self.lists, self._new.texts
-        options = replace(self._options, threshold=threshold)
-        best, first = self._best_stored(options), len(self._row_of)
-        dropped, rest = {}, []
-        for row, (key, text) in enumerate(zip(new.ids, new.texts, strict=True)):
-            if text in best and options.counts(result := best[text][1]):
-                kept, conflicts = best[text][0], swapped(result).conflicts
-                parts = pool.ids[kept], result.score, text, pool.texts[kept], conflicts
-                dropped[key] = Duplicate(key, *parts)
-            else:
-                rest.append(row)
-        within = deduplicate(self._engine, new.only(rest), options, self._progress)
-        dropped |= {duplicate.id: duplicate for duplicate in within.dropped}
-        held = {
-            new.ids[row]: match_of(self.lists, found[0], first + row, found[1], options.threshold)
-            for row in rest
-            if (found := best.get(new.texts[row])) and new.ids[row] not in dropped
-        }
-        return replace(
-            within,
-            dropped=tuple(dropped[key] for key in new.ids if key in dropped),
-            held=tuple((held | {match.right: match for match in within.held}).values()),
-        )
-
-    def _best_stored(self, options: SearchOptions) -> dict[str, tuple[int, Result]]:
-        """For each text, a stored row that reaches the threshold: a match, if there is one."""
-        copies = {identity(item.text): self._row_of[item.id] for item in self._new.near_items}
-        near = self._new.near
-        best = {t: (copies[key], IDENTICAL) for t in near if (key := identity(t)) in copies}
-        waiting = [text for text in near if text not in best]
+    def _across(self, known: Sequence[int], new: Sequence[int], options: SearchOptions) -> Found:
+        """For each new text, a stored one that reaches the threshold: a match, if there is one."""
+        texts, near = self.lists[0].texts, self._new.near
+        waiting, best = [texts[row] for row in new], dict[str, tuple[str, Result]]()
         sample = [
             (near[text][0].item.text, text) for text in waiting[:_TEXTS_AT_ONCE] if near[text]
         ]
         chosen = self._engine.for_input(sample) if sample else self._engine
         scoring = counted(waiting, "Scoring against the collection", self._progress, len(waiting))
-        for texts in batches(scoring, lambda _: 1, _TEXTS_AT_ONCE):
-            best |= self._search_for(
-                texts, options, Engine(chosen.model, chosen.extractor.remembering())
-            )
-        return best
+        for some in batches(scoring, lambda _: 1, _TEXTS_AT_ONCE):
+            engine = Engine(chosen.model, chosen.extractor.remembering())
+            best |= self._search_for(some, options, engine)
+        self._results |= {(stored, text): result for text, (stored, result) in best.items()}
+        row_of = {identity(texts[row]): row for row in (*known, *new)}
+        pairs = [(row_of[identity(best[text][0])], row_of[identity(text)]) for text in best]
+        return Found(dict(zip(pairs, self._scored(pairs, chosen), strict=True)), chosen.model)
 
     def _search_for(
         self, texts: Sequence[str], options: SearchOptions, engine: Engine
-    ) -> dict[str, tuple[int, Result]]:
+    ) -> dict[str, tuple[str, Result]]:
         """Lower the promise that a pair needs to be scored, until the matches dry up."""
-        best = dict[str, tuple[int, Result]]()
+        best = dict[str, tuple[str, Result]]()
         queues = {text: self._ranked(text) for text in texts}
         usual = _USUAL_PROMISE + _PROMISE_A_POINT * min(options.threshold - THRESHOLD, 0)
         least = -inf if options.exhaustive else usual
@@ -100,7 +97,7 @@ class StoredTextMatcher(TextMatcher):
                 results = engine.results((item.text, text) for text, item in due)
                 for (text, item), result in zip(due, results, strict=True):
                     if result.score >= options.threshold:
-                        best[text] = self._row_of[item.id], result
+                        best[text] = item.text, result
                     if options.counts(result):
                         del queues[text]
             if len(queues) == unmatched:

@@ -1,27 +1,30 @@
 """Whether some lists are matched as texts or as records."""
 
+from pathlib import Path
+
 from indexer.progress import Progress
 from scorer.engine import Engine
-from scorer.files.columns import Columns
-from scorer.files.lists import TextList, Texts
-from scorer.matching.matcher import TextMatcher
+from scorer.files.lists import TextList
+from scorer.matching.matcher import Matcher
 from scorer.matching.options import SearchOptions
+from scorer.matching.pool import pool_of
+from scorer.matching.stored_texts import PoolTextMatcher
+from scorer.matching.text_matcher import TextMatcher
 from scorer.records.matcher import RecordMatcher
-
-Matcher = TextMatcher | RecordMatcher
-
-
-def read_lists(
-    texts: Texts, other: "Texts | None", columns: Columns, other_columns: Columns | None
-) -> list[TextList]:
-    lists = [TextList.read(texts, columns)]
-    if other is not None:
-        lists.append(TextList.read(other, other_columns or columns, "the other texts"))
-    return lists
+from scorer.records.stored import records_against
 
 
 def matcher_for(
     engine: Engine, lists: list[TextList], options: SearchOptions, progress: Progress
 ) -> Matcher:
-    are_records = any(len(texts.text_columns) > 1 for texts in lists)
+    are_records = any(texts.are_records for texts in lists)
     return (RecordMatcher if are_records else TextMatcher)(engine, lists, options, progress)
+
+
+def matcher_against_list(
+    engine: Engine, known: TextList, new: TextList, options: SearchOptions, progress: Progress
+) -> Matcher:
+    name = Path(known.table.name).name
+    if known.are_records or new.are_records:
+        return records_against(engine, name, known, new, options, progress)
+    return PoolTextMatcher(engine, pool_of(name, known, new), options, progress)

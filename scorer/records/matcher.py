@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 from scipy.special import expit
@@ -15,18 +15,18 @@ from scorer.engine import Engine
 from scorer.engine.decision import Decision
 from scorer.files.lists import TextList
 from scorer.limits import MAX_SCORE
-from scorer.matching.assignment import one_partner_each
-from scorer.matching.copies import MOST_FROM_COPIES, across, left_out_warning, within
-from scorer.matching.deduplication import Deduplication
-from scorer.matching.matches import Cut, Matches
+from scorer.matching.links import Links, firsts_of, link_table
+from scorer.matching.matcher import Kinds
+from scorer.matching.matches import Cut
 from scorer.matching.offers import Offer
 from scorer.matching.options import SearchOptions
+from scorer.matching.resolving import across, groups_of
 from scorer.matching.rulings import RowPair, Rulings
 from scorer.records.conflicts import ConflictFinder
 from scorer.records.cut import SURE, Mixture, fit_mixture
 from scorer.records.evidence import EVERY_ROW, Compared, Evidence, Scope, unused_columns
 from scorer.records.linking import average_linkage, best_partners, favourites, outermost
-from scorer.records.results import RecordDuplicate, RecordMatch, by_column
+from scorer.records.results import RecordDuplicate, RecordMatch, StoredRecordDuplicate
 from scorer.records.summary import described_cut
 from scorer.records.swaps import Swaps
 from scorer.records.teaching import taught
@@ -56,6 +56,8 @@ class _View:
 class RecordMatcher:
     """Compares the rows once. Each result after that is quick, whatever the decisions."""
 
+    kinds = Kinds(RecordMatch, RecordDuplicate, StoredRecordDuplicate)
+
     def __init__(
         self,
         engine: Engine,
@@ -84,61 +86,22 @@ class RecordMatcher:
             self._mixture = self._fit(is_swapped)
         self._last: _View | None = None
 
-    def matches(self, rulings: Rulings, one_to_one: bool) -> Matches:
+    def links(self, rulings: Rulings, one_to_one: bool) -> Links:
         view = self._view(rulings)
         above = np.flatnonzero((view.scores >= view.cut) & ~view.is_refused)
         held = self._in_conflict(above)
-        warnings = self._warnings(view)
-        if one_to_one:
-            # A pair just over the cut is a toss-up, and two such must not outbid a sure one.
-            edges = [
-                (a, b, float(view.scores[at] - view.cut))
-                for at in np.setdiff1d(above, held)
-                for a, b in self._rows(*self._pairs[at])
-            ]
-            edges += [(a, b, 1 - view.cut) for a, b in self._between_copies()]
-            found = one_partner_each(edges, rulings, self._is_one)
-            taken = [{pair[side] for pair in found} for side in (0, 1)]
-            taken = [taken[0] | taken[1]] * 2 if self._is_one else taken
-            spare = [self._rows(*self._pairs[at])[0] for at in held]
-            spare = [(a, b) for a, b in spare if a not in taken[0] and b not in taken[1]]
-            found |= one_partner_each([(a, b, 0) for a, b in spare], None, self._is_one)
-        else:
-            records = [*self._partners(view, np.setdiff1d(above, held)), *self._pairs[held]]
-            found = {pair for a, b in records for pair in self._rows(a, b)}
-            found = found.union(self._between_copies(), rulings.same)
-            sizes = [len(self._copies[a]) * len(self._copies[b]) for a, b in records]
-            sizes += [len(rows) * (len(rows) - 1) // 2 for rows in self._copies if self._is_one]
-            if max(sizes, default=0) > MOST_FROM_COPIES:
-                warnings += (left_out_warning(sum(sizes) - len(found)),)
-        pairs = self.describe(sorted(p for p in found if rulings.verdicts.get(p, True)), rulings)
-        pairs.sort(key=lambda match: -round(match.score, 4))
-        cut = self._described(view, [m for m in pairs if m.decision is Decision.MATCH])
-        return Matches(tuple(pairs), len(self._pairs), warnings, self.lists, cut, RecordMatch)
+        free = np.setdiff1d(above, held)
+        if one_to_one or not self._options.is_cut_free:
+            return self._links(view, self._table(self._pairs[free], view.scores[free]), held)
+        partners = np.array(self._partners(view, free), int).reshape(-1, 2)
+        scores = self._evidence.scores(self._evidence.compare(partners), view.weights)
+        return self._links(view, self._table(partners, scores), held)
 
-    def deduplication(self, rulings: Rulings) -> Deduplication:
-        view, (texts,) = self._view(rulings), self.lists
+    def merges(self, rulings: Rulings, order: Array) -> Links:
+        view = self._view(rulings)
         above = np.flatnonzero((view.scores >= view.cut) & ~view.is_refused)
-        held = above[:0] if self._options.with_doubts else self._in_conflict(above)
-        keepers = self._keepers(view, held)
-        links = [(row, kept) for row, kept in enumerate(keepers) if row != kept]
-        found = self.describe(links, rulings, are_joined=True)
-        dropped = tuple(
-            RecordDuplicate(m.left, m.right, m.score, m.text1, m.text2, m.conflicts, **by_column(m))
-            for m in found
-        )
-        rivals = (self._rows(*self._pairs[at])[0] for at in held[np.argsort(-view.scores[held])])
-        apart = {frozenset((keepers[a], keepers[b])): (a, b) for a, b in rivals}
-        apart = {groups: pair for groups, pair in apart.items() if len(groups) == 2}
-        return Deduplication(
-            tuple(key for row, key in enumerate(texts.ids) if keepers[row] == row),
-            dropped,
-            self._threshold(view),
-            self._warnings(view) + Deduplication.held_warnings(len(apart)),
-            texts,
-            tuple(self.describe(list(apart.values()), rulings)),
-            self._described(view, found),
-            RecordDuplicate,
+        return self._joins(
+            view, above[:0] if self._options.with_doubts else self._in_conflict(above)
         )
 
     def offers(self, rulings: Rulings) -> list[Offer]:
@@ -279,9 +242,6 @@ class RecordMatcher:
         pairs = across(self._copies[a], self._copies[b])
         return [(min(pair), max(pair)) for pair in pairs] if self._is_one else list(pairs)
 
-    def _between_copies(self) -> list[RowPair]:
-        return [pair for rows in self._copies if self._is_one for pair in within(rows)]
-
     def _in_conflict(self, candidates: Array) -> Array:
         pairs, agreements, *_ = self._evidence.candidates
         found = self._conflicts.find(pairs[candidates], agreements[candidates])
@@ -291,14 +251,11 @@ class RecordMatcher:
     def _partners(self, view: _View, above: Array) -> list[tuple[int, int]]:
         """A chosen cut is for best partners, so a lesser partner does not count by passing it."""
         pairs, scores = self._pairs[above], view.scores[above]
-        if not self._options.is_cut_free:
-            return list(map(tuple, pairs))
         if self._is_one:
             held = self._in_conflict(np.flatnonzero(view.scores >= view.cut))
             groups: dict[int, set[int]] = {}
-            for kept, record in zip(
-                self._keepers(view, held), self._evidence.record_of[0], strict=True
-            ):
+            keepers = groups_of(self._joins(view, held), view.rulings.verdicts).keepers.tolist()
+            for kept, record in zip(keepers, self._evidence.record_of[0], strict=True):
                 groups.setdefault(kept, set()).add(int(record))
             return [p for g in groups.values() for p in combinations(sorted(g - {-1}), 2)]
         best = np.zeros(len(self._copies))
@@ -307,19 +264,38 @@ class RecordMatcher:
         is_sure = self._mixture.chance(scores - view.shift) >= SURE
         return list(map(tuple, pairs[is_best.all(axis=1) | is_best.any(axis=1) & is_sure]))
 
-    def _keepers(self, view: _View, held: Array) -> list[int]:
+    def _joins(self, view: _View, held: Array) -> Links:
         apart = np.concatenate([self._pairs[held], self._pairs[view.is_refused]])
         joins = average_linkage(self._pairs, view.scores, len(self._copies), apart, view.cut)
-        copies = [pair for rows in self._copies for pair in pairwise(rows)]
-        firsts = [(self._copies[a][0], self._copies[b][0]) for a, b in joins.pairs.tolist()]
-        return view.rulings.keepers([*copies, *firsts])
+        return self._links(view, self._table(joins.pairs, joins.scores), held, are_joins=True)
+
+    def _links(self, view: _View, table: Array, held: Array, are_joins: bool = False) -> Links:
+        firsts = [
+            firsts_of((self._copies[record] for record in records), len(texts.ids))
+            for records, texts in zip(self._evidence.sides, self.lists, strict=True)
+        ]
+        return Links(
+            np.concatenate(
+                [table, self._table(self._pairs[held], view.scores[held], is_held=True)]
+            ),
+            firsts,
+            self._warnings(view),
+            len(self._pairs),
+            are_joins,
+            # A pair just over the cut is a toss-up, and two such must not outbid a sure one.
+            toss_up=view.cut * MAX_SCORE,
+        )
+
+    def _table(self, pairs: Array, scores: Array, is_held: bool = False) -> Array:
+        first_rows = np.array([rows[0] for rows in self._copies], int)
+        return link_table(first_rows[pairs], scores * MAX_SCORE, is_held)
 
     def _threshold(self, view: _View) -> float:
         is_free = self._options.is_cut_free
         return round(view.cut * MAX_SCORE, 4) if is_free else self._options.threshold
 
     def _warnings(self, view: _View) -> tuple[str, ...]:
-        warnings = self._evidence.warnings + view.rulings.warnings
+        warnings = self._evidence.warnings
         above = np.bincount(self._pairs[view.scores >= view.cut].ravel())
         crowded = np.count_nonzero(above >= self._neighbours)
         if crowded and not self._options.is_cut_free and self._neighbours < len(self._copies):
@@ -330,7 +306,8 @@ class RecordMatcher:
             )
         return warnings
 
-    def _described(self, view: _View, matches: Sequence[RecordMatch]) -> Cut:
+    def cut(self, rulings: Rulings, matches: Sequence[RecordMatch]) -> Cut:
+        view = self._view(rulings)
         return described_cut(
             self._threshold(view),
             self._options.is_cut_free,

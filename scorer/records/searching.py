@@ -13,7 +13,8 @@ from scorer.files.table import Row
 from scorer.matching import NEIGHBOURS
 from scorer.matching.answers import Hit, scored_hits
 from scorer.matching.collection import StoredList
-from scorer.matching.options import USUAL_THRESHOLD, SearchOptions
+from scorer.matching.matcher import matches
+from scorer.matching.options import SearchOptions
 from scorer.matching.rulings import Rulings
 from scorer.records.evidence import Scope
 from scorer.records.kinds import words_of
@@ -34,10 +35,10 @@ def record_hits(
     is_plain = queries.text_column not in {None, *table.text_columns} - {"text"}
     lists = [_in_columns(queries, table, rows) if is_plain else queries, table]
     pairs = [(query, row) for query, its in enumerate(rows) for row in its]
-    options = SearchOptions(USUAL_THRESHOLD, NEIGHBOURS, exhaustive=False)
+    options = SearchOptions.of(None, NEIGHBOURS, exhaustive=False)
     matcher = RecordMatcher(stored.engine, lists, options, progress, Scope(pairs=pairs))
     rulings = Rulings(lists, [])
-    listed = {(match.left, match.right) for match in matcher.matches(rulings, one_to_one=False)}
+    listed = {(match.left, match.right) for match in matches(matcher, rulings)}
     described, found = iter(matcher.describe(pairs, rulings)), []
     for query, shortlist in zip(queries.texts, shortlists, strict=True):
         hits = [

@@ -12,8 +12,8 @@ from scorer.matching.matches import Match, Matches
 
 if TYPE_CHECKING:  # these import SciPy, which is slow
     from scorer.matching.decisions import Decisions
+    from scorer.matching.matcher import Matcher
     from scorer.matching.rulings import RowPair
-    from scorer.records.choosing import Matcher
 
 _WORTH_ASKING = 0.01
 
@@ -179,6 +179,8 @@ class Review:
             self._update()
 
     def _update(self) -> None:
+        from scorer.matching.matcher import deduplication, matches
+
         self._is_stale = True  # and it stays so if the file now contradicts itself
         self._rulings = rulings = self._decisions.rulings(self._one_to_one)
         rulings.warnings = self._decisions.warnings
@@ -187,11 +189,11 @@ class Review:
         self._keepers: dict[int, int] = {}
         self._matched: set[RowPair] = set()
         if len(self.lists) == 1 and not self._one_to_one:
-            self._result = self._matcher.deduplication(rulings)
+            self._result = deduplication(self._matcher, rulings)
             row_of = self._row_of[0]
             self._keepers = {row_of[str(d.id)]: row_of[str(d.kept)] for d in self._result.dropped}
         else:
-            self._result = self._matcher.matches(rulings, self._one_to_one)
+            self._result = matches(self._matcher, rulings, self._one_to_one)
             found = (match for match in self._result if match.decision is Decision.MATCH)
             self._matched = {self._rows(match.left, match.right) for match in found}
         self._is_stale = False

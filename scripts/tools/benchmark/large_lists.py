@@ -15,7 +15,7 @@ from indexer.arrays import Array
 from scorer import Decision
 from scorer.encoders import MINILM
 from scorer.matching import screen
-from scorer.matching.merging import keepers_among
+from scorer.matching.resolving import keepers_among
 from scorer.matching.scored_pairs import Link
 from scorer.text import Pair
 from tools.benchmark.context import SAMESENSE, Context, output_of
