@@ -18,16 +18,19 @@ from typer.testing import CliRunner
 import indexer
 import mappings
 import scorer
-from samples import ARTICLES, pairs_matched_by_time, write_corpus, write_tsv
+from samples import ARTICLES, SENTENCES, pairs_matched_by_time, write_corpus, write_tsv
 from scorer.cli import app
 
 BUILT_BY_USERS = {"Columns", "Conflict", "PairFeatures", "PairRegressor", "Result", "TableFile"}
 PROTOCOLS = {"__float__", "__iter__", "__len__", "_repr_html_"}
-NAMED_BY_DATA = {"contributions", "spaces", "skipped", "columns"}
+NAMED_BY_DATA = {"contributions", "spaces", "skipped", "columns", "agreement", "weights", "kinds"}
 """Mappings whose keys come from the model or the user's data, and are no part of the interface."""
 
 PAIR = {"text1": "The shop opens on Monday.", "text2": "The shop does not open on Monday."}
 TEXTS = [PAIR["text1"], PAIR["text1"].upper(), PAIR["text2"]]
+SHOPS = "name,town\nBlue Door Cafe,Leeds\nZinc Bar,York\nBLUE DOOR CAFE,Leeds\n"
+EXAMPLES = "text,label\n" + "".join(f'"{text}",{n % 2}\n' for n, text in enumerate(SENTENCES))
+RECORDS = scorer.Columns(all_columns=True)
 
 
 def python_names():
@@ -89,6 +92,10 @@ def outputs(folder):
         labelled = write_tsv(Path("labelled.tsv"), pairs_matched_by_time(30))
         Path("texts.txt").write_text("\n".join(TEXTS))
         Path("pairs.jsonl").write_text(json.dumps(PAIR))
+        Path("shops.csv").write_text(SHOPS)
+        Path("examples.csv").write_text(EXAMPLES)
+        for name, text in PAIR.items():
+            Path(f"{name}.txt").write_text(text)
         yield from _command_keys()
         loaded = scorer.Scorer.load(store="store")
         yield from _route_keys(loaded)
@@ -98,6 +105,13 @@ def outputs(folder):
             "threshold": loaded.threshold(labelled, 0.5),
             "pairs": loaded.pairs(TEXTS, threshold=0),
             "dedupe": loaded.dedupe(TEXTS),
+            "pairs of records": loaded.pairs("shops.csv", columns=RECORDS),
+            "dedupe of records": loaded.dedupe("shops.csv", columns=RECORDS),
+            "dedupe against a collection": loaded.collection("faq").dedupe(TEXTS),
+            "search of records": loaded.collection("shops").search({"name": "Zinc Bar"}),
+            "compare": loaded.compare_texts(*PAIR.values()),
+            "groups": loaded.groups(SENTENCES, 2),
+            "classify": loaded.classify("examples.csv", TEXTS),
             "search": loaded.collection("faq").search(PAIR["text2"]),
             "collections": loaded.collections(),
             "info": scorer.info(),
@@ -123,6 +137,14 @@ def _command_keys():
         "collection list": ["--store", "store"],
         "search": ["faq", PAIR["text2"], "--store", "store"],
         "search faq --input": ["texts.txt", "--store", "store"],
+        "pairs shops.csv --all-columns": [],
+        "dedupe shops.csv --all-columns": ["--output", "clean.csv"],
+        "dedupe texts.txt --against": ["faq", "--output", "new.txt", "--store", "store"],
+        "collection add shops": ["shops.csv", "--all-columns", "--store", "store"],
+        "search shops": ["Zinc Bar", "--store", "store"],
+        "compare": ["text1.txt", "text2.txt"],
+        "groups": ["examples.csv", "--count", "2"],
+        "classify": ["examples.csv", "--label", "label", "--input", "texts.txt"],
         "collection remove": ["faq", "2", "--store", "store"],
         "info": [],
     }.items():
@@ -144,6 +166,7 @@ def _route_keys(loaded):
             ("POST", "/score", {}),
             ("POST", "/page/explain", PAIR),
             ("POST", "/page/search", query),
+            ("POST", "/compare", {"old": PAIR["text1"], "new": PAIR["text2"]}),
             ("GET", "/collections", None),
             ("GET", "/health", None),
             ("GET", "/", None),

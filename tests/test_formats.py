@@ -70,3 +70,10 @@ def test_a_model_that_a_user_trained_keeps_its_scores(model):
     limit = 0.02 if "precise" in model.name else 0.01
     assert all(move <= limit for move in moves), moves
     assert sum(move > 0.01 for move in moves) <= 1
+
+
+def test_a_released_file_of_decisions_is_obeyed(scorer):
+    saved = RELEASED / "5a1511e"
+    columns, decisions = Columns(all_columns=True), saved / "decisions.csv"
+    result = scorer.dedupe(saved / "customers.csv", columns=columns, decisions=decisions)
+    assert result.kept == ("1", "2", "4", "5")
