@@ -10,10 +10,10 @@ from decimal import Decimal
 import regex
 
 from scorer.conflicts.foreign.languages import form_of, language_of
-from scorer.conflicts.foreign.numerals import amount, in_ascii_digits
 from scorer.text.excerpts import Place
 from scorer.text.identity import CASED_UNIT, unit_name
 from scorer.text.scripts import token_places
+from scorer.text.values.numerals import amount, in_ascii_digits
 
 _LITERAL = regex.compile(
     r"(?P<link>(?<![a-zA-Z0-9.+-])(?:(?:https?://|www\.)[!-~]*[a-zA-Z0-9/]"

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from scorer.conflicts.foreign.comparing import differences
 from scorer.conflicts.foreign.languages import CHECKED, language_named
-from scorer.conflicts.foreign.numerals import amount
 from scorer.conflicts.foreign.reading import Reading
 from scorer.text.scripts import tokens_of
+from scorer.text.values.numerals import amount
 
 DENIALS = {
     "ar": "الفاتورة [غير ]مدفوعة حتى الآن",

@@ -1,0 +1,90 @@
+"""Reading an amount with its sign, its separators, and its currency or unit."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import Any
+
+from scorer.text.identity import CASED_UNIT, unit_name
+from scorer.text.values.numerals import amount, in_ascii_digits
+from scorer.text.values.value import Kind, Value
+
+_AMOUNT = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>[^\d\s.,()+-]{1,4})? ?(?P<inner_sign>(?<![^\W\d])-)?"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?|\.\d+)(?:[eE](?P<exponent>[-+]\d{1,3}))?"
+    r" ?(?P<after>[^\d\s.,()+-]{1,12}[23]?)?(?P<last_sign>-)?(?(open)\))"
+)
+_MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")
+
+
+def read_amount(text: str, decimal_mark: str = ".") -> Value | None:
+    """None unless the whole text is one amount. `decimal_mark` settles only the like of 1,500."""
+    plain = in_ascii_digits(unicodedata.normalize("NFKC", text)).translate(_MINUS_SIGNS)
+    if not (found := _AMOUNT.fullmatch(plain.strip())):
+        return None
+    number = amount(re.sub(r"^\.", "0.", found["digits"]), decimal_mark)
+    before, after = found["before"], found["after"]
+    if number is None or (before and (after or not _currency(before))):
+        return None
+    number = number.scaleb(int(found["exponent"] or 0))
+    # Accountants write a negative amount in brackets, or with its sign last.
+    if found["open"] or "-" in (found["sign"], found["inner_sign"], found["last_sign"]):
+        number = -number
+    if not after or after == "%" or _currency(after):
+        return _value(number, detail=_currency(before or after or "") or after or "")
+    if (unit := _unit(after)) is None:
+        return None
+    base = _registry().Quantity(float(number), unit).to_base_units()
+    return _value(Decimal(f"{base.magnitude:.12g}"), unit=str(base.units))
+
+
+def shown_decimal_mark(text: str) -> str | None:
+    """The decimal mark of a number that can be read in only one way, such as 12,5 or 1.299,00."""
+    found = re.search(r"\d([.,])(?:\d{1,2}|\d{4,})(?![\d.,])|(?<!\d)0([.,])\d", text)
+    return found and (found[1] or found[2])
+
+
+def _value(number: Decimal, unit: str = "", detail: str = "") -> Value:
+    key = f"{number.normalize() + 0:f} {unit}".strip()  # adding 0 turns -0 into 0
+    return Value(Kind.AMOUNT, key, detail, float(number))
+
+
+@lru_cache(maxsize=1024)
+def _currency(written: str) -> str:
+    """The currency's usual sign, so that EUR and € are one. It is empty for anything else."""
+    has_sign = any(unicodedata.category(letter) == "Sc" for letter in written)
+    return _signs().get(written.upper(), written if has_sign else "") if written else ""
+
+
+@cache
+def _signs() -> dict[str, str]:
+    from babel import Locale
+
+    english = Locale("en")
+    signs = {str(code): english.currency_symbols.get(code, code) for code in english.currencies}
+    return signs | {"US$": signs["USD"]}
+
+
+@lru_cache(maxsize=1024)
+def _unit(written: str) -> Any:
+    """Capitals may be only how a row was typed, as in 5 KG, unless they tell mW from MW."""
+    is_cased = CASED_UNIT.fullmatch(written)
+    is_shouted = written.isupper() and len(written) > 1 and not is_cased
+    written = unit_name(written) if is_cased else re.sub(r"([23])$", r"**\1", written)
+    spellings = [written, written.lower(), written[0].lower() + written[1:]]
+    for spelling in spellings[is_shouted:]:
+        if re.fullmatch(r"[°\w/]+(?:\*\*\d)?", spelling):
+            try:
+                return _registry().parse_units(spelling)
+            except (AttributeError, TypeError, ValueError, AssertionError):  # Pint raises all four
+                continue
+    return None
+
+
+@cache
+def _registry() -> Any:
+    """Pint takes about a second to load, so it waits until a unit is met."""
+    from pint import UnitRegistry
+
+    return UnitRegistry()

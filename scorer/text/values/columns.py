@@ -1,0 +1,89 @@
+"""Reading a column of cells. Its clear cells show how the ambiguous ones are meant."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from scorer.text.identity import identity
+from scorer.text.values.amounts import read_amount, shown_decimal_mark
+from scorer.text.values.codes import read_code
+from scorer.text.values.dates import read_date, shown_day_first
+from scorer.text.values.placeholders import is_placeholder
+from scorer.text.values.value import Kind, Value
+
+Reader = Callable[[str], Value | None]
+
+_SAMPLE = 500
+_MOST = 0.75
+"""A column is of a kind if over this share of its distinct cells are."""
+_SOME = 0.1
+"""So many marked cells show that bare ones are amounts too, or lists of one item."""
+_BARE_NUMBER = re.compile(r"\+?[\d ]+(?:\.0)?")
+_LIST_SEPARATOR = re.compile(r"\s*(?:[;|]|\*\*+|,(?!\d{3}\b))\s*")
+
+
+class Column(NamedTuple):
+    kind: Kind
+    values: list[Value | None]
+    """One for each cell, with None for a blank or a placeholder."""
+
+
+def read_column(cells: Sequence[str], kind: Kind | None = None) -> Column:
+    """A cell that is not of the column's kind is read as text, so that it still counts."""
+    filled = [cell for cell in dict.fromkeys(cells) if not is_placeholder(cell)]
+    kind = kind or kind_of(filled)
+    read = _reader(kind, filled)
+    values = {cell: read(cell) or Value(Kind.TEXT, identity(cell)) for cell in filled}
+    return Column(kind, list(map(values.get, cells)))
+
+
+def kind_of(cells: Iterable[str]) -> Kind:
+    filled = sorted(cell for cell in set(cells) if not is_placeholder(cell))
+    sample = filled[:: len(filled) // _SAMPLE + 1]
+
+    def share(holds: Callable[[str], object]) -> float:
+        return sum(map(bool, map(holds, sample))) / max(len(sample), 1)
+
+    if share(read_date) > _MOST:
+        return Kind.DATE
+    # Whole numbers such as years and postcodes are codes: being near says nothing about them.
+    is_marked = share(lambda cell: not _BARE_NUMBER.fullmatch(cell.strip())) > _SOME
+    if is_marked and share(_looks_like_amount) > _MOST and share(read_amount) > _MOST:
+        return Kind.AMOUNT
+    items = [len(item.split()) == 1 for cell in sample for item in _items(cell)]
+    if share(lambda cell: len(_items(cell)) > 2) > _SOME and sum(items) > _MOST * len(items):
+        return Kind.LIST
+    if share(read_code) > _MOST:
+        has_dois = share(lambda cell: (code := read_code(cell)) and code.kind is Kind.DOI) > _MOST
+        return Kind.DOI if has_dois else Kind.CODE
+    return Kind.TEXT
+
+
+def _reader(kind: Kind, cells: Sequence[str]) -> Reader:
+    if kind is Kind.DATE:
+        orders = set(map(shown_day_first, cells)) - {None}
+        return partial(read_date, day_first=orders.pop() if len(orders) == 1 else None)
+    if kind is Kind.AMOUNT:
+        marks = Counter(filter(None, map(shown_decimal_mark, cells)))
+        return partial(read_amount, decimal_mark="," if marks[","] > marks["."] else ".")
+    if kind in (Kind.CODE, Kind.DOI):
+        international = (read_code(cell) for cell in cells if "+" in cell[:2])
+        countries = {code.detail for code in international if code} - {""}
+        return partial(read_code, countries=countries)
+    return _read_list if kind is Kind.LIST else lambda _: None
+
+
+def _looks_like_amount(cell: str) -> bool:
+    """A quick test, which spares most columns of text the loading of the units."""
+    return bool(re.fullmatch(r"\D{0,6}\d[\d.,' ]*\S{0,13}\)?", cell.strip()))
+
+
+def _read_list(cell: str) -> Value:
+    return Value(Kind.LIST, "\n".join(sorted(set(map(identity, _items(cell))))))
+
+
+def _items(cell: str) -> list[str]:
+    items = (item.strip("\"' ") for item in _LIST_SEPARATOR.split(cell.strip(" []{}")))
+    return list(filter(None, items))
