@@ -21,6 +21,9 @@ TESTED_ELSEWHERE = {"serve", "review", "download", "index"}
 ON_DASK = ("--scheduler", "--block-size")
 """They need a cluster and write folders, so test_dask.py has them."""
 
+ROLES = ("--ignore", "--must-agree", "--may-differ")
+"""They name columns, which one query does not have."""
+
 ARGUMENTS = {
     "score": "--input pairs.csv",
     "features": "--input pairs.csv",
@@ -60,9 +63,12 @@ VALUES = {
     "--header": "1",
     "--html": "page.html",
     "--id": "id",
+    "--ignore": "team",
     "--label": "score",
     "--match-label": "1",
+    "--may-differ": "team",
     "--model": "default",
+    "--must-agree": "team",
     "--neighbours": "5",
     "--other-id": "id",
     "--other-text": "text",
@@ -100,6 +106,8 @@ def uses(name, arguments):
     yield words
     for option in COMMANDS[name].params:
         flag = option.opts[0]
+        if flag in ROLES and "oak" in words:
+            continue
         if flag.startswith("--") and flag not in (*words, "--input", "--output", *ON_DASK):
             value = VALUES.get(flag, "") if option.is_flag else VALUES[flag]
             yield [*words, flag, *shlex.split(value)]
