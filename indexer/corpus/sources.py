@@ -11,6 +11,7 @@ from indexer.corpus.page import Page
 from indexer.corpus.streams import opened
 from indexer.errors import InputError
 from indexer.progress import READING, Progress
+from indexer.versioned_tables import refuse_versioned_table
 
 # Each reader is a module of this package. Dumps have no dependable names, so content decides.
 _OPENINGS = {
@@ -81,6 +82,7 @@ def _walk(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
     elif path.is_dir() and not _is_store(path):
+        refuse_versioned_table(path)
         for child in sorted(path.iterdir()):
             if not child.name.startswith(".") and not (child.is_symlink() and child.is_dir()):
                 yield from _walk(child)

@@ -11,7 +11,7 @@ from indexer.arrays import Array
 from indexer.progress import silent
 from scorer.distributed.blocks import search_blocks
 from scorer.distributed.exchange import Delivery, gather
-from scorer.distributed.folders import as_arrow, beside, check_rows, write_part
+from scorer.distributed.folders import as_arrow, beside, check_rows, rows_at, write_part
 from scorer.distributed.links import described, in_parts, renumbered, scored
 from scorer.distributed.lists import Lists, Side
 from scorer.distributed.pieces import Piece
@@ -104,11 +104,11 @@ def _write_piece(
     at: int,
 ) -> None:
     table = piece.read()
-    write_part(output, at, table.take(np.delete(np.arange(len(piece)), dropped)))
+    write_part(output, at, rows_at(table, np.delete(np.arange(len(piece)), dropped)))
     if record:
         duplicates = [
             Duplicate(m.right, m.left, m.score, m.text2, m.text1, swapped_conflicts(m.conflicts))
             for m in described(space, delivery, links, 0)
         ]
         ours = as_arrow(results_table(Duplicate, duplicates, is_flat=True))
-        write_part(record, at, beside(ours, table.take(dropped), carried))
+        write_part(record, at, beside(ours, rows_at(table, dropped), carried))

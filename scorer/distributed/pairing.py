@@ -11,7 +11,7 @@ from indexer.arrays import Array
 from indexer.progress import silent
 from scorer.distributed.blocks import search_blocks
 from scorer.distributed.exchange import Delivery, gather
-from scorer.distributed.folders import as_arrow, check_rows, write_part
+from scorer.distributed.folders import as_arrow, check_rows, rows_at, write_part
 from scorer.distributed.links import described, in_parts, renumbered, scored
 from scorer.distributed.lists import Lists
 from scorer.distributed.pieces import Piece
@@ -99,4 +99,4 @@ def _write_unmatched(job: Job, lists: Lists, is_unmatched: Array, folder: Path) 
 
 
 def _write_rows(_: Workspace, piece: Piece, is_wanted: Array, folder: Path, at: int) -> None:
-    write_part(folder, at, piece.read().filter(is_wanted))
+    write_part(folder, at, rows_at(piece.read(), np.flatnonzero(is_wanted)))

@@ -9,11 +9,14 @@ from typing import Any, Self
 from urllib.parse import unquote
 
 import pyarrow
-from pyarrow.parquet import ParquetFile
+from pyarrow.parquet import ParquetFile, read_metadata
 
 from indexer.arrays import offsets_of
 from indexer.errors import InputError
 from indexer.stores import Address
+from indexer.versioned_tables import refuse_versioned_table
+from scorer.files.formats import int96
+from scorer.files.formats.arrow_cells import as_type, python_cells
 from scorer.files.formats.parquet import damage_explained, index_as_column
 from scorer.files.table import Row, Table
 
@@ -31,6 +34,7 @@ class Piece:
     """Columns that the file does not hold: from its folders' names, or pandas's named range."""
     schema: Any
     """Of the whole table."""
+    int96_unit: str
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -52,12 +56,19 @@ class Piece:
         """With rows numbered as in the file, for messages."""
         read = self.read(columns and list(dict.fromkeys(columns)))
         with damage_explained(str(self.path)):
-            rows = [Row(*row) for row in enumerate(read.to_pylist(), self.start + 1)]
+            cells = [[c for its in column.chunks for c in python_cells(its)] for column in read]
+        named = (dict(zip(read.column_names, its, strict=True)) for its in zip(*cells, strict=True))
+        rows = [Row(*row) for row in enumerate(named, self.start + 1)]
         return Table(str(self.path), read.column_names, rows, "parquet")
 
     def _held(self, names: list[str]) -> Any:
         """A row group may be far longer than a piece, so it is streamed."""
-        with ParquetFile(self.path, buffer_size=1 << 20, pre_buffer=False) as file:
+        with ParquetFile(
+            self.path,
+            buffer_size=1 << 20,
+            pre_buffer=False,
+            coerce_int96_timestamp_unit=self.int96_unit,
+        ) as file:
             fields = [field for field in file.schema_arrow if field.name in names]
             sizes = [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
             starts, batches = offsets_of(sizes), []
@@ -77,8 +88,10 @@ class Piece:
             cells = pyarrow.array(value[self.start : self.stop], pyarrow.int64())
         else:
             cells = pyarrow.repeat(value, len(self))
+        if pyarrow.types.is_decimal(cells.type) and pyarrow.types.is_floating(field.type):
+            raise _mixed_types(self.path, f"the decimals of {field.name!r} would be rounded")
         try:
-            return cells.cast(field.type)
+            return as_type(cells, field.type)
         except pyarrow.ArrowException as error:
             raise _mixed_types(self.path, error) from None
 
@@ -92,10 +105,14 @@ class Partitioned:
 
     @classmethod
     def open(cls, source: Address, piece_size: int) -> Self:
-        """Reads only the files' footers."""
+        """Reads only the files' footers, and any INT96 timestamps."""
         path = Path(source).expanduser().resolve()
-        if not (wholes := [_whole(file, path) for file in _files(path)]):
+        if not (files := _files(path)):
             raise InputError(f"{path} has no files. Give a folder of Parquet files.")
+        counts = list(map(_count_rows, files))
+        with damage_explained(str(path)):
+            unit = int96.exact_unit(str(path), files)
+        wholes = [_whole(file, path, n, unit) for file, n in zip(files, counts, strict=True)]
         schemas = [whole.schema for whole in wholes]
         try:
             schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
@@ -140,6 +157,7 @@ def _files(path: Path) -> list[Path]:
             f"{path} does not exist. With a scheduler, give a Parquet file or a folder of them, "
             "on a file system that every worker has at the same path."
         )
+    refuse_versioned_table(path)
     files = []
     for child in sorted(path.iterdir(), key=_natural_order):
         is_partition = "=" in child.name and child.is_dir()
@@ -153,15 +171,18 @@ def _natural_order(path: Path) -> tuple[list[int | str], str]:
     return [int(part) if at % 2 else part for at, part in enumerate(parts)], path.name
 
 
-def _whole(path: Path, root: Path) -> Piece:
+def _count_rows(path: Path) -> int:
     try:
-        with ParquetFile(path) as file:
-            schema, count = file.schema_arrow, file.metadata.num_rows
+        return int(read_metadata(path).num_rows)
     except pyarrow.ArrowInvalid:
         raise InputError(
             f"{path} is not a whole Parquet file, and only Parquet is read with a scheduler. "
             "Convert it, or move it out of the folder."
         ) from None
+
+
+def _whole(path: Path, root: Path, count: int, unit: str) -> Piece:
+    schema = int96.schema_of(path, unit)
     notes = schema.pandas_metadata or {}
     # A range with no name only counts the rows of its own file.
     index = [its for its in notes.get("index_columns", ()) if isinstance(its, str) or its["name"]]
@@ -173,7 +194,7 @@ def _whole(path: Path, root: Path) -> Piece:
             implied[name] = None if value == _NO_VALUE else value
     added = [(name, pyarrow.int64() if name in ranges else pyarrow.string()) for name in implied]
     schema = pyarrow.schema([*schema, *added], {"pandas": json.dumps(notes)} if notes else None)
-    return Piece(path, _stamp(path), 0, count, implied, schema)
+    return Piece(path, _stamp(path), 0, count, implied, schema, unit)
 
 
 def _stamp(path: Path) -> tuple[int, int]:
@@ -181,7 +202,7 @@ def _stamp(path: Path) -> tuple[int, int]:
     return status.st_size, int(status.st_mtime)
 
 
-def _mixed_types(path: Path, error: Exception) -> InputError:
+def _mixed_types(path: Path, error: Exception | str) -> InputError:
     return InputError(
         f"{path}: the files' columns do not make one table ({error}). Give each column one name "
         "and one type in all the files."

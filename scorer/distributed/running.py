@@ -1,23 +1,29 @@
 """Handing a stage's tasks to Dask. Tasks write whole files, so Dask may run any of them again."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, KilledWorker
 
 from indexer.errors import InputError, ModelError, UnavailableError
 from indexer.progress import Progress, counted
+from scorer.distributed.pauses import Pauses
 from scorer.engine import Engine
 from scorer.engine.pickling import EngineRecipe
 
 Outcome = TypeVar("Outcome")
+
+_SECONDS_BETWEEN_CHECKS = 2.0
+_MOST_VAIN_CHECKS = 30
+"""A minute, in which a paused worker may free some memory, or a new one may start."""
 
 
 @dataclass(frozen=True)
@@ -48,15 +54,10 @@ class Job:
         self, stage: str, work: Callable[..., Outcome], arguments: Iterable[tuple[Any, ...]]
     ) -> list[Outcome]:
         """`work(space, *its)` for each tuple of arguments, in their order."""
-        waiting, outcomes = {}, {}
+        tasks = [partial(_run, self.space, work, its) for its in arguments]
         try:
-            for at, its in enumerate(arguments):
-                task, key = partial(_run, self.space, work, its), f"{stage}-{uuid4().hex}"
-                waiting[self.client.submit(task, key=key)] = at
-            finished = as_completed(waiting, loop=self.client.loop)  # type: ignore[no-untyped-call]
-            for future in counted(finished, stage, self.progress, len(waiting)):
-                outcomes[waiting.pop(future)] = future.result()
-                future.release()  # or Dask would compute it again if its worker died
+            with closing(self._finished(stage, tasks)) as finished:
+                outcomes = dict(counted(finished, stage, self.progress, len(tasks)))
         except KilledWorker:
             raise UnavailableError(
                 f"{stage}: one task has ended several workers, most likely by filling their "
@@ -66,10 +67,41 @@ class Job:
             raise UnavailableError(
                 f"{stage}: the scheduler has stopped, or cancelled the job. Run it again."
             ) from None
+        return [outcomes[at] for at in range(len(tasks))]
+
+    def _finished(
+        self, stage: str, tasks: Sequence[Callable[[], Outcome]]
+    ) -> Generator[tuple[int, Outcome]]:
+        """Each task's place and outcome, as they come."""
+        waiting: dict[Any, int] = {}
+        done, vain_checks = SimpleQueue[Any](), 0
+
+        def submit(at: int) -> None:
+            future = self.client.submit(tasks[at], key=f"{stage}-{uuid4().hex}")
+            waiting[future] = at
+            future.add_done_callback(done.put)
+
+        try:
+            for at in range(len(tasks)):
+                submit(at)
+            while waiting:
+                try:
+                    future = done.get(timeout=_SECONDS_BETWEEN_CHECKS)
+                except Empty:
+                    pauses = Pauses.of(self.client)
+                    vain_checks = vain_checks + 1 if pauses.stop_all_work else 0
+                    if vain_checks >= _MOST_VAIN_CHECKS:
+                        raise UnavailableError(f"{stage}: {pauses}") from None
+                    for held in [its for its in waiting if its.key in pauses.held_keys]:
+                        held.release()
+                        submit(waiting.pop(held))
+                    continue
+                if future in waiting:
+                    yield waiting.pop(future), future.result()
+                    future.release()  # or Dask would compute it again if its worker died
         finally:
             for future in waiting:
                 future.release()
-        return [outcomes[at] for at in range(len(outcomes))]
 
 
 @contextmanager

@@ -19,6 +19,15 @@ class NoValue(str):
     """What a workbook has in place of a value: an error such as #N/A, or a formula never run."""
 
 
+class StandIn(str):
+    """The text of a Parquet value that Python's types would change. A copy gets the value back."""
+
+    value: Any
+    """What JSON gets: this text, or a list or a dict."""
+    stored: Any
+    """An Arrow array of the one value."""
+
+
 def is_filled(cell: object) -> bool:
     return cell is not None and bool(str(cell).strip())
 
@@ -39,6 +48,8 @@ def plain(value: Any) -> Any:
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
     if isinstance(value, np.generic | np.ndarray):
         return plain(value.tolist())
+    if isinstance(value, StandIn):
+        return plain(value.value)
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, dict):

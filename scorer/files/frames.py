@@ -46,7 +46,7 @@ def to_frame(table: OutputTable) -> "DataFrame":
         (arrow,) = arrow_tables(
             OutputTable(list(table.carried), own, source, table.carried, table.removed)
         )
-        taken = cast(DataFrame, arrow.to_pandas())
+        taken = cast(DataFrame, arrow.to_pandas(integer_object_nulls=True))
         if table.removed is not None:
             return _with_additions(taken, table, rows)
         typed = {str(name): cells.array for name, cells in taken.items()}

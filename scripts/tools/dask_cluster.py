@@ -9,7 +9,7 @@ import distributed
 
 
 @contextmanager
-def running(workers: int) -> Iterator[Any]:
+def running(workers: int, memory_limit: int = 0) -> Iterator[Any]:
     """Gives its client. A worker that is killed is started again."""
     dask: Any = distributed
     with (
@@ -19,7 +19,7 @@ def running(workers: int) -> Iterator[Any]:
             host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            memory_limit=0,
+            memory_limit=memory_limit,
             silence_logs=logging.CRITICAL,
         ) as cluster,
         dask.Client(cluster, set_as_default=False) as client,

@@ -13,10 +13,11 @@ from pyarrow.parquet import ParquetFile, ParquetWriter
 
 from indexer.errors import InputError
 from scorer.files.cells import as_text
+from scorer.files.formats import int96
+from scorer.files.formats.arrow_cells import CONVERSION_ERRORS, arrow_array, as_type, python_cells
 from scorer.files.table import OutputTable, Row, Table, distinct_columns
 
 _ROWS_READ, _ROWS_WRITTEN = 256, 20_000
-_CONVERSION_ERRORS = (pyarrow.ArrowException, OverflowError, UnicodeError)
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,16 @@ class ColumnTypes:
 def parquet_table(name: str, stream: IO[bytes]) -> Table:
     def rows() -> Iterator[Row]:
         with damage_explained(name):
-            parts = (zip(*(c.to_pylist() for c in batch), strict=True) for batch in batches)
+            typed = (map(as_type, batch, schema.types) for batch in batches)
+            parts = (zip(*map(python_cells, arrays), strict=True) for arrays in typed)
             for at, cells in enumerate(chain.from_iterable(parts)):
                 index = {column: numbers[at] for column, numbers in ranges.items()}
                 yield Row(at + 1, dict(zip(columns, cells, strict=True)) | index)
 
     with damage_explained(name):
-        file = ParquetFile(stream)
-        schema, rest = file.schema_arrow, file.iter_batches(_ROWS_READ)
+        unit = int96.exact_unit(name, [stream])
+        file = ParquetFile(stream, coerce_int96_timestamp_unit=unit)
+        schema, rest = int96.schema_of(stream, unit), file.iter_batches(_ROWS_READ)
         first, notes = list(islice(rest, 1)), schema.pandas_metadata or {}
     batches = chain(first, rest)
     columns, headings = distinct_columns(schema.names)
@@ -67,7 +70,7 @@ def write_parquet(path: Path, table: OutputTable) -> None:
 
 def write_frame(path: Path, frame: Any) -> bool:
     """False if one of the frame's columns mixes types, which Parquet cannot hold."""
-    with suppress(*_CONVERSION_ERRORS, ValueError):
+    with suppress(*CONVERSION_ERRORS):
         frame.to_parquet(path)
         return True
     return False
@@ -131,7 +134,7 @@ def _type_of(cells: Sequence[Any]) -> Any:
     """Text for cells of mixed types, since Arrow would silently convert some of them."""
     kinds = {type(cell) for cell in cells if cell is not None}
     if len(kinds) == 1 or kinds == {int, float}:
-        with suppress(*_CONVERSION_ERRORS):
+        with suppress(*CONVERSION_ERRORS):
             # A later row may have keys that a structure inferred from these would drop.
             if not pyarrow.types.is_nested(kind := pyarrow.array(cells).type):
                 return kind
@@ -151,8 +154,8 @@ def _array(field: Any, cells: Sequence[Any], categories: list[Any] | None) -> An
             pyarrow.array(values, kind.value_type),
             ordered=kind.ordered,
         )
-    with suppress(*_CONVERSION_ERRORS):
-        array = pyarrow.array(cells, kind)
+    with suppress(*CONVERSION_ERRORS):
+        array = arrow_array(cells, kind)
         if not pyarrow.types.is_integer(kind) or array.to_pylist() == list(cells):  # not rounded
             return array
     raise InputError(

@@ -17,9 +17,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from samples import REQUESTS, SENTENCES, pairs_matched_by_time
-from scorer import InputError, ModelError, SamesenseError, Scorer
+from scorer import Columns, InputError, ModelError, SamesenseError, Scorer, UnavailableError
 from scorer.distributed import blocks
 from scorer.distributed.folders import check_rows
+from scorer.distributed.pauses import Pauses
 from scorer.distributed.pieces import Partitioned
 from tools import dask_cluster
 from transcripts import assert_is_shown, steps
@@ -264,6 +265,70 @@ def test_a_worker_that_would_score_otherwise_stops_the_job(client, scorer, tmp_p
     jobs._signature += "|judge:another"
     with pytest.raises(ModelError, match="A worker would score with"):
         jobs.dedupe(tmp_path / "in", tmp_path / "out")
+
+
+def test_an_existing_folder_is_filled_and_not_replaced(client, fast, tmp_path):
+    """A mount point cannot be replaced, and nor can any folder on Windows."""
+    partitioned(LIST, tmp_path / "in")
+    (tmp_path / "out").mkdir(mode=0o700)
+    (tmp_path / "out/.keep").touch()
+    before, outside = (tmp_path / "out").stat(), set()
+
+    def intrude(*_):
+        outside.update(tmp_path.glob(".*"))
+        (tmp_path / "out/.DS_Store").touch()
+        (tmp_path / "out.dropped").mkdir(exist_ok=True)
+        (tmp_path / "out.dropped/.DS_Store").touch()
+
+    done = fast.on_dask(client).dedupe(tmp_path / "in", tmp_path / "out", progress=intrude)
+    after = (tmp_path / "out").stat()
+    assert (after.st_ino, after.st_mode) == (before.st_ino, before.st_mode)
+    assert len(outside) == 1  # for the record; the work for `out` is inside it
+    assert sorted(path.name for path in (tmp_path / "out").glob(".*")) == [".DS_Store", ".keep"]
+    counts = [len(pd.read_parquet(tmp_path / name)) for name in ("out", "out.dropped")]
+    assert counts == [done.kept, done.dropped]
+
+
+@pytest.mark.parametrize("intruder", ["out", "out/part-000000.parquet"])
+def test_results_that_cannot_take_their_place_are_kept(client, fast, tmp_path, intruder):
+    partitioned(LIST, tmp_path / "in")
+
+    def intrude(*_):
+        (tmp_path / intruder).parent.mkdir(exist_ok=True)
+        (tmp_path / intruder).write_text("theirs")
+
+    with pytest.raises(SamesenseError, match="The job is done") as caught:
+        fast.on_dask(client).score(
+            tmp_path / "in", tmp_path / "out", columns=Columns("id", "text"), progress=intrude
+        )
+    kept = re.search(r"Move those in (\S+) to", str(caught.value))[1]
+    assert list(pd.read_parquet(kept)["id"]) == list(LIST["id"])
+    assert (tmp_path / intruder).read_text() == "theirs"
+
+
+def test_paused_workers_give_up_their_tasks_or_stop_the_job(fast, tmp_path, monkeypatch):
+    def run_short_of_memory(dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = 1e-9
+
+    def pause(*workers):
+        client.run(run_short_of_memory, workers=list(workers))
+
+    monkeypatch.setattr("scorer.distributed.running._SECONDS_BETWEEN_CHECKS", 0.1)
+    partitioned(LIST, source := tmp_path / "in", 3)
+    settings = {  # as on a cluster where nothing else would move a task off its worker
+        "distributed.scheduler.work-stealing": False,
+        "distributed.scheduler.worker-saturation": "inf",
+    }
+    with dask.config.set(settings), dask_cluster.running(2, memory_limit=2**32) as client:
+        first, second = client.nthreads()
+        jobs, columns = fast.on_dask(client), Columns("id", "text")
+        rows = jobs.score(source, tmp_path / "a", columns=columns, progress=lambda *_: pause(first))
+        assert rows == len(LIST)
+        pause(second)
+        while not Pauses.of(client).stop_all_work:
+            pass
+        with pytest.raises(UnavailableError, match=r"every worker is paused.* of its 4\.0.*more"):
+            jobs.score(source, tmp_path / "b", columns=columns)
 
 
 def test_the_example_in_the_docs(client, samesense):
