@@ -205,7 +205,7 @@ class Scorer(Reloading):
 
         options = SearchOptions.of(threshold, neighbours, exhaustive)
         lists = TextList.read_each(texts, other, columns, other_columns)
-        rulings = read_rulings(decisions, lists, one_to_one)
+        rulings = read_rulings(decisions, lists, self._engine, one_to_one)
         return matches(matcher_for(self._engine, lists, options, progress), rulings, one_to_one)
 
     def dedupe(
@@ -227,7 +227,7 @@ class Scorer(Reloading):
 
         options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         lists = [TextList.read(texts, columns)]
-        rulings = read_rulings(decisions, lists, one_to_one=False)
+        rulings = read_rulings(decisions, lists, self._engine, one_to_one=False)
         return deduplication(matcher_for(self._engine, lists, options, progress), rulings)
 
     def compare(
@@ -316,7 +316,7 @@ class Scorer(Reloading):
 
         options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=False)
         lists = TextList.read_each(texts, other, columns, other_columns)
-        saved = Decisions(decisions, lists, create=True)
+        saved = Decisions(decisions, lists, self._engine, create=True)
         return Review(matcher_for(self._engine, lists, options, progress), saved, one_to_one)
 
     def on_dask(self, scheduler: "str | Client", *, block_size: int = BLOCK_SIZE) -> DaskScorer:

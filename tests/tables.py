@@ -33,7 +33,7 @@ def write_table(path, rows):
 
 
 def read_table(path):
-    """As dicts. A CSV cell is given as a spreadsheet shows it, without a guarding apostrophe."""
+    """As dicts. A cell of a text file is given without the apostrophe that guards a formula."""
     if path.suffix == ".jsonl":
         return [json.loads(line) for line in path.read_bytes().splitlines()]
     if path.suffix == ".parquet":
@@ -43,7 +43,7 @@ def read_table(path):
     else:
         with path.open(encoding="utf-8-sig", newline="") as file:
             header, *rows = csv.reader(file, delimiter=_DELIMITERS[path.suffix], strict=True)
-    if path.suffix == ".csv":
+    if path.suffix in _DELIMITERS:
         rows = [[re.sub(r"^'(?=[=+@\t-])", "", cell) for cell in cells] for cells in rows]
     return [dict(zip(header, cells, strict=True)) for cells in rows]
 

@@ -13,6 +13,7 @@ from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
 from scorer.files.lists import TextList
+from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.matching.deduplication import Deduplication, record_beside
@@ -57,6 +58,8 @@ def dedupe(
     sheet: options.Sheet = None,
     header: options.Header = None,
     delimiter: options.Delimiter = None,
+    decisions_encoding: options.DecisionsEncoding = None,
+    decisions_sheet: options.DecisionsSheet = None,
     scheduler: options.Scheduler = None,
     block_size: options.BlockSize = None,
     as_json: options.Json = False,
@@ -97,7 +100,7 @@ def dedupe(
             result = clean(
                 texts,
                 threshold=threshold,
-                decisions=decisions,
+                decisions=decisions and TableFile(decisions, decisions_encoding, decisions_sheet),
                 merge_conflicts=merge_conflicts,
                 neighbours=neighbours,
                 exhaustive=exhaustive,

@@ -121,6 +121,12 @@ OtherFile = Annotated[
 Decisions = Annotated[
     Path | None, Option(metavar="FILE", help="Obey the decisions in this file, made by review.")
 ]
+DecisionsEncoding = Annotated[
+    str | None, _reading("--decisions-encoding", "NAME", "As --encoding, for the decisions.")
+]
+DecisionsSheet = Annotated[
+    str | None, _reading("--decisions-sheet", "NAME", "As --sheet, for the decisions.")
+]
 Neighbours = Annotated[
     int, Option(metavar="N", help="How many of its nearest texts each may be compared with.")
 ]

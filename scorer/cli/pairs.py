@@ -10,6 +10,7 @@ from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns
+from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
 from scorer.matching.journal import resumable_until_saved
@@ -43,6 +44,8 @@ def pairs(
     sheet: options.Sheet = None,
     header: options.Header = None,
     delimiter: options.Delimiter = None,
+    decisions_encoding: options.DecisionsEncoding = None,
+    decisions_sheet: options.DecisionsSheet = None,
     scheduler: options.Scheduler = None,
     block_size: options.BlockSize = None,
     as_json: options.Json = False,
@@ -62,7 +65,7 @@ def pairs(
                 options.table_file(file, encoding, sheet, header, delimiter),
                 options.table_file(other, encoding, sheet, header, delimiter) if other else None,
                 threshold=threshold,
-                decisions=decisions,
+                decisions=decisions and TableFile(decisions, decisions_encoding, decisions_sheet),
                 one_to_one=one_to_one,
                 neighbours=neighbours,
                 exhaustive=exhaustive,

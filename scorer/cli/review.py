@@ -13,6 +13,7 @@ from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.serve import listen
 from scorer.files.columns import Columns
+from scorer.files.table import TableFile
 from scorer.matching import NEIGHBOURS
 from scorer.scoring import Scorer
 from scorer.server import require_extra
@@ -43,6 +44,8 @@ def review(
     sheet: options.Sheet = None,
     header: options.Header = None,
     delimiter: options.Delimiter = None,
+    decisions_encoding: options.DecisionsEncoding = None,
+    decisions_sheet: options.DecisionsSheet = None,
     debug: options.Debug = False,
 ) -> None:
     """Open a local page to confirm and correct the matches of dedupe or pairs."""
@@ -55,7 +58,7 @@ def review(
         session = scorer.review(
             options.table_file(file, encoding, sheet, header, delimiter),
             options.table_file(other, encoding, sheet, header, delimiter) if other else None,
-            decisions=decisions,
+            decisions=TableFile(decisions, decisions_encoding, decisions_sheet),
             threshold=threshold,
             one_to_one=one_to_one,
             neighbours=neighbours,

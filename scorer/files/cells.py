@@ -1,4 +1,4 @@
-"""Converting one cell: to text, to JSON, to a label, and to a form that is safe in a CSV file."""
+"""Converting one cell: to text, to JSON, to a label, and to what a spreadsheet will not run."""
 
 import json
 import math

@@ -18,7 +18,7 @@ from scorer.files.columns import PairShape, Shape
 from scorer.files.formats import sts
 from scorer.files.formats.delimited import delimited_table
 from scorer.files.formats.json_lines import json_table
-from scorer.files.table import Table, TableFile, format_of
+from scorer.files.table import Table, TableFile, format_of, option_of
 from scorer.limits import MAX_ROW_CHARACTERS
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -82,7 +82,7 @@ def _text_table(
     name: str, kind: str | None, raw: io.BufferedReader, shape: Shape, file: TableFile
 ) -> Table:
     has_mark = raw.peek(3).startswith(codecs.BOM_UTF8)
-    lines = text_lines(raw, name, file.encoding)
+    lines = text_lines(raw, name, file.encoding, option_of(file, "encoding"))
     above, first = next(((at, line) for at, line in enumerate(lines) if line.strip()), (0, ""))
     if not first:
         raise InputError(f"{name} is empty. Check that it is the right file.")
@@ -98,8 +98,10 @@ def _text_table(
     return delimited_table(name, kind, lines, shape, file, has_mark or was_not_utf8)
 
 
-def text_lines(raw: io.BufferedReader, name: str, encoding: str | None = None) -> Iterator[str]:
-    remedy = "Save the file as UTF-8, or name its encoding, as in --encoding cp1252 or utf-16."
+def text_lines(
+    raw: io.BufferedReader, name: str, encoding: str | None = None, option: str = "--encoding"
+) -> Iterator[str]:
+    remedy = f"Save the file as UTF-8, or name its encoding, as in {option} cp1252 or utf-16."
     try:
         with io.TextIOWrapper(raw, encoding or "utf-8", "surrogateescape", newline="") as text:
             lines = iter(lambda: text.readline(MAX_ROW_CHARACTERS + 1), "")

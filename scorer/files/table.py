@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from indexer.errors import InputError
 from indexer.stores import Address
@@ -50,6 +50,9 @@ class TableFile:
     delimiter: str | None = None
     """The character between cells, or "none" if each line is one text."""
 
+    _OPTION_PREFIX: ClassVar[str] = "--"
+    """Messages name the options for this file with it."""
+
     def __post_init__(self) -> None:
         header, delimiter = self.header, self.delimiter
         if header not in (None, "none") and not (isinstance(header, int) and header >= 1):
@@ -64,6 +67,10 @@ class TableFile:
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)
+
+
+def option_of(file: TableFile, name: str) -> str:
+    return file._OPTION_PREFIX + name
 
 
 class Row(NamedTuple):
@@ -96,6 +103,8 @@ class Table:
     dialect: Dialect = Dialect()
     original: Any = None
     """What a faithful copy needs beyond the cells: a frame, a workbook or Parquet's types."""
+    title: str = ""
+    """The lines of a text file that stand above its header."""
 
     def place(self, row: Row) -> str:
         return places(self.name, [row.number])

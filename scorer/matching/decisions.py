@@ -1,60 +1,91 @@
-"""What a person has decided about pairs of rows, kept in a plain table."""
+"""What a person has decided about pairs of rows, kept in a plain table of their own."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from indexer.errors import InputError
 from indexer.stores import Address
+from scorer.engine import Engine
 from scorer.files.cells import as_text, is_filled, parse_label
 from scorer.files.columns import Columns, PairShape
+from scorer.files.editing import next_row, save_changes
 from scorer.files.lists import TextList
 from scorer.files.reading import open_table
-from scorer.files.table import OutputTable, Row, Table, places
+from scorer.files.table import OutputTable, Row, Table, TableFile, format_of, places
 from scorer.files.writing import Destination, refuse_overwriting, save_table
-from scorer.matching.rulings import Ruling, Rulings
-from scorer.text.identity import identity
-from scorer.text.spans import tidy
+from scorer.matching.quotes import Fit, Found, RowFinder, quote
+from scorer.matching.rulings import RowPair, Ruling, Rulings
 
 _SIDES = (("left", "text1"), ("right", "text2"))
 _COLUMNS = ["left", "right", "decision", "text1", "text2"]
 _WORDS = {"same": 1.0, "different": 0.0}
-_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:[eE]\+\d\d?)?")
-_QUOTED = 1000
-"""Characters of a row's text that are kept, to know the row by."""
+_PLAINLY_UNLIKE = 1.5
+"""A score. Nobody needs to decide about rows that are further apart."""
+_EDITED = "a row's text has changed since the decision, which is still used."
+_WARNINGS = {
+    Fit.MOVED: "the ids are not those of the quoted texts, so the decision follows the texts. If "
+    "you changed an id on purpose, clear the text beside it.",
+    Fit.EXTENDED: _EDITED,
+    Fit.EDITED: _EDITED,
+    Fit.GONE: "the input has no such pair of rows, so the decision is not used.",
+    Fit.REPLACED: "the rows with these ids do not have the quoted texts, so the decision is not "
+    "used. If it is about these rows and not another table's, clear text1 and text2.",
+    Fit.DISPUTED: "an id names one row and its quoted text another, so the decision is not used. "
+    "Clear whichever of the two is wrong.",
+}
+
+
+class _DecisionsFile(TableFile):
+    _OPTION_PREFIX = "--decisions-"
+
+
+class _Shape(PairShape):
+    def known_names(self, cells: Sequence[str]) -> int:
+        """One of our names alone may head a sheet of the user's notes."""
+        known = super().known_names(cells)
+        return known if known > 1 else 0
 
 
 class _Line(NamedTuple):
     row: Row
-    ruling: Ruling | None
-    """None if the line decides nothing, or names a row that is not there. It is still kept."""
+    fit: Fit
+    pair: RowPair | None
+    """None if the rows cannot be found. The line stays in the file."""
+    is_same: bool | None
+    is_by_place: bool
+    """Whether a row is known only by its number, which a line added above it would change."""
 
 
 class Decisions:
     """A file of decisions, read against the lists that it is about."""
 
-    def __init__(self, path: Address, lists: Sequence[TextList], *, create: bool = False) -> None:
-        self.path, self._lists = Path(path).expanduser(), lists
-        self._finders = [_Finder(texts) for texts in (lists[0], lists[-1])]
-        self._table = Table(str(self.path), _COLUMNS, [], "csv")
-        self._lines: list[_Line] = []
-        self.warnings: tuple[str, ...] = ()
-        self._stamp: tuple[int, int] | None = None
+    def __init__(
+        self, path: Address, lists: Sequence[TextList], engine: Engine, *, create: bool = False
+    ) -> None:
+        self.path, self._lists, self._engine = Path(path).expanduser(), lists, engine
+        self._file = _DecisionsFile(
+            **vars(path if isinstance(path, TableFile) else TableFile(path))
+        )
+        finders = list(map(RowFinder, lists))
+        self._finders = finders[0], finders[-1]
+        self._scores: dict[RowPair, float] = {}
         if create:
             refuse_overwriting([self.path], [texts.table.name for texts in lists])
-            if Destination.of(self.path).path is None:
+            if (destination := Destination.of(self.path)).path is None:
                 raise InputError("The decisions need a file. Give a name such as decisions.csv.")
-        if create and not (self.path.exists() and self.path.stat().st_size):
-            self._save([])
-        else:
-            self._read()
+            if not (self.path.exists() and self.path.stat().st_size):
+                save_table(destination, OutputTable(_COLUMNS, []))
+        self._read()
 
     def rulings(self, one_to_one: bool = False) -> Rulings:
-        return self._checked(self._lines, one_to_one)
+        rulings = self._checked(self._lines, one_to_one)
+        self._refuse_shifted_numbers()
+        rulings.warnings = self.warnings
+        return rulings
 
     def refresh(self) -> bool:
         """Read the file again if another program has changed it, and say whether one has."""
@@ -66,99 +97,114 @@ class Decisions:
         """Save a decision in place of any on the same rows. None only takes those back."""
         self.refresh()
         pairs = {(a, b), (b, a)} if len(self._lists) == 1 else {(a, b)}
-        lines = [line for line in self._lines if not line.ruling or line.ruling[:2] not in pairs]
-        if is_same is not None:
-            left, right = self._lists[0], self._lists[-1]
-            word = "same" if is_same else "different"
-            cells = left.ids[a], right.ids[b], word, _quote(left.texts[a]), _quote(right.texts[b])
-            number = max((line.row.number for line in lines), default=1) + 1
-            row = Row(number, dict(zip(_COLUMNS, cells, strict=True)))
-            lines.append(_Line(row, Ruling(a, b, is_same, number)))
-        self._checked(lines, one_to_one)
-        self._save(lines)
+        own = [line for line in self._lines if line.pair in pairs]
+        others = [line for line in self._lines if line.pair not in pairs]
+        if not own and is_same is not None:
+            own = [_Line(Row(next_row(self._table), {}), Fit.UNQUOTED, (a, b), None, False)]
+        self._checked([*others, *(line._replace(is_same=is_same) for line in own)], one_to_one)
+        changes = {line.row.number: self._cells(line, is_same) for line in own}
+        save_changes(self._file, self._table, changes)
+        self._read()
 
-    def _save(self, lines: list[_Line]) -> None:
-        columns = list(dict.fromkeys([*self._table.columns, *_COLUMNS]))
-        table = OutputTable(columns, [line.row for line in lines], self._table)
-        save_table(Destination.of(self.path, self._table.format), table)
-        self._lines, self._stamp = lines, _stamp_of(self.path)
+    def _cells(self, line: _Line, is_same: bool | None) -> dict[str, str | int | None]:
+        """The cells to change. A line that is taken back stays if the user has written in it."""
+        name_of, had = self._names, {c for c, cell in line.row.cells.items() if is_filled(cell)}
+        if is_same is None:
+            return dict.fromkeys(had if had <= set(name_of.values()) else [name_of["decision"]])
+        cells: dict[str, str | int | None] = {"decision": "same" if is_same else "different"}
+        sides = zip(_SIDES, (self._lists[0], self._lists[-1]), line.pair or (), strict=True)
+        for (key, text), texts, row in sides:
+            cells |= {key: texts.ids[row], text: quote(texts.texts[row])}
+        ours = (key for key in _COLUMNS if key == "decision" or name_of[key] not in had)
+        return {name_of[key]: cells[key] for key in ours}
 
-    def _checked(self, lines: Iterable[_Line], one_to_one: bool) -> Rulings:
-        made = [line.ruling for line in lines if line.ruling]
+    def _checked(self, lines: Sequence[_Line], one_to_one: bool) -> Rulings:
+        made = [
+            Ruling(*line.pair, line.is_same, line.row.number)
+            for line in lines
+            if line.pair and line.is_same is not None
+        ]
         return Rulings(self._lists, made, str(self.path), one_to_one)
 
+    def _refuse_shifted_numbers(self) -> None:
+        placed = (line for line in self._lines if line.is_by_place and line.is_same is not None)
+        pairs = {line.row.number: line.pair for line in placed if line.pair}
+        left, right = self._lists[0].texts, self._lists[-1].texts
+        if new := list(set(pairs.values()) - self._scores.keys()):
+            results = self._engine.results([(left[a], right[b]) for a, b in new])
+            self._scores |= zip(new, (result.score for result in results), strict=True)
+        if unlike := [n for n, pair in pairs.items() if self._scores[pair] < _PLAINLY_UNLIKE]:
+            a, b = pairs[unlike[0]]
+            raise InputError(
+                f"{places(str(self.path), unlike)}: the rows are named only by their numbers, and "
+                f"are plainly unlike, as {left[a][:40]!r} and {right[b][:40]!r} are. They may have "
+                "moved. Correct the numbers or, if you mean these rows, put their texts in the "
+                "columns text1 and text2."
+            )
+
     def _read(self) -> None:
-        with open_table(self.path, PairShape(Columns("left", "right", "decision"))) as table:
-            rows = list(table.rows)
-        ours = {c: key for c in table.columns if (key := c.strip().casefold()) in _COLUMNS}
-        if missing := [name for name in _COLUMNS[:3] if name not in ours.values()]:
+        stamp = _stamp_of(self.path) if self.path.exists() else None
+        table = self._opened()
+        names = {c.strip().casefold(): c for c in reversed(table.columns)}
+        if missing := [name for name in _COLUMNS[:3] if name not in names]:
             raise InputError(
                 f"{table.name} has no '{missing[0]}' column. A file of decisions has the columns "
                 "left and right, with ids, and decision, with same or different."
             )
-        lines, lost, changed = [], [], []
-        for number, cells in rows:
-            row = Row(number, {ours.get(column, column): cell for column, cell in cells.items()})
-            (a, has_a), (b, has_b) = (
-                finder.find(as_text(row.cells.get(key)), as_text(row.cells.get(text)))
-                for finder, (key, text) in zip(self._finders, _SIDES, strict=True)
-            )
-            is_same, ruling = _is_same(table, row), None
-            if a is None or b is None or (a == b and len(self._lists) == 1):
-                lost.append(number)
-            elif is_same is not None:
-                ruling = Ruling(a, b, is_same, number)
-                changed += [number] * (not (has_a and has_b))
-            lines.append(_Line(row, ruling))
-        problems = {
-            "the input has no such pair of rows, so the decision is not used.": lost,
-            "a row's text has changed since the decision, which is still used.": changed,
-        }
-        self.warnings = tuple(f"{places(table.name, n)}: {why}" for why, n in problems.items() if n)
-        self._table = replace(table, columns=[ours.get(c, c) for c in table.columns], rows=[])
-        self._lines, self._stamp = lines, _stamp_of(self.path)
+        self._names = {name: names.get(name, name) for name in _COLUMNS}
+        found = [self._sides(row) for row in table.rows]
+        # Rows of one template resemble each other, so an edit is believed only if most rows fit.
+        fits = Counter(side.fit for sides in found for side in sides)
+        doubted = fits[Fit.EDITED] + fits[Fit.REPLACED] + fits[Fit.DISPUTED]
+        is_ours = fits[Fit.EXACT] + fits[Fit.EXTENDED] >= doubted
+        lines = [self._line(table, *its, is_ours) for its in zip(table.rows, found, strict=True)]
+        decided = [line for line in lines if line.is_same is not None]
+        self.warnings = tuple(
+            f"{places(table.name, numbers)}: {warning}"
+            for warning in dict.fromkeys(_WARNINGS.values())
+            if (numbers := [its.row.number for its in decided if _WARNINGS.get(its.fit) == warning])
+        )
+        self._table, self._lines, self._stamp = table, lines, stamp
+
+    def _opened(self) -> Table:
+        is_empty = self.path.is_file() and not self.path.stat().st_size
+        if is_empty and format_of(self.path) == "jsonl":  # which has no header
+            return Table(str(self.path), _COLUMNS, [], "jsonl")
+        with open_table(self._file, _Shape(Columns("left", "right", "decision"))) as table:
+            rows = list(table.rows)
+        keys = dict.fromkeys([*table.columns, *(key for row in rows for key in row.cells)])
+        return replace(table, columns=list(keys), rows=rows)
+
+    def _sides(self, row: Row) -> list[Found]:
+        return [
+            finder.find(*(as_text(row.cells.get(self._names[name])) for name in names))
+            for finder, names in zip(self._finders, _SIDES, strict=True)
+        ]
+
+    def _line(self, table: Table, row: Row, sides: list[Found], is_ours: bool) -> _Line:
+        left, right = sides
+        pairs = ((a, b) for a, b in product(left.rows, right.rows) if a != b or self._lists[1:])
+        pair, fit = next(pairs, None), max(left.fit, right.fit)
+        if fit is Fit.EDITED and not is_ours:
+            pair, fit = None, Fit.REPLACED
+        is_by_place = any(
+            side.fit is Fit.UNQUOTED and not finder.has_ids
+            for side, finder in zip(sides, self._finders, strict=True)
+        )
+        is_same = _is_same(table, row, self._names["decision"])
+        return _Line(row, fit if pair else max(fit, Fit.GONE), pair, is_same, is_by_place)
 
 
-def read_rulings(path: Address | None, lists: Sequence[TextList], one_to_one: bool) -> Rulings:
+def read_rulings(
+    path: Address | None, lists: Sequence[TextList], engine: Engine, one_to_one: bool
+) -> Rulings:
     if path is None:
         return Rulings(lists, [])
-    decisions = Decisions(path, lists)
-    rulings = decisions.rulings(one_to_one)
-    rulings.warnings = decisions.warnings
-    return rulings
+    return Decisions(path, lists, engine).rulings(one_to_one)
 
 
-class _Finder:
-    """Knows a row by its text first: rows get renumbered, and spreadsheets respell ids."""
-
-    def __init__(self, texts: TextList) -> None:
-        self._has_ids = texts.id_column is not None
-        self._by_id = {str(key).strip(): row for row, key in enumerate(texts.ids)}
-        self._by_number = {_as_number(key): row for key, row in self._by_id.items()}
-        self._by_text = defaultdict[str, list[int]](list)
-        for row, text in enumerate(texts.texts):
-            self._by_text[identity(_quote(text))].append(row)
-
-    def find(self, key: str, text: str) -> tuple[int | None, bool]:
-        """The row, and whether it still has the text that was quoted, if one was."""
-        named = self._by_id.get(key.strip(), self._by_number.get(_as_number(key.strip())))
-        if not identity(text):
-            return named, True
-        if alike := self._by_text.get(identity(text)):
-            return named if named in alike else alike[0], True
-        return named if self._has_ids else None, False
-
-
-def _as_number(key: str) -> Decimal | str:
-    return Decimal(key) if _NUMBER.fullmatch(key) else key
-
-
-def _quote(text: str) -> str:
-    return tidy(text)[:_QUOTED]
-
-
-def _is_same(table: Table, row: Row) -> bool | None:
-    if not is_filled(cell := row.cells.get("decision")):
+def _is_same(table: Table, row: Row, column: str) -> bool | None:
+    if not is_filled(cell := row.cells.get(column)):
         return None
     if (label := _WORDS.get(str(cell).strip().casefold(), parse_label(cell))) not in (0, 1):
         raise InputError(

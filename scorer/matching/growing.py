@@ -43,7 +43,7 @@ class NewRows:
     ) -> Deduplication:
         holders = self._holders()
         added = {key for key, holder in holders.items() if holder.origin == self._origin}
-        found = cleaned(matcher, self.texts, decisions, order, spared=added)
+        found = cleaned(self.stored.engine, matcher, self.texts, decisions, order, spared=added)
         self._refuse_taken([key for key in found.kept if key in holders and key not in added])
         earlier = (
             f"Rows that an earlier run on this same list added to '{self.stored.name}': "

@@ -8,6 +8,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.stores import Address
+from scorer.engine import Engine
 from scorer.files.lists import Id, TextList
 from scorer.matching.decisions import read_rulings
 from scorer.matching.deduplication import Deduplication
@@ -38,6 +39,7 @@ def pool_of(name: str, known: TextList, new: TextList, warnings: tuple[str, ...]
 
 
 def cleaned(
+    engine: Engine,
     matcher: Matcher,
     new: TextList,
     decisions: Address | None,
@@ -48,7 +50,7 @@ def cleaned(
     (pool,), kind = matcher.lists, matcher.kinds.stored_duplicate
     assert isinstance(pool, Pool)
     own, order = pool.own_ids, np.arange(len(new.ids)) if order is None else order
-    rulings = read_rulings(decisions, [pool], one_to_one=False)
+    rulings = read_rulings(decisions, [pool], engine, one_to_one=False)
     found = deduplication(matcher, rulings, np.concatenate([np.arange(len(own)), len(own) + order]))
     dropped = {}
     for row in found.dropped:

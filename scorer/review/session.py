@@ -183,7 +183,6 @@ class Review:
 
         self._is_stale = True  # and it stays so if the file now contradicts itself
         self._rulings = rulings = self._decisions.rulings(self._one_to_one)
-        rulings.warnings = self._decisions.warnings
         self._offers = self._matcher.offers(rulings)
         self._result: Matches | Deduplication
         self._keepers: dict[int, int] = {}

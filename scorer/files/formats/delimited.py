@@ -57,13 +57,16 @@ def delimited_table(
         records = _noticing_stray_quotes(name, found, start.row, delimiter)
     if file.delimiter == "none" or kind is None:
         kind = {_NO_DELIMITER: "lines", "\t": "tsv"}.get(delimiter, "csv")
-    if kind == "csv":
+    if kind != "lines":
         records = ((number, list(map(unescape_formula, cells))) for number, cells in records)
     header, headings = distinct_columns(start.implied or next(records)[1])
     line_end = "\r\n" if first.endswith("\r\n") else "\n"
     dialect = Dialect("\t" if is_plain else delimiter, line_end, marked)
     rows = named_rows(name, header, records)
-    return Table(name, header, rows, kind, headings, start.header(file.header), dialect)
+    title = "".join(head[: start.row])
+    return Table(
+        name, header, rows, kind, headings, start.header(file.header), dialect, None, title
+    )
 
 
 def write_delimited(stream: TextIO, table: OutputTable, kind: str, dialect: Dialect) -> None:
@@ -77,7 +80,7 @@ def write_delimited(stream: TextIO, table: OutputTable, kind: str, dialect: Dial
     # The writer quotes a lone CR only if its own line end has one, so ours is put in afterwards.
     lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + dialect.line_end))
     csv.writer(lines, delimiter=dialect.delimiter, lineterminator="\r\n").writerows(
-        map(escape_formula, cells) if kind == "csv" else cells for cells in rows
+        map(escape_formula, cells) for cells in rows
     )
 
 

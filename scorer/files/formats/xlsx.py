@@ -20,12 +20,23 @@ from indexer.errors import InputError
 from scorer.files.cells import NoValue, as_text, is_filled
 from scorer.files.columns import Shape
 from scorer.files.headers import Start, find_start, first_filled, report_start, take_head
-from scorer.files.table import Records, Table, TableFile, distinct_columns, named_rows, warn
+from scorer.files.table import (
+    Records,
+    Table,
+    TableFile,
+    distinct_columns,
+    named_rows,
+    option_of,
+    warn,
+)
 from scorer.limits import MAX_WORKBOOK_BYTES
 
 ESCAPED_CODES = "(?i:00[01][0-9A-F]|005F|D[89A-F][0-9A-F]{2}|FFF[EF])"
 """Excel saves `_`, and the characters that XML cannot hold, as `_x005F_` and the like."""
 _ESCAPE = re.compile(f"_x({ESCAPED_CODES})_")
+_STRICT = re.compile(rb"""(?<==["'])http://purl\.oclc\.org/ooxml/(\w+)/(?=[^<>]*>)""")
+"""The start of an attribute's value. In a cell's text, a `<` would come before any `>`."""
+_TRANSITIONAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,7 @@ def xlsx_table(name: str, content: bytes, shape: Shape, file: TableFile) -> Tabl
     texts = {t: [list(map(as_text, cells)) for _, cells in head] for t, head in heads.items()}
     starts = {t: find_start(rows, shape, file.header) for t, rows in texts.items() if any(rows)}
 
-    title = _choose_sheet(name, starts)
+    title = _choose_sheet(name, starts, option_of(file, "sheet"))
     start = starts[title] or Start(first_filled(texts[title]), None)
     report_start(name, texts[title], start, file.header, is_plain=False)
     records = chain(heads[title][start.row :], pages[title])
@@ -75,9 +86,18 @@ def xlsx_table(name: str, content: bytes, shape: Shape, file: TableFile) -> Tabl
 
 def load_workbook(content: bytes, **options: bool) -> Any:
     """As openpyxl's, but it leaves every escape in the texts, for `unescaped`."""
-    reader = _Reader(BytesIO(content), **options)
+    reader = _Reader(_transitional(content), **options)
     reader.read()
     return reader.wb
+
+
+def part_names(saved: SavedWorkbook) -> tuple[str, str]:
+    """The files in the archive that hold the workbook's settings and the table's sheet."""
+    reader: Any = _Reader(_transitional(saved.content), read_only=True)
+    reader.read_manifest()
+    reader.read_workbook()
+    parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+    return reader.parser.workbook_part_name, parts[saved.sheet]
 
 
 def unescaped(text: str) -> str:
@@ -92,6 +112,17 @@ class _Reader(ExcelReader):
                 self.shared_strings = list(_shared_strings(iterparse(stream)))
 
 
+def _transitional(content: bytes) -> BytesIO:
+    """Strict Open XML has other namespaces, in which openpyxl would find no sheet."""
+    with ZipFile(BytesIO(content)) as old:
+        if not any(_STRICT.search(old.read(n)) for n in old.namelist() if n.endswith(".rels")):
+            return BytesIO(content)
+        with ZipFile(stream := BytesIO(), "w") as new:
+            for name in old.namelist():
+                new.writestr(name, _STRICT.sub(_TRANSITIONAL, old.read(name)))
+    return stream
+
+
 def _shared_strings(events: Iterator[tuple[str, Any]]) -> Iterator[str]:
     for _, node in events:
         if node.tag == f"{{{SHEET_MAIN_NS}}}si":
@@ -99,17 +130,17 @@ def _shared_strings(events: Iterator[tuple[str, Any]]) -> Iterator[str]:
             node.clear()
 
 
-def _choose_sheet(name: str, starts: dict[str, Start | None]) -> str:
+def _choose_sheet(name: str, starts: dict[str, Start | None], option: str) -> str:
     """The only sheet with anything on it, or else the only one with a header that we know."""
     if not starts:
         raise InputError(f"{name} is empty. Check that it is the right file.")
     headed = [title for title, start in starts.items() if start and not start.implied]
     if len(choices := headed or list(starts)) > 1:
-        raise InputError(f"{name} has the sheets {', '.join(choices)}. Choose one with --sheet.")
+        raise InputError(f"{name} has the sheets {', '.join(choices)}. Choose one with {option}.")
     if others := [repr(title) for title in starts if title != choices[0]]:
         warn(
             f"{name}: the sheet {choices[0]!r} is read, not {', '.join(others)}. "
-            "Choose with --sheet."
+            f"Choose with {option}."
         )
     return choices[0]
 

@@ -26,7 +26,7 @@ from scorer.files.table import OutputTable, warn
 from scorer.limits import MAX_EDITED_WORKBOOK_BYTES
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits
-_EXACT_INTEGERS, _FIRST_YEAR = 10**15, 1900
+EXACT_INTEGERS, _FIRST_YEAR = 10**15, 1900
 _NEEDS_ESCAPE = re.compile(f"[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x{ESCAPED_CODES})")
 _INSIDE_FALSE_ESCAPE = re.compile(f"(?<=_)(?=x(?!{ESCAPED_CODES})[0-9A-Fa-f]{{4}}_)")
 _FRAGILE_PARTS = {
@@ -177,7 +177,7 @@ def _put(cell: Any, value: Any, row: int) -> Any:
     elif _is_native(value):
         cell.value = value
     else:
-        runs = _text_runs(as_text(value), row)
+        runs = text_runs(as_text(value), row)
         cell._value, cell.data_type = CellRichText(runs) if runs[1:] else runs[0], "s"
     return cell
 
@@ -191,10 +191,10 @@ def _is_native(value: Any) -> bool:
     if isinstance(value, timedelta):
         return value >= timedelta(0)
     is_error = isinstance(value, NoValue) and value.startswith("#")
-    return is_error or (isinstance(value, int) and abs(value) < _EXACT_INTEGERS)
+    return is_error or (isinstance(value, int) and abs(value) < EXACT_INTEGERS)
 
 
-def _text_runs(text: str, row: int) -> list[str]:
+def text_runs(text: str, row: int) -> list[str]:
     """The text escaped, in pieces.
 
     Excel would take the `_x1080_` in a file's name for an escape. Escaping its `_` would mend that,

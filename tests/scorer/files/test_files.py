@@ -145,6 +145,16 @@ def test_escaping_a_formula_loses_nothing(cell):
     assert not escape_formula(cell).startswith(("=", "@", "\t"))
 
 
+@pytest.mark.parametrize("suffix", ["csv", "tsv"])
+def test_no_cell_or_heading_of_a_text_table_is_a_live_formula(fast, tmp_path, suffix):
+    rows = [{"text": "=HYPERLINK(A1)", "=1+1": "@SUM(A1)"}] * 2
+    fast.dedupe(rows).save(tmp_path / f"a.{suffix}", tmp_path / f"b.{suffix}")
+    for name in "ab":
+        content = (tmp_path / f"{name}.{suffix}").read_text()
+        assert content.count("'=") + content.count("'@") == content.count("=") + content.count("@")
+    assert fast.dedupe(tmp_path / f"a.{suffix}").kept_frame().to_dict("records") == rows[:1]
+
+
 def test_a_late_bad_row_leaves_the_old_output_whole(scorer, tmp_path, monkeypatch):
     monkeypatch.setattr("scorer.engine.extraction._BATCH_CHARACTERS", 100)
     (tmp_path / "in.csv").write_text("text1,text2\n" + "a,b\n" * 30 + "c")

@@ -1,6 +1,7 @@
 import json
 import zipfile
 from datetime import date, datetime
+from html import unescape
 
 import openpyxl
 import pandas as pd
@@ -181,3 +182,14 @@ def test_what_excel_cannot_hold_is_refused(scorer, tmp_path, row, message):
     with pytest.raises(InputError, match=message):
         scorer.dedupe(tmp_path / "in.jsonl").save(tmp_path / "out.xlsx")
     assert [path.name for path in tmp_path.iterdir()] == ["in.jsonl"]
+
+
+def test_a_strict_workbook_is_read_and_cleaned(fast, tickets, tmp_path):
+    text = 'See xmlns="http://purl.oclc.org/ooxml/spreadsheetml/main" -&gt; here'
+    usual, strict = "http://schemas.openxmlformats.org/{}/2006/", "http://purl.oclc.org/ooxml/{}/"
+    names = {usual.format(n): strict.format(n) for n in ("spreadsheetml", "officeDocument")}
+    patched(tickets.path, names | {"Tulips open in April": text})
+    fast.dedupe(tickets).save(tmp_path / "out.xlsx", tmp_path / "dropped.csv")
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert [cell.value for cell in book["Tickets"]["B"]][1:] == ["oak desk", unescape(text)]
+    assert book.sheetnames == ["Tickets", "Notes"]

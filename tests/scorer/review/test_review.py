@@ -62,7 +62,7 @@ def test_decisions_survive_a_spreadsheet_and_keep_its_notes(scorer, path):
     assert "row 3: the input has no such pair" in result.warnings[-1]
     scorer.review(rows, decisions=path).decide("003", "005", same=True)
     saved = pd.read_csv(path, sep=";", dtype=str)
-    assert (list(saved.right), saved.note[0]) == (["2", "99", "005"], "asked")
+    assert (list(saved.Right), saved.note[0]) == (["2", "99", "005"], "asked")
 
 
 def test_an_edit_made_during_a_review_is_not_lost(scorer, path):
