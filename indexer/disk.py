@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import secrets
 import socket
 import sys
@@ -18,10 +19,24 @@ from indexer.errors import InputError
 
 _LONGEST_PREFIX = 50
 """Characters of a name that its scratch file repeats. Names have a limit of 255 bytes."""
+_URL = re.compile(r"([A-Za-z][\w+.-]+):/")
+"""`Path` has already made one slash of the two. A single letter is a drive."""
+
+
+def local_path(address: str | os.PathLike[str]) -> Path:
+    """A path that a user gave. The error does not repeat a URL, which may hold credentials."""
+    path = Path(address).expanduser()
+    if (url := _URL.match(path.as_posix())) and not Path(path.parts[0]).exists():
+        raise InputError(
+            f"An address that starts with {url[1]}:// cannot be read or written. Give a path on "
+            "this machine, and copy the files there and back, or mount that storage as a folder."
+        )
+    return path
 
 
 def check_writable(path: Path) -> None:
     """Refuse a destination before any long work is spent on it."""
+    path = local_path(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     if not path.parent.is_dir():
@@ -131,4 +146,4 @@ def checksum(path: Path) -> int:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SAMESENSE_CACHE") or user_cache_path("samesense"))
+    return local_path(os.environ.get("SAMESENSE_CACHE") or user_cache_path("samesense")).absolute()

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from indexer.parallel import usable_cores
+
 _IMPORTED_BY = os.getpid()
 
 
@@ -13,12 +15,12 @@ def load_faiss() -> Any:
     """The Faiss module, ready for this thread. Call this before each use, instead of importing.
 
     In a forked child, OpenMP would wait for ever for the parent's worker threads. So Faiss uses
-    one thread there.
+    one thread there. OpenMP also knows nothing of a container's quota.
     """
     import faiss
 
-    if os.getpid() != _IMPORTED_BY:
-        faiss.omp_set_num_threads(1)
+    most = usable_cores() if os.getpid() == _IMPORTED_BY else 1
+    faiss.omp_set_num_threads(min(faiss.omp_get_max_threads(), most))
     return faiss
 
 

@@ -7,17 +7,38 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import chain, pairwise
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_most_cores: ContextVar[int | None] = ContextVar("most_cores", default=None)
+
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """loky reads a container's quota, the process's affinity and `LOKY_MAX_CPU_COUNT`."""
+    from loky import cpu_count
+
+    cores: int = cpu_count()
+    return min(cores, _most_cores.get() or cores)
+
+
+@contextmanager
+def using_cores(most: int | None) -> Iterator[None]:
+    """Limit the block's pools, and the threads of the numerical libraries that are loaded."""
+    from threadpoolctl import threadpool_info, threadpool_limits
+
+    token = _most_cores.set(most or _most_cores.get())
+    try:
+        cores = usable_cores()
+        limits = {its["prefix"]: min(its["num_threads"], cores) for its in threadpool_info()}
+        with threadpool_limits(limits):
+            yield
+    finally:
+        _most_cores.reset(token)
 
 
 def batches(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> Iterator[list[Item]]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -65,3 +66,24 @@ def test_the_scripts_take_only_a_python_that_the_package_supports(minor, tmp_pat
     is_supported = f"3.{minor}.1" in SpecifierSet(PROJECT["requires-python"])
     assert found.stdout == ("python3\n" if is_supported else "")
     assert is_supported or "set PYTHON" in found.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "extra"),
+    [
+        ("score review serve", ""),
+        ("serve", "serve"),
+        ("review a.csv", "serve"),
+        ("dedupe in --scheduler=tcp://127.0.0.1:1", "dask"),
+        ("info --store opensearch+http://127.0.0.1:1", "opensearch"),
+    ],
+)
+def test_the_run_script_installs_the_extra_that_a_command_needs(tmp_path, arguments, extra):
+    """The installer here only notes what it is asked for."""
+    shutil.copytree(install.ROOT / "scripts", tmp_path / "scripts")
+    (tmp_path / "scripts/tools/install.py").write_text("import sys; print('asked', sys.argv[1])")
+    (tmp_path / ".venv").mkdir()
+    command = [tmp_path / "scripts/run", *arguments.split()]
+    environment = os.environ | {"PYTHON": sys.executable}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert "".join(re.findall(r"(?m)^asked (.*)", done.stderr)) == extra

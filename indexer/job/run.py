@@ -10,12 +10,13 @@ from pathlib import Path
 
 from indexer.corpus.page import Page
 from indexer.corpus.sources import Position, SourceFile, find_files, read_pages
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.job.chunks import invert
 from indexer.job.journal import Journal
 from indexer.job.parsing import keep_sample
 from indexer.job.recipe import PARSE_WORDS, Recipe
-from indexer.parallel import batches, ordered_map, process_pool, usable_cores
+from indexer.parallel import batches, ordered_map, process_pool, usable_cores, using_cores
 from indexer.progress import Progress, silent
 from indexer.stores import STARTER, Address, Build, Layout, Manifest, store_at
 from indexer.stores.arrays import ArrayFolder
@@ -50,26 +51,30 @@ def build_index(
     paraphrases: Address | None = None,
     shards: int | None = None,
     replicas: int | None = None,
+    workers: int | None = None,
     progress: Progress = silent,
 ) -> IndexReport:
     """Build a knowledge base from articles, and make it the store's live one.
 
     If the job fails or is killed, the store keeps the knowledge base that it had, and the same
     call resumes the job. `language` is the code of the articles' language, such as `de`. `shards`
-    and `replicas` are for a store on a cluster; docs/indexing.md explains the other options.
+    and `replicas` are for a store on a cluster. `workers` is the most cores to use.
+    docs/indexing.md explains the other options.
     """
+    if workers is not None and workers < 1:
+        raise InputError(f"The number of workers is {workers}. Give at least 1.")
     started = time.monotonic()
     names = [spaces] if isinstance(spaces, str) else spaces
     recipe = Recipe.read(names, parse_words, keep_terms, import_spaces or {}, paraphrases, language)
     files, ignored = find_files(
-        map(Path, [sources] if isinstance(sources, str | PathLike) else sources)
+        map(local_path, [sources] if isinstance(sources, str | PathLike) else sources)
     )
     if store == STARTER:
         raise InputError(
             "The starter cannot be rebuilt. For a folder of that name, give ./starter."
         )
     target = store_at(store, Layout(shards, replicas))
-    with target.workspace() as workspace:
+    with target.workspace() as workspace, using_cores(workers):
         journal = Journal.open(workspace, files, recipe)
         resumed = journal.chunks > 0
         if journal.manifest is None:
@@ -142,7 +147,8 @@ def _build(workspace: Path, journal: Journal, recipe: Recipe, progress: Progress
     if known is None or journal.recipe != recipe.digest or not merged.path.exists():
         journal.manifest = None
         journal.save(workspace)
-        journal.manifest = known = asdict(assemble(chunks, merged, recipe, progress))
+        with using_cores(None):  # SciPy has loaded a BLAS of its own
+            journal.manifest = known = asdict(assemble(chunks, merged, recipe, progress))
         journal.recipe = recipe.digest
         merged.flush()
         journal.save(workspace)

@@ -2,8 +2,8 @@
 
 import os
 import re
-from pathlib import Path
 
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores.cloud import address_of_cloud_id
 from indexer.stores.embedded import EmbeddedStore, starter
@@ -48,4 +48,4 @@ def store_at(address: Address, layout: Layout | None = None) -> Store:
         raise InputError("The store must be a folder's path, or an address that starts with http.")
     if layout not in (None, Layout()):
         raise InputError(f"{address} is a folder, which has no shards or replicas. Leave them out.")
-    return EmbeddedStore(Path(address).expanduser())
+    return EmbeddedStore(local_path(address))

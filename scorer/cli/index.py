@@ -53,6 +53,9 @@ def index(
     replicas: Annotated[
         int | None, Option(help="On a cluster. Default: 1, if there is a second node.")
     ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="The most cores to use. Default: all that it may.")
+    ] = None,
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
@@ -70,6 +73,7 @@ def index(
             paraphrases=paraphrases,
             shards=shards,
             replicas=replicas,
+            workers=workers,
             progress=progress,
         )
     warn(*report.warnings)

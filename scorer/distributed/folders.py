@@ -13,7 +13,7 @@ import pyarrow
 from pyarrow.parquet import read_metadata, write_table
 
 from indexer.arrays import Array
-from indexer.disk import check_writable, replacing
+from indexer.disk import check_writable, local_path, replacing
 from indexer.errors import InputError, SamesenseError
 from indexer.stores import Address
 from scorer.files.formats.parquet import arrow_tables
@@ -133,7 +133,7 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _checked(output: Address, taken: Sequence[Path]) -> Path:
-    path = Path(output).expanduser().resolve()
+    path = local_path(output).resolve()
     if is_standard_output(output) or format_of(path) not in (None, "parquet"):
         raise InputError(
             f"With a scheduler, an output is a folder of Parquet files, which {output} cannot "

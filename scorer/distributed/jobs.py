@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indexer.errors import InputError
+from indexer.extras import missing_extra
 from indexer.progress import Progress, silent
 from indexer.stores import Address, Store
 from scorer.distributed.summaries import DedupeSummary, PairsSummary
@@ -35,10 +36,7 @@ class DaskScorer:
         self, engine: Engine, store: Store, scheduler: "str | Client", block_size: int
     ) -> None:
         if not find_spec("distributed"):
-            raise InputError(
-                'A scheduler needs the dask extra. In a clone of samesense, run: pip install ".'
-                '[dask]"; or anywhere: pip install "dask[distributed]"'
-            )
+            raise missing_extra("A scheduler", "dask", "dask[distributed]")
         if not scheduler:
             raise InputError("The scheduler's address is empty. Give one such as tcp://host:8786.")
         if block_size < _SMALLEST_BLOCK:

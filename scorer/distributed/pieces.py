@@ -12,6 +12,7 @@ import pyarrow
 from pyarrow.parquet import ParquetFile, read_metadata
 
 from indexer.arrays import offsets_of
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores import Address
 from indexer.versioned_tables import refuse_versioned_table
@@ -106,7 +107,7 @@ class Partitioned:
     @classmethod
     def open(cls, source: Address, piece_size: int) -> Self:
         """Reads only the files' footers, and any INT96 timestamps."""
-        path = Path(source).expanduser().resolve()
+        path = local_path(source).resolve()
         if not (files := _files(path)):
             raise InputError(f"{path} has no files. Give a folder of Parquet files.")
         counts = list(map(_count_rows, files))

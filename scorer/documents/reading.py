@@ -3,9 +3,9 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 from typing import NamedTuple
 
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores import Address
 from scorer.documents.markup import Paragraph, html_paragraphs
@@ -51,7 +51,7 @@ def read_strings(old: str, new: str, form: str) -> list[Document]:
 
 def _read(source: Address, form: str | None, encoding: str | None) -> Document:
     """The format is `form`, or else what the name says. A docx file is known by its content."""
-    path = Path(source).expanduser()
+    path = local_path(source)
     name = "standard input" if str(path) == "-" else str(path)
     with opened_file(path) as raw:
         content = raw.read(MAX_DOCUMENT_BYTES + 1)

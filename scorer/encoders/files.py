@@ -42,7 +42,9 @@ class EncoderSpec:
         whole = f"{'folder' if self.is_folder else self.repository}@{self.revision}"
         if self.modules in (None, Modules()):
             return whole
-        return f"{whole}+{hashlib.sha256(repr(astuple(self.modules)).encode()).hexdigest()[:8]}"
+        *settings, overruled = astuple(self.modules)
+        # Stored collections name a digest that has nothing for an empty `tokenizer`.
+        return f"{whole}+{hashlib.sha256(repr((*settings, *overruled)).encode()).hexdigest()[:8]}"
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """Downloading one file of a model from the Hugging Face Hub, and saying why if that fails."""
 
 import errno
+import re
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -37,6 +38,17 @@ def look_up(repository: str, revision: str) -> tuple[str, list[str]]:
     return str(found.sha), [file.rfilename for file in found.siblings or ()]
 
 
+def _failed_host(error: BaseException) -> str | None:
+    """Only the host, since the rest of a redirect's address is signed. Xet's errors are texts."""
+    request = None
+    with suppress(AttributeError, RuntimeError):  # httpx raises the latter if it has none
+        request = getattr(error, "request", None) or error.response.request  # type: ignore[attr-defined]
+    found = re.search(
+        r"https?://(?:[^/\s]*@)?([\w.:\[\]-]+)", str(request.url if request else error)
+    )
+    return found[1] if found else None
+
+
 def _explained(error: BaseException, repository: str, revision: str, name: str) -> SamesenseError:
     def failure(cause: str, remedy: str) -> UnavailableError:
         copy = f"copy {cache_folder()} from a machine that has run: samesense download"
@@ -69,6 +81,13 @@ def _explained(error: BaseException, repository: str, revision: str, name: str) 
             f"The encoder {repository} has no {name}. Choose one that has config.json, "
             "model.safetensors and tokenizer.json."
         )
+    other = _failed_host(error)
+    if other != host and other and "certificate" not in str(error).lower():
+        fault = f"answered with status {status}" if status else "cannot be reached"
+        return failure(
+            f"{host} keeps that file on {other}, which {fault}",
+            "Let any firewall or proxy pass that host and the others under hf.co, try again",
+        )
     if status:
         is_passing = status == 429 or status >= 500
         remedy = "Try again later" if is_passing else "Check HF_TOKEN, HF_ENDPOINT and any proxy"
@@ -77,7 +96,7 @@ def _explained(error: BaseException, repository: str, revision: str, name: str) 
         cause = f"{constants.HF_HUB_CACHE} cannot be written ({error.strerror})"
         return failure(cause, "Make room, set HF_HOME to another folder")
     if "certificate" in str(error).lower():
-        cause = f"the certificate of {host} is not trusted"
+        cause = f"the certificate of {other or host} is not trusted"
         return failure(cause, "Behind a proxy, set SSL_CERT_FILE to its certificate")
     cause = f"{host} cannot be reached ({type(error).__name__})"
     return failure(f"{cause}, and the first use needs the network", "Connect and try again")

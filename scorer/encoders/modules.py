@@ -45,10 +45,13 @@ class Modules:
     """In order: a dense layer's activation and its weights' file, or `NORMALIZE` and nothing."""
     dimensions: int | None = None
     """How many of the last module's outputs to keep, if not all."""
+    tokenizer: tuple[tuple[str, str, bool | None], ...] = ()
+    """A part of the tokenizer, a setting and its value, where `tokenizer.json` is overruled."""
 
     @classmethod
     def from_dict(cls, declared: Mapping[str, Any]) -> Self:
         lists = {"pooling": tuple(declared["pooling"]), "head": tuple(map(tuple, declared["head"]))}
+        lists["tokenizer"] = tuple(map(tuple, declared.get("tokenizer", ())))
         return cls(**{**declared, **lists})
 
     @property

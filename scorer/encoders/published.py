@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from indexer.disk import local_path
 from indexer.errors import ModelError
 from indexer.stores import Address
 from scorer.encoders.files import EncoderSpec, content_hash
@@ -31,6 +32,16 @@ _OLD_POOLING_KEYS = {
     "weightedmean": "weightedmean_tokens",
 }
 _SETTINGS = [f"sentence_{family}_config.json" for family in ("bert", "roberta", "xlm-roberta")]
+_WORD_PIECES = [
+    ("normalizer", "lowercase", "do_lower_case", True),
+    ("normalizer", "strip_accents", "strip_accents", None),
+    ("normalizer", "handle_chinese_chars", "tokenize_chinese_chars", True),
+]
+_TOKENIZER_SETTINGS: dict[str, Sequence[tuple[str, str, str, bool | None]]] = {
+    **dict.fromkeys(["bert", "distilbert", "electra", "mpnet"], _WORD_PIECES),
+    "roberta": [("pre_tokenizer", "add_prefix_space", "add_prefix_space", False)],
+}
+"""By the tokenizer's class: a part of it, a setting, that setting's key, and its default."""
 _OF_THE_TEXT = {None, "sentence_embedding"}
 _REMEDY = "Choose a sentence-transformers model of the BERT, RoBERTa, XLM-R or MPNet family."
 
@@ -63,7 +74,7 @@ def describe_encoder(name_or_folder: Address, prompt: str | None = None) -> Enco
 
     `prompt` is the name of one of the model's prompts, or else the text to put before each text.
     """
-    folder, name = Path(name_or_folder).expanduser(), str(name_or_folder)
+    folder, name = local_path(name_or_folder), str(name_or_folder)
     if folder.is_dir():
         found = {path.relative_to(folder).as_posix() for path in _two_levels(folder)}
         source, revision = _Source(str(folder.resolve()), found, folder.joinpath), ""
@@ -110,15 +121,17 @@ def _described(source: _Source, prompt: str | None) -> tuple[tuple[int, ...], Mo
     prompts = whole.get("prompts") or {}
     chosen = (whole.get("default_prompt_name") or "") if prompt is None else prompt
     later = zip(kinds[2:], listed[2:], strict=True)
+    tokenizer = source.read(f"{root}tokenizer_config.json")
     modules = Modules(
         root=root,
-        window=_window(config, settings, source.read(f"{root}tokenizer_config.json")),
+        window=_window(config, settings, tokenizer),
         prompt=prompts.get(chosen, chosen) or "",
         lower_case=bool(settings.get("do_lower_case")),
         pooling=_pooling_modes(source, pooling),
         pools_prompt=pooling.get("include_prompt", True),
         head=tuple(_step(source, kind, path) for kind, (_, path) in later if kind != "Dropout"),
         dimensions=whole.get("truncate_dim"),
+        tokenizer=_overruled(config, tokenizer, source.read(f"{root}tokenizer.json")),
     )
     for file in modules.files:
         source.require(file)
@@ -152,6 +165,19 @@ def _window(
     unused = 0 if config["model_type"] == "bert" else config.get("pad_token_id", 1) + 1
     own = settings.get("max_seq_length") or tokenizer.get("model_max_length") or LONGEST_WINDOW
     return int(min(own, config["max_position_embeddings"] - unused, LONGEST_WINDOW))
+
+
+def _overruled(
+    config: Mapping[str, Any], settings: Mapping[str, Any], saved: Mapping[str, Any]
+) -> tuple[tuple[str, str, bool | None], ...]:
+    """transformers takes these from `tokenizer_config.json`, or else from its class's defaults."""
+    named = settings.get("tokenizer_class") or config.get("tokenizer_class") or config["model_type"]
+    family = named.removesuffix("Fast").removesuffix("Tokenizer").lower()
+    return tuple(
+        (part, setting, wanted)
+        for part, setting, key, default in _TOKENIZER_SETTINGS.get(family, ())
+        if (wanted := settings.get(key, default)) != (saved.get(part) or {}).get(setting, wanted)
+    )
 
 
 def _pooling_modes(source: _Source, pooling: Mapping[str, Any]) -> tuple[str, ...]:

@@ -27,6 +27,8 @@ class VerbatimEncoder(TransformerEncoder):
         modules = self._modules = spec.modules or Modules()
         self._sentence_ends = set(map(self._tokenizer.token_to_id, _SENTENCE_ENDS))
         self._tokenizer.encode_special_tokens = True  # "</s>" in a user's text is only text
+        for part, setting, value in modules.tokenizer:
+            setattr(getattr(self._tokenizer, part), setting, value)
         if modules.lower_case:
             steps = filter(None, [normalizers.Lowercase(), self._tokenizer.normalizer])
             self._tokenizer.normalizer = normalizers.Sequence(list(steps))

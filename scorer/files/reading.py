@@ -12,6 +12,7 @@ from shutil import copyfileobj
 from tempfile import TemporaryFile
 from typing import IO, cast
 
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores import Address
 from scorer.files.columns import PairShape, Shape
@@ -29,7 +30,7 @@ _SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iterator[Table]:
     """The table in a file, or on standard input for `-`. Rows are checked as they are read."""
     file = source if isinstance(source, TableFile) else TableFile(source)
-    path = Path(file).expanduser()
+    path = local_path(file)
     name = "standard input" if str(path) == "-" else str(path)
     kind = format_of(path)
     with ExitStack() as stack:

@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores import Address
 from scorer.engine import Engine
@@ -66,16 +67,15 @@ class Decisions:
     def __init__(
         self, path: Address, lists: Sequence[TextList], engine: Engine, *, create: bool = False
     ) -> None:
-        self.path, self._lists, self._engine = Path(path).expanduser(), lists, engine
-        self._file = _DecisionsFile(
-            **vars(path if isinstance(path, TableFile) else TableFile(path))
-        )
+        self.path, self._lists, self._engine = local_path(path).absolute(), lists, engine
+        given = path if isinstance(path, TableFile) else TableFile(path)
+        self._file = _DecisionsFile(**vars(replace(given, path=self.path)))
         finders = list(map(RowFinder, lists))
         self._finders = finders[0], finders[-1]
         self._scores: dict[RowPair, float] = {}
         if create:
             refuse_overwriting([self.path], [texts.table.name for texts in lists])
-            if (destination := Destination.of(self.path)).path is None:
+            if (destination := Destination.of(path)).path is None:
                 raise InputError("The decisions need a file. Give a name such as decisions.csv.")
             if not (self.path.exists() and self.path.stat().st_size):
                 save_table(destination, OutputTable(_COLUMNS, []))

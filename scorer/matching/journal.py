@@ -1,22 +1,27 @@
 """What a long search has finished, kept in the cache so that the same search can take it up.
 
 The search is simply run again, and each step that the journal has is read instead of worked out.
-The journal holds numbers only: vectors, hashes of words, scores and places. It has no text.
+
+Vectors and hashes of words give a text away, so the journal is encrypted. Its key is a digest of
+all the texts and is stored nowhere, so only someone who has the whole list can read it.
 """
 
 import hashlib
 import json
+import secrets
 import shutil
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from io import BytesIO
 from itertools import count
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from indexer.arrays import Array
 from indexer.disk import cache_folder, replacing
@@ -26,7 +31,8 @@ from indexer.progress import RESUMING, Progress
 
 Arrays = Mapping[str, Array]
 
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
+_NONCE_BYTES, _TAG_BYTES = 12, 16
 _WORTH_KEEPING = 200_000
 """Characters. A shorter list is quickly searched again."""
 _KEPT_SECONDS = 7 * 24 * 3600
@@ -41,28 +47,30 @@ class JournalWarning(UserWarning):
 class Journal:
     """With no folder, it keeps nothing."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path | None = None, key: bytes = b"") -> None:
+        self._folder, self._key = folder, key
 
     def section(self, name: str) -> "Journal":
         """One whose steps may have the same names as this one's."""
-        return Journal(self._folder and self._folder / name)
+        return Journal(self._folder and self._folder / name, self._key)
 
     def read(self, name: str) -> Arrays | None:
         if self._folder is None:
             return None
         try:
-            with np.load(self._folder / f"{name}.npz", allow_pickle=False) as saved:
-                return dict(saved)
-        except (OSError, ValueError, EOFError, BadZipFile):  # so the step is worked out again
+            content = self._decrypted((self._folder / f"{name}.step").read_bytes())
+        except (OSError, ValueError, InvalidTag):  # so the step is worked out again
             return None
+        with np.load(BytesIO(content), allow_pickle=False) as saved:
+            return dict(saved)
 
     def write(self, name: str, arrays: Arrays) -> None:
         if self._folder:
             try:
                 self._folder.mkdir(exist_ok=True)
-                with replacing(self._folder / f"{name}.npz") as path, path.open("wb") as stream:
-                    np.savez(stream, allow_pickle=False, **arrays)
+                np.savez(content := BytesIO(), allow_pickle=False, **arrays)
+                with replacing(self._folder / f"{name}.step") as path, path.open("wb") as stream:
+                    stream.writelines(self._encrypted(content.getbuffer()))
             except (OSError, InputError) as error:
                 _warn(error)
                 self._folder = None
@@ -79,21 +87,39 @@ class Journal:
                 return
             yield arrays
 
+    def _encrypted(self, content: memoryview) -> list[bytes]:
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        cipher = Cipher(algorithms.AES(self._key), modes.GCM(nonce)).encryptor()
+        return [nonce, cipher.update(content), cipher.finalize(), cipher.tag]
+
+    def _decrypted(self, content: bytes) -> bytes:
+        mode = modes.GCM(content[:_NONCE_BYTES], content[-_TAG_BYTES:])
+        cipher = Cipher(algorithms.AES(self._key), mode).decryptor()
+        return cipher.update(memoryview(content)[_NONCE_BYTES:-_TAG_BYTES]) + cipher.finalize()
+
 
 @contextmanager
 def journal_of(texts: Sequence[str], settings: object, progress: Progress) -> Iterator[Journal]:
-    """The journal of the search of just these texts with these settings. Success removes it."""
+    """The journal of the search of just these texts with these settings.
+
+    Success removes it, and those that searches of these texts with other settings have left.
+    """
+    _remove_abandoned()
     with ExitStack() as own:
         if sum(map(len, texts)) < _WORTH_KEEPING:
             yield Journal()
             return
-        digest = hashlib.sha256(repr((_FORMAT_VERSION, settings)).encode())
+        digest = hashlib.sha256(str(_FORMAT_VERSION).encode())
         for some in batches(texts, len, 1 << 20):
             digest.update(json.dumps(some).encode())
-        folder = cache_folder() / "searches" / digest.hexdigest()[:24]
-        if any(folder.rglob("*.npz")):
+        key = digest.digest()
+        names = (
+            hashlib.sha256(key + its.encode()).hexdigest()[:24] for its in ("", repr(settings))
+        )
+        folder = cache_folder() / "searches" / "-".join(names)
+        if any(folder.rglob("*.step")):
             progress(RESUMING, 1, 1)
-        yield (_until_saved.get() or own).enter_context(_kept(folder))
+        yield (_until_saved.get() or own).enter_context(_kept(folder, key))
 
 
 @contextmanager
@@ -108,7 +134,7 @@ def resumable_until_saved() -> Iterator[None]:
 
 
 @contextmanager
-def _kept(folder: Path) -> Iterator[Journal]:
+def _kept(folder: Path, key: bytes) -> Iterator[Journal]:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.touch()
@@ -116,12 +142,17 @@ def _kept(folder: Path) -> Iterator[Journal]:
         _warn(error)
         yield Journal()
         return
-    for other in folder.parent.iterdir():
+    left = list(folder.parent.glob(folder.name.partition("-")[0] + "-*"))
+    yield Journal(folder, key)
+    for finished in left:
+        shutil.rmtree(finished, ignore_errors=True)
+
+
+def _remove_abandoned() -> None:
+    for folder in cache_folder().glob("searches/*"):
         with suppress(OSError):
-            if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
-                shutil.rmtree(other)
-    yield Journal(folder)
-    shutil.rmtree(folder, ignore_errors=True)
+            if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(folder)
 
 
 def _warn(error: Exception) -> None:

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from indexer.errors import InputError
+from indexer.extras import missing_extra
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -21,7 +21,4 @@ def create_app(scorer: "Scorer", *, token: str | None = None) -> "FastAPI":
 
 def require_extra() -> None:
     if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise InputError(
-            'Serving needs the serve extra. In a clone of samesense, run: pip install ".[serve]"; '
-            "or anywhere: pip install fastapi uvicorn"
-        )
+        raise missing_extra("Serving a page", "serve", "fastapi", "uvicorn")

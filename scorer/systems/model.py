@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from indexer.arrays import Array
-from indexer.disk import replacing
+from indexer.disk import local_path, replacing
 from indexer.errors import ModelError
 from indexer.stores import Address
 from indexer.text.tokens import folded_tokens, is_blank
@@ -159,7 +159,7 @@ class Model:
     @classmethod
     def load(cls, name_or_path: Address) -> Self:
         path = SHIPPED.get(name_or_path) if isinstance(name_or_path, str) else None
-        path = path or Path(name_or_path).expanduser()
+        path = path or local_path(name_or_path)
         if not path.is_file() and (str(path) in BUILT_IN or path.suffix == ".toml"):
             raise ModelError(
                 f"{path} is a system, not a model. Make one with: samesense train FILE --system "
@@ -240,7 +240,8 @@ class Model:
 
 def _without_later_defaults(items: list[tuple[str, Any]]) -> dict[str, Any]:
     """So that a model from before a key was added keeps its fingerprint."""
-    return dict(item for item in items if item not in (("verbatim", False), ("modules", None)))
+    later = ("verbatim", False), ("modules", None), ("tokenizer", ())
+    return dict(item for item in items if item not in later)
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from indexer.arrays import Array, offsets_of, unit_rows
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.progress import Progress
 from indexer.stores import Address, KnowledgeBase
@@ -74,7 +75,7 @@ class Vectors:
 
 
 def files_for(output: Address, space: str) -> list[Path]:
-    path = Path(output).expanduser()
+    path = local_path(output)
     if path.suffix.lower() == ".parquet":
         return [path]
     if path.suffix.lower() != ".npy":

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, Protocol
 
-from indexer.errors import InputError
+from indexer.extras import missing_extra
 from indexer.stores.cluster.faults import TIMED_OUT, UNREACHABLE, UNTRUSTED, Fault
 from indexer.stores.cluster.network import trusting, tunnel_to, uses_proxy
 from indexer.stores.cluster.settings import ClusterAddress, Settings
@@ -63,10 +63,7 @@ def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> tup
     try:
         import opensearchpy
     except ImportError:
-        raise InputError(
-            "An opensearch+ address needs the OpenSearch client. Install it with: "
-            "pip install opensearch-py"
-        ) from None
+        raise missing_extra("An opensearch+ address", "opensearch", "opensearch-py") from None
 
     logging.getLogger("opensearch").addHandler(logging.NullHandler())
     client = opensearchpy.OpenSearch(

@@ -78,6 +78,7 @@ class Settings:
             raise InputError(
                 f"SAMESENSE_CA_CERT names {certificate}, which is no file. Check the path."
             )
+        certificate = certificate and str(Path(certificate).absolute())  # each connection reads it
         timeout, retry = _seconds("SAMESENSE_TIMEOUT", 120), _seconds("SAMESENSE_RETRY_SECONDS", 60)
         return cls(_authorization(), certificate, timeout, retry)
 

@@ -49,8 +49,8 @@ class EmbeddedStore:
     def __init__(self, folder: Path, name: str | None = None) -> None:
         self.name = name or str(folder)
         self.address = name or str(folder.absolute())
-        self._folder = folder
-        self._manifest_file = folder / "manifest.json"
+        self._folder = folder.absolute()  # the program may change its working folder
+        self._manifest_file = self._folder / "manifest.json"
 
     def knowledge_base(self) -> EmbeddedKnowledgeBase:
         contents = self._read_manifest()

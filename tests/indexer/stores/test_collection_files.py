@@ -35,7 +35,7 @@ def new_collection(folder, name="faq"):
 
 _READER = """
 import json, os, sys
-import faiss, filelock, numpy
+import faiss, filelock, loky, numpy
 from indexer import SamesenseError, build_index
 from indexer.stores import store_at
 from indexer.stores.items import Encoded

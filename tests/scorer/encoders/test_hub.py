@@ -1,6 +1,7 @@
 """Failed downloads, from a stand-in for the hub on this machine."""
 
 import hashlib
+import re
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,7 +21,11 @@ class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         body = self.server.files.get(self.path.rpartition("/")[2], b"")
         status, code = (200, "") if body else self.server.refusal
+        if elsewhere := not body and self.server.elsewhere:
+            body, status, code = b"weights", 302, ""
         self.send_response(status)
+        if elsewhere:
+            self.send_header("Location", f"http://{elsewhere}/weights?signature=secret")
         self.send_header("X-Error-Code", code)
         self.send_header("X-Repo-Commit", SPEC.revision)
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
@@ -57,6 +62,7 @@ def hub(use_hub_at):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {"config.json": b'{"model_type": "gpt2"}', "tokenizer.json": b"{}"}
         server.refusal = 404, "EntryNotFound"
+        server.elsewhere = None
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         use_hub_at(server.server_port)
         yield server
@@ -97,6 +103,20 @@ def test_a_cache_that_cannot_be_written_is_named(hub, tmp_path, folder, remedy):
     (tmp_path / folder).write_text("a file, where a folder should be")
     with pytest.raises(UnavailableError, match=remedy):
         encoder_files(SPEC)
+
+
+@pytest.mark.parametrize("answers", [True, False])
+def test_a_refusal_by_the_host_of_the_weights_names_that_host(hub, monkeypatch, answers):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as storage, socket.socket() as unheard:
+        storage.files, storage.refusal, storage.elsewhere = {}, (403, ""), None
+        threading.Thread(target=storage.serve_forever, args=[0.01], daemon=True).start()
+        unheard.bind(("127.0.0.1", 0))
+        hub.elsewhere = f"localhost:{storage.server_port if answers else unheard.getsockname()[1]}"
+        with pytest.raises(UnavailableError, match=f"on {hub.elsewhere}, .*firewall") as failure:
+            encoder_files(SPEC)
+        storage.shutdown()
+    assert not re.search("HF_TOKEN|secret", str(failure.value))
 
 
 def test_offline_mode_is_named(hub, run, tmp_path):

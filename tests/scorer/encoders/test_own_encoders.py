@@ -73,6 +73,33 @@ def test_words_keep_their_own_states_after_a_prompt():
     )
 
 
+@pytest.mark.parametrize(
+    ("family", "settings", "text", "read_as"),
+    [
+        ("bert", {"do_lower_case": True}, "The Cat", "the cat"),
+        ("bert", {"strip_accents": True}, "thé cät", "the cat"),
+        ("mpnet", {"strip_accents": False}, "the cät", "the \u2603"),  # both are unknown
+        (
+            "bert",
+            {"do_lower_case": True, "tokenizer_class": "PreTrainedTokenizerFast"},
+            "Cat",
+            "Cat",
+        ),
+    ],
+)
+def test_the_tokenizers_config_overrules_its_file(
+    tmp_path, system, family, settings, text, read_as
+):
+    folder = shutil.copytree(TINY / family, tmp_path / "changed")
+    change(folder / "tokenizer_config.json", **settings)
+    spec, usual = describe_encoder(folder), describe_encoder(TINY / family)
+    expected = embeddings(open_encoder(usual), [read_as])
+    assert embeddings(open_encoder(spec), [text]) == pytest.approx(expected, abs=1e-5)
+    assert (spec.identity == usual.identity) == ("tokenizer_class" in settings)
+    train(LABELLED, tmp_path / "my.model", system=system, encoder=folder)
+    assert Model.load(tmp_path / "my.model").system.encoder == spec
+
+
 def test_a_prompt_is_chosen_by_name_or_given():
     specs = [describe_encoder(TINY / "roberta", prompt) for prompt in (None, "other", "the ", "")]
     assert [spec.modules.prompt for spec in specs] == ["query: ", "is:", "the ", ""]

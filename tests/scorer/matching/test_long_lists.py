@@ -6,8 +6,10 @@ import random
 import signal
 import subprocess
 import sys
+import zlib
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from indexer.progress import RESUMING
@@ -90,7 +92,17 @@ def test_another_search_does_not_use_the_journal(fast, searches, change):
     stages, options = [], {"texts": TEXTS} | change
     fast.dedupe(options.pop("texts"), **options, progress=lambda name, *_: stages.append(name))
     assert RESUMING not in stages
-    assert len(list(searches.iterdir())) == 1
+    assert len(list(searches.iterdir())) == ("texts" in change)  # else it is of no more use
+
+
+def test_a_journal_shows_nothing_of_the_texts(fast, searches):
+    with pytest.raises(StoppedError):
+        fast.dedupe(TEXTS, progress=stopping_at(scored_pairs.SCORING, 10))
+    content = b"".join(path.read_bytes() for path in searches.glob("*/*"))
+    hashes = {np.uint32(reading.keywords_of(text)[:2]).tobytes() for text in TEXTS}
+    assert content
+    assert not [pair for pair in hashes if len(pair) == 8 and pair in content]
+    assert len(zlib.compress(content)) > len(content)  # as only random bytes are
 
 
 @pytest.mark.parametrize("part", ["texts-1", "candidates-*", "scores-0"])
@@ -98,7 +110,7 @@ def test_a_damaged_part_of_the_journal_is_worked_out_again(fast, searches, part)
     expected = fast.dedupe(TEXTS).kept
     with pytest.raises(StoppedError):
         fast.dedupe(TEXTS, progress=stopping_at(scored_pairs.SCORING, 10))
-    (path,) = searches.glob(f"*/{part}.npz")
+    (path,) = searches.glob(f"*/{part}.step")
     path.write_bytes(path.read_bytes()[:-40])
     assert fast.dedupe(TEXTS).kept == expected
 

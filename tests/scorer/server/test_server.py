@@ -1,6 +1,7 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -9,6 +10,7 @@ from samples import OFF_TOPIC, REQUESTS, SENTENCES
 from scorer import Scorer, create_app, limits
 from scorer.files.cells import as_json
 from serving import serving
+from transcripts import assert_is_shown, steps
 
 PAIR = {"text1": "The valve is sealed.", "text2": "The valve is not sealed."}
 MARKUP = '<img src=x onerror="alert(1)"> <b>bold</b>'
@@ -43,6 +45,12 @@ def test_replies_are_what_the_library_gives(client, own_scorer):
         assert client.post(route, json=body).json() == json.loads(as_json(expected))
         assert route in client.get("/openapi.json").json()["paths"]
     assert client.get("/health").json() == {"status": "ok", "signature": own_scorer.signature}
+
+
+def test_the_reply_in_the_docs_is_the_real_one(client):
+    ((words, shown),) = steps((Path(__file__).parents[3] / "docs/server.md").read_text("utf-8"))
+    reply = client.post("/score", json=json.loads(words[-1])).json()
+    assert_is_shown(json.dumps(reply), shown)
 
 
 def test_32_clients_get_their_own_answers_even_beside_a_bad_request(client, scorer):
