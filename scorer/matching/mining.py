@@ -34,6 +34,8 @@ _SPENT = 0.005
 """The search ends with the first round to bring under this share of the matches."""
 _COSINE_FOR_A_POINT = 0.2
 _NEAR_THE_EDGE = 0.02
+_OBVIOUS_FAILURES = 3
+"""A text gives up its obvious pairs once so many have failed, as in a crowd of templated lines."""
 
 
 class _Reach(NamedTuple):
@@ -45,11 +47,13 @@ class _Reach(NamedTuple):
     """The cosine at which they are scored without waiting for a round."""
     keywords: float
     """The share of keywords that does the same."""
+    obvious: float
+    """The cosine at which a reader would not forgive a miss."""
 
 
-_CONTEXTUAL = _Reach(0.4, 0.75, 0.6)
+_CONTEXTUAL = _Reach(0.4, 0.75, 0.6, 0.85)
 """Under the first, the judge reads no rewording."""
-_STATIC = _Reach(0.8, 0.9, 0.9)
+_STATIC = _Reach(0.8, 0.9, 0.9, 0.95)
 """A static model matches only texts that share most of their words."""
 
 
@@ -222,9 +226,15 @@ class Miner:
         while True:
             estimator.learn(chosen, worth[chosen])
             expected = estimator.scores()
-            waiting = np.flatnonzero(np.isnan(worth) & is_needed(pairs))
+            is_open = is_needed(pairs)
+            waiting = np.flatnonzero(np.isnan(worth) & is_open)
             likely = int(np.count_nonzero(expected[waiting] >= threshold - _LIKELY_WITHIN))
-            if not len(waiting) or (is_spent and not self.options.exhaustive):
+            if is_spent and not self.options.exhaustive:
+                if not len(chosen := self._obvious(candidates, worth, is_open)):
+                    break
+                worth[chosen] = self.score(pairs[chosen])
+                continue
+            if not len(waiting):
                 break
             self._scored.planned = len(self.worth) + likely
             # Large rounds share more texts, so a round takes all that are likely, within reason.
@@ -238,6 +248,21 @@ class Miner:
             is_spent = found <= _SPENT * matches
         self._unscored = max(self._unscored, len(waiting))
         self._may_have_missed |= bool(len(waiting) and (found or likely))
+
+    def _obvious(self, candidates: Candidates, worth: Array, is_needed: Array) -> Array:
+        """The unscored pairs that a search must not end without.
+
+        The regression may underrate them, and the last round may have brought a dropped text back,
+        whose pairs were not needed until then.
+        """
+        is_unmatched = ~(worth >= self.options.threshold)
+        close = np.flatnonzero(
+            is_needed & is_unmatched & (candidates.promise >= self._reach.obvious)
+        )
+        places = places_of(candidates.pairs[close], len(self.texts)).min(axis=1)
+        tries = 1 if self.is_screened else _OBVIOUS_FAILURES
+        unscored: Array = close[(places < tries) & np.isnan(worth[close])]
+        return unscored
 
     def _round(self, queue: Array, pairs: Array, size: float) -> Array:
         """As much of the front of the queue as is the work of `size` pairs of sentences."""
