@@ -43,7 +43,7 @@ def described(space: Workspace, delivery: Delivery, links: Array, least: float) 
     for a, b, score, *_ in links.tolist():
         left, right = (json.loads(rows[row]["id"]) for row in (a, b))
         texts = rows[a]["text"], rows[b]["text"]
-        its = results.get(texts) or Result(score, (score, score), (), ())
+        its = results.get(texts, Result(score, (score, score), (), ()))
         yield Match(left, right, score, *texts, its.conflicts, its.warnings, its.decide(least))
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from indexer.stores import Address
 from scorer.conflicts import Conflict
+from scorer.files.cells import plain
 from scorer.files.writing import refuse_overwriting, save_page
 from scorer.reports.marking import MarkedText
 from scorer.text.spans import Span
@@ -114,7 +115,8 @@ class Comparison:
             for change in self.changes
         ]
         names = ("sentences", "unchanged", "meaning_changed", "warnings")
-        return {"score": self.score, "changes": changes} | {n: getattr(self, n) for n in names}
+        whole = {"score": self.score, "changes": changes} | {n: getattr(self, n) for n in names}
+        return {key: plain(value) for key, value in whole.items()}
 
     def side_by_side(self) -> list[Line]:
         """Both versions in order. A paragraph's unchanged sentences share a line."""

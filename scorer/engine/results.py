@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import SupportsFloat
 
 from indexer.text.tokens import is_blank
 from scorer.conflicts import Conflict, conflicts_in
@@ -39,6 +40,25 @@ class Result:
 
     def __float__(self) -> float:
         return self.score
+
+    def __bool__(self) -> bool:
+        """Whether the pair is a match, so that `if result:` never passes unrelated texts."""
+        return self.decision is Decision.MATCH
+
+    def __lt__(self, other: SupportsFloat) -> bool:
+        return self.score < float(other)
+
+    def __le__(self, other: SupportsFloat) -> bool:
+        return self.score <= float(other)
+
+    def __gt__(self, other: SupportsFloat) -> bool:
+        return self.score > float(other)
+
+    def __ge__(self, other: SupportsFloat) -> bool:
+        return self.score >= float(other)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.score, spec) if spec else str(self)
 
     def _repr_html_(self) -> str:
         from scorer.reports.pages import fragment

@@ -16,6 +16,7 @@ from scorer.evaluation import metrics
 from scorer.evaluation.baseline import baseline_name, plain_cosines
 from scorer.evaluation.metrics import Metric, bootstrap_interval, pearson, spearman
 from scorer.evaluation.scales import guess_scale
+from scorer.files.cells import plain
 from scorer.files.sources import DataSet
 from scorer.limits import MAX_SCORE
 
@@ -81,7 +82,8 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """The figures, without the details."""
         names = [key.name for key in fields(SetEvaluation) if key.repr]
-        return vars(self) | {"sets": [{n: getattr(s, n) for n in names} for s in self.sets]}
+        whole = vars(self) | {"sets": [{n: getattr(s, n) for n in names} for s in self.sets]}
+        return {key: plain(value) for key, value in whole.items()}
 
     def to_html(self) -> str:
         """A page that needs no other file."""

@@ -70,7 +70,7 @@ class ScoredPairs:
 
     def _keep(self, link: Link, worth: float, result: Result | None) -> None:
         self.worth[link] = worth
-        if result and result.score >= self._options.threshold:
+        if result is not None and result.score >= self._options.threshold:
             self.links[link] = result
 
     def _packed(self, links: Sequence[Link]) -> dict[str, Array]:
