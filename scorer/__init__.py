@@ -26,6 +26,7 @@ from scorer.files.table import TableFile, TableWarning
 from scorer.learning import Training, train
 from scorer.matching.answers import Answers, Hit
 from scorer.matching.deduplication import Deduplication
+from scorer.matching.join import Join
 from scorer.matching.matches import Cut, Matches
 from scorer.review.session import Review
 from scorer.scoring import Scorer
@@ -64,6 +65,7 @@ __all__ = [
     "Hit",
     "Info",
     "InputError",
+    "Join",
     "KnowledgeBaseWarning",
     "Matches",
     "ModelError",

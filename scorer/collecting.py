@@ -11,15 +11,16 @@ from indexer.stores import Address, Store, store_at
 from indexer.stores.items import Item
 from indexer.text.tokens import is_blank
 from scorer.engine import Engine
+from scorer.engine.decision import check_threshold
 from scorer.engine.pickling import EngineRecipe, Reloading
-from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.columns import USUAL_COLUMNS, Columns, ListColumns
 from scorer.files.lists import Id, TextList, Texts
 from scorer.limits import MAX_SEARCH_RESULTS, check_text
 from scorer.matching import NEIGHBOURS, TOP
 from scorer.matching.answers import Answer, Answers, Hit, answer_each, best_hits, scored_hits
 from scorer.matching.collection import StoredList, Where, remove_ids
 from scorer.matching.deduplication import Deduplication
-from scorer.matching.options import SearchOptions, check_threshold
+from scorer.matching.options import SearchOptions
 from scorer.records.results import RecordAnswer
 
 _RESCORED = 16
@@ -37,7 +38,7 @@ class Collection(Reloading):
         return self._stored.items.count()
 
     def add(
-        self, texts: Texts, *, columns: Columns = USUAL_COLUMNS, progress: Progress = silent
+        self, texts: Texts, *, columns: ListColumns = USUAL_COLUMNS, progress: Progress = silent
     ) -> int:
         """Add rows, replacing those with the same ids, and return how many. Blanks are left out."""
         return self._stored.add(TextList.read(texts, columns), progress)
@@ -79,7 +80,7 @@ class Collection(Reloading):
         *,
         where: Where | None = None,
         threshold: float | None = None,
-        columns: Columns = USUAL_COLUMNS,
+        columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
     ) -> Answers:
         """Search for each query in a file, a frame or a list."""
@@ -92,26 +93,31 @@ class Collection(Reloading):
         texts: Texts,
         *,
         add: bool = False,
+        keep: str = "first",
+        fill: bool = False,
         threshold: float | None = None,
         merge_conflicts: bool = False,
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
-        columns: Columns = USUAL_COLUMNS,
+        columns: ListColumns = USUAL_COLUMNS,
         before_adding: Callable[[Deduplication], object] = lambda _: None,
         progress: Progress = silent,
     ) -> Deduplication:
-        """Drop each row that matches one of the collection, or an earlier row that is kept.
+        """Drop each row that matches one of the collection, and the duplicates among the rest.
 
-        With `add`, the kept rows join the collection, and the same call can safely be made again.
+        With `add`, the kept rows join the collection. If that is stopped, make the call again.
         `before_adding` gets the result first, so that a failure to save it changes nothing.
         """
         from scorer.matching.growing import NewRows  # SciPy is slow to import
+        from scorer.matching.survivors import preference, with_fills
         from scorer.records.stored import matcher_against
 
         options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
-        new = NewRows(self._stored, TextList.read(texts, columns), add, progress)
-        result = new.cleaned(matcher_against(new, options, progress), decisions)
+        read = TextList.read(texts, columns)
+        order, new = preference(read, keep), NewRows(self._stored, read, add, progress)
+        result = new.cleaned(matcher_against(new, options, progress), decisions, order)
+        result = with_fills(result, order, fill)
         before_adding(result)
         return new.add_kept(result) if add else result
 

@@ -25,7 +25,7 @@ from scorer.engine.results import Result
 from scorer.engine.workers import results_on_every_core
 from scorer.evaluation import Evaluation, evaluate
 from scorer.evaluation.thresholds import Threshold, choose_threshold, matches_of
-from scorer.files.columns import USUAL_COLUMNS, Columns, free_name
+from scorer.files.columns import USUAL_COLUMNS, Columns, ListColumns, free_name, list_columns
 from scorer.files.lists import TextList, Texts
 from scorer.files.result_tables import copy_with_results, flat_names, flattened
 from scorer.files.sources import DataSets, Source, pairs_in, read_data_sets
@@ -34,6 +34,7 @@ from scorer.limits import MAX_PAGE_PAIRS, check_text
 from scorer.matching import NEIGHBOURS
 from scorer.matching.collection import CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
+from scorer.matching.join import Join
 from scorer.matching.matches import Matches
 from scorer.matching.options import SearchOptions
 from scorer.matching.recoding import recode
@@ -188,8 +189,8 @@ class Scorer(Reloading):
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
-        columns: Columns = USUAL_COLUMNS,
-        other_columns: Columns | None = None,
+        columns: ListColumns = USUAL_COLUMNS,
+        other_columns: ListColumns | None = None,
         progress: Progress = silent,
     ) -> Matches:
         """The pairs that score at least `threshold`, within one list or across two.
@@ -208,27 +209,71 @@ class Scorer(Reloading):
         rulings = read_rulings(decisions, lists, self._engine, one_to_one)
         return matches(matcher_for(self._engine, lists, options, progress), rulings, one_to_one)
 
+    def join(
+        self,
+        left: Texts,
+        right: Texts,
+        *,
+        threshold: float | None = None,
+        decisions: Address | None = None,
+        neighbours: int = NEIGHBOURS,
+        exhaustive: bool = False,
+        columns: ListColumns = USUAL_COLUMNS,
+        other_columns: ListColumns | None = None,
+        progress: Progress = silent,
+    ) -> Join:
+        """Each left row with its best match on the right, or with blanks if it has none.
+
+        Left rows may share a partner. Right rows that share an id are aliases of one thing.
+        """
+        from scorer.matching.decisions import read_rulings  # SciPy is slow to import
+        from scorer.matching.matcher import join
+        from scorer.records.choosing import matcher_for
+
+        options = SearchOptions.of(threshold, neighbours, exhaustive)
+        lists = TextList.read_each(left, right, columns, other_columns, has_aliases=True)
+        rulings = read_rulings(decisions, lists, self._engine, one_to_one=False)
+        return join(matcher_for(self._engine, lists, options, progress), rulings)
+
     def dedupe(
         self,
         texts: Texts,
         *,
+        against: "Texts | None" = None,
+        keep: str = "first",
+        fill: bool = False,
         threshold: float | None = None,
         merge_conflicts: bool = False,
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
-        columns: Columns = USUAL_COLUMNS,
+        columns: ListColumns = USUAL_COLUMNS,
+        other_columns: ListColumns | None = None,
         progress: Progress = silent,
     ) -> Deduplication:
-        """Drop each row that scores at least `threshold` against an earlier row that is kept."""
+        """Keep one row of each group of duplicates, and none that matches a row of `against`.
+
+        `keep` is `first`, `last`, `fullest` or `max:COLUMN`. With `fill`, a kept row's blank cells
+        are filled from its duplicates. `other_columns` are those of `against`.
+        """
         from scorer.matching.decisions import read_rulings  # SciPy is slow to import
         from scorer.matching.matcher import deduplication
-        from scorer.records.choosing import matcher_for
+        from scorer.matching.pool import cleaned
+        from scorer.matching.survivors import preference, with_fills
+        from scorer.records.choosing import matcher_against_list, matcher_for
 
         options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
-        lists = [TextList.read(texts, columns)]
-        rulings = read_rulings(decisions, lists, self._engine, one_to_one=False)
-        return deduplication(matcher_for(self._engine, lists, options, progress), rulings)
+        new, *known = TextList.read_each(texts, against, columns, other_columns)
+        order = preference(new, keep)
+        if known:
+            matcher = matcher_against_list(self._engine, known[0], new, options, progress)
+            path = Path(known[0].table.name)
+            result = cleaned(self._engine, matcher, new, path, decisions, order)
+        else:
+            rulings = read_rulings(decisions, [new], self._engine, one_to_one=False)
+            matcher = matcher_for(self._engine, [new], options, progress)
+            result = deduplication(matcher, rulings, order)
+        return with_fills(result, order, fill)
 
     def compare(
         self,
@@ -260,7 +305,7 @@ class Scorer(Reloading):
         texts: Texts,
         count: int | None = None,
         *,
-        columns: Columns = USUAL_COLUMNS,
+        columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
     ) -> Groups:
         """The themes of a list: as many as it seems to have, or `count`."""
@@ -274,12 +319,13 @@ class Scorer(Reloading):
         texts: Texts,
         *,
         threshold: float = CONFIDENCE,
-        columns: Columns = USUAL_COLUMNS,
-        example_columns: Columns | None = None,
+        columns: ListColumns = USUAL_COLUMNS,
+        example_columns: ListColumns | None = None,
         progress: Progress = silent,
     ) -> Classification:
         """Give each text one of the examples' labels, if its confidence reaches `threshold`."""
-        own = example_columns or replace(columns, id=None)
+        columns = list_columns(columns)
+        own = list_columns(example_columns or replace(columns, id=None))
         known = TextList.read(examples, own, "the examples")
         asked = TextList.read(texts, replace(columns, label=None))
         return classify(self._engine.retriever, known, own, asked, threshold, progress)
@@ -290,7 +336,7 @@ class Scorer(Reloading):
         space: str = ENCODER,
         *,
         top: int = TOP_CONCEPTS,
-        columns: Columns = USUAL_COLUMNS,
+        columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
     ) -> Vectors:
         """Each row's vector: the `encoder`'s, its `top` `concepts`, or in a space such as `lsa`."""
@@ -303,18 +349,24 @@ class Scorer(Reloading):
         *,
         decisions: Address,
         threshold: float | None = None,
+        merge_conflicts: bool = False,
         one_to_one: bool = False,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
-        columns: Columns = USUAL_COLUMNS,
-        other_columns: Columns | None = None,
+        columns: ListColumns = USUAL_COLUMNS,
+        other_columns: ListColumns | None = None,
         progress: Progress = silent,
     ) -> Review:
         """Confirm and correct what `dedupe` or `pairs` finds. `decisions` is made if it is new."""
         from scorer.matching.decisions import Decisions  # SciPy is slow to import
         from scorer.records.choosing import matcher_for
 
-        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=False)
+        if merge_conflicts and (other is not None or one_to_one):
+            raise InputError(
+                "--merge-conflicts is for reviewing the duplicates in one list. Leave it out, and "
+                "call a pair in conflict the same on the page."
+            )
+        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         lists = TextList.read_each(texts, other, columns, other_columns)
         saved = Decisions(decisions, lists, self._engine, create=True)
         return Review(matcher_for(self._engine, lists, options, progress), saved, one_to_one)

@@ -1,5 +1,6 @@
 """`samesense dedupe`."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -7,16 +8,16 @@ from typing import Annotated
 from typer import Context, Option
 
 from indexer.errors import InputError
-from indexer.stores.items import check_name
+from indexer.stores.items import NAME
 from scorer.cli import on_dask, options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.files.columns import Columns
 from scorer.files.lists import TextList
 from scorer.files.table import TableFile
-from scorer.files.writing import Destination, refuse_overwriting
+from scorer.files.writing import Destination, is_stream, refuse_overwriting
 from scorer.matching import NEIGHBOURS
-from scorer.matching.deduplication import Deduplication, record_beside
+from scorer.matching.deduplication import Deduplication, record_for
 from scorer.matching.journal import resumable_until_saved
 from scorer.scoring import Scorer
 
@@ -33,15 +34,23 @@ def dedupe(
     ] = None,
     against: Annotated[
         str | None,
-        Option(metavar="COLLECTION", help="Also drop the rows that this collection already has."),
+        Option(metavar="COLLECTION|FILE", help="Also drop the rows that this one already has."),
     ] = None,
     add: Annotated[
         bool, Option("--add", help="Add the kept rows to that collection, which is made if new.")
     ] = False,
-    threshold: options.MatchThreshold = None,
-    merge_conflicts: Annotated[
-        bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
+    keep: Annotated[
+        str,
+        Option(metavar="first|last|fullest|max:COLUMN", help="Which row of a group survives."),
+    ] = "first",
+    fill: Annotated[
+        bool, Option("--fill", help="Fill a kept row's blank cells from its duplicates.")
     ] = False,
+    mark: Annotated[
+        bool, Option("--mark", help="Drop nothing. Write each row's group, and which survives.")
+    ] = False,
+    threshold: options.MatchThreshold = None,
+    merge_conflicts: options.MergeConflicts = False,
     decisions: options.Decisions = None,
     neighbours: options.Neighbours = NEIGHBOURS,
     exhaustive: options.Exhaustive = False,
@@ -54,6 +63,8 @@ def dedupe(
     must_agree: options.MustAgree = None,
     may_differ: options.MayDiffer = None,
     id_column: options.Id = None,
+    other_text: options.OtherText = None,
+    other_id: options.OtherId = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -69,36 +80,39 @@ def dedupe(
     if scheduler is not None or block_size is not None:
         on_dask.run(on_dask.dedupe, context, locals())
         return
-    is_piped = str(output) == "-" or output.exists() != output.is_file()
-    record = record or (None if is_piped else record_beside(output))
-    refuse_overwriting([output, record, html], [file, decisions])
+    is_piped, record = is_stream(output), record_for(output, record, mark)
+    other = _file_named(against, add)
+    if (other_text or other_id) and not other:
+        raise InputError("--other-text and --other-id name columns of --against FILE. Give one.")
+    refuse_overwriting([output, record, html], [file, other, decisions])
     for table in (output, record):
         Destination.of(table)  # a wrong name should not cost the whole search
-    if against is not None:
-        check_name(against)
-    elif add:
-        raise InputError("--add needs a collection to add to. Name it with --against.")
-    texts = TextList.read(
+    columns = Columns(
+        text=text,
+        id=id_column,
+        all_columns=all_columns,
+        ignore=ignore,
+        must_agree=must_agree,
+        may_differ=may_differ,
+    )
+    texts, *known = TextList.read_each(
         options.table_file(file, encoding, sheet, header, delimiter),
-        Columns(
-            text=text,
-            id=id_column,
-            all_columns=all_columns,
-            ignore=ignore,
-            must_agree=must_agree,
-            may_differ=may_differ,
-        ),
+        other and options.table_file(other, encoding, sheet, header, delimiter),
+        columns,
+        options.second_columns(columns, other_text, other_id),
     )
     scorer = Scorer.load(model, store, create=add)
-    collection = None if against is None else scorer.collection(against, create=add)
-    save = partial(Deduplication.save, output=output, record=record, html=html)
-    clean = scorer.dedupe
+    collection = None if against is None or other else scorer.collection(against, create=add)
+    save = partial(Deduplication.save, output=output, record=record, html=html, mark=mark)
+    clean = partial(scorer.dedupe, against=known[0] if known else None)
     if collection is not None:
         clean = partial(collection.dedupe, add=add, before_adding=save)
     with resumable_until_saved():
         with progress_bars() as progress:
             result = clean(
                 texts,
+                keep=keep,
+                fill=fill,
                 threshold=threshold,
                 decisions=decisions and TableFile(decisions, decisions_encoding, decisions_sheet),
                 merge_conflicts=merge_conflicts,
@@ -111,17 +125,42 @@ def dedupe(
     warn(*result.warnings)
     if result.cut:
         note(result.cut.message)
-    if result.dropped and not record:
-        warn(f"{result.dropped_rows()}: dropped. To keep a record of them, give --record.")
-    kept, dropped = len(result.kept), len(result.dropped)
     grown = {"added": result.added, "texts": len(collection)} if collection is not None else {}
     if as_json and not is_piped:
+        rows = {"kept": len(result.kept), "dropped": len(result.dropped), "known": result.known}
+        cells = {"fillable": result.fillable, "filled": len(result.filled or ())}
         said = {"threshold": result.threshold, "cut": result.cut, "warnings": result.warnings}
-        files = {"output": output, "record": record}
-        print_json({"kept": kept, "dropped": dropped, **grown, **files, **said})
+        print_json({**rows, **cells, **grown, "output": output, "record": record, **said})
     else:
-        listed = f", listed in {record}" if record else ""
         say = note if is_piped else print
-        say(f"Rows kept: {kept:,}. Dropped: {dropped:,}{listed}.")
+        say("\n".join(_summary(result, record, mark, other)))
         if add:
             say(f"Rows added: {result.added:,}. '{against}' now holds {grown['texts']:,}.")
+
+
+def _file_named(against: str | None, add: bool) -> Path | None:
+    """A collection's name has no dot or slash, so what could not be one is a file."""
+    is_collection = against is not None and NAME.fullmatch(against)
+    if add and not is_collection:
+        raise InputError(
+            "--add needs a collection to add to. Name it with --against, in up to 64 lower-case "
+            "letters, digits, - and _."
+        )
+    return None if against is None or is_collection else Path(against)
+
+
+def _summary(
+    result: Deduplication, record: Path | None, mark: bool, other: Path | None
+) -> Iterator[str]:
+    kept, dropped = len(result.kept), len(result.dropped)
+    listed = f", listed in {record}" if record else ""
+    if mark:
+        yield f"Rows marked as survivors: {kept:,}. As duplicates: {dropped:,}{listed}."
+    else:
+        yield f"Rows kept: {kept:,}. Dropped: {dropped:,}{listed}."
+    if other:
+        yield f"Rows that {other} already has: {result.known:,} of {kept + dropped:,}."
+    if result.filled is not None:
+        yield f"Blank cells filled from duplicates: {len(result.filled):,}."
+    elif result.fillable:
+        yield f"Blank cells that --fill would fill from duplicates: {result.fillable:,}."

@@ -29,8 +29,7 @@ def run(command: Callable[..., None], context: typer.Context, given: Mapping[str
         if name not in (*taken, *_ALWAYS) and given[name] not in (option.default, None, [], ()):
             flag = option.opts[0] if option.opts[0].startswith("-") else "A pair of texts"
             raise InputError(
-                f"{flag} cannot be used with --scheduler, which reads and writes only folders of "
-                "Parquet files. Leave it out, or run on one machine."
+                f"{flag} cannot be used with --scheduler. Leave it out, or run on one machine."
             )
     if given["output"] is None:
         raise InputError("With --scheduler, the workers write the results. Give --output FOLDER.")

@@ -1,11 +1,13 @@
 """The options that several commands share."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from scorer.distributed import BLOCK_SIZE
+from scorer.files.columns import Columns
 from scorer.files.table import TableFile
 from scorer.systems.system import BUILT_IN
 
@@ -16,6 +18,12 @@ _FORMATS = "CSV, TSV, JSON Lines, Parquet or xlsx; - for standard input."
 def _reading(flag: str, metavar: str, description: str) -> Any:
     panel = "Reading a table, where it is not recognised"
     return Option(flag, metavar=metavar, help=description, rich_help_panel=panel)
+
+
+def second_columns(first: Columns, text: list[str] | None, key: str | None) -> Columns:
+    """The second file's columns are the first's, unless options name others."""
+    all_columns = first.all_columns and not text
+    return replace(first, text=text or first.text, id=key or first.id, all_columns=all_columns)
 
 
 def _role(flag: str, description: str) -> Any:
@@ -88,8 +96,10 @@ MayDiffer = Annotated[
 Id = Annotated[
     str | None, _reading("--id", "NAME", "The id's column. Default: id, or else the row's number.")
 ]
-OtherText = Annotated[list[str] | None, _reading("--other-text", "NAME", "As --text, for OTHER.")]
-OtherId = Annotated[str | None, _reading("--other-id", "NAME", "As --id, for OTHER.")]
+OtherText = Annotated[
+    list[str] | None, _reading("--other-text", "NAME", "As --text, for the second file.")
+]
+OtherId = Annotated[str | None, _reading("--other-id", "NAME", "As --id, for the second file.")]
 Encoding = Annotated[
     str | None, _reading("--encoding", "NAME", "Such as cp1252 or utf-16. Default: UTF-8.")
 ]
@@ -113,6 +123,9 @@ MatchThreshold = Annotated[
         metavar="SCORE",
         help="The lowest score that is a match. Default: 4, or for records, chosen from the data.",
     ),
+]
+MergeConflicts = Annotated[
+    bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
 ]
 OneToOne = Annotated[bool, Option("--one-to-one", help="Give each row at most one match.")]
 OtherFile = Annotated[

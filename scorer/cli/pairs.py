@@ -58,6 +58,14 @@ def pairs(
     refuse_overwriting([output, unmatched], [file, other, decisions])
     Destination.of(unmatched)
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole search
+    columns = Columns(
+        text=text,
+        id=id_column,
+        all_columns=all_columns,
+        ignore=ignore,
+        must_agree=must_agree,
+        may_differ=may_differ,
+    )
     scorer = Scorer.load(model, store)
     with resumable_until_saved():
         with progress_bars() as progress:
@@ -69,19 +77,8 @@ def pairs(
                 one_to_one=one_to_one,
                 neighbours=neighbours,
                 exhaustive=exhaustive,
-                columns=Columns(
-                    text=text,
-                    id=id_column,
-                    all_columns=all_columns,
-                    ignore=ignore,
-                    must_agree=must_agree,
-                    may_differ=may_differ,
-                ),
-                other_columns=Columns(
-                    text=other_text or text,
-                    id=other_id or id_column,
-                    all_columns=all_columns and not other_text,
-                ),
+                columns=columns,
+                other_columns=options.second_columns(columns, other_text, other_id),
                 progress=progress,
             )
         matches.save(output, unmatched=unmatched, as_json=as_json)

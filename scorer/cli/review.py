@@ -26,6 +26,7 @@ def review(
     ],
     other: options.OtherFile = None,
     threshold: options.MatchThreshold = None,
+    merge_conflicts: options.MergeConflicts = False,
     one_to_one: options.OneToOne = False,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 0,
     neighbours: options.Neighbours = NEIGHBOURS,
@@ -53,6 +54,14 @@ def review(
     from scorer.server.listening import serve_until_stopped
     from scorer.server.review import review_application
 
+    columns = Columns(
+        text=text,
+        id=id_column,
+        all_columns=all_columns,
+        ignore=ignore,
+        must_agree=must_agree,
+        may_differ=may_differ,
+    )
     listener, scorer = listen("127.0.0.1", port), Scorer.load(model, store)
     with progress_bars() as progress:
         session = scorer.review(
@@ -60,22 +69,12 @@ def review(
             options.table_file(other, encoding, sheet, header, delimiter) if other else None,
             decisions=TableFile(decisions, decisions_encoding, decisions_sheet),
             threshold=threshold,
+            merge_conflicts=merge_conflicts,
             one_to_one=one_to_one,
             neighbours=neighbours,
             exhaustive=exhaustive,
-            columns=Columns(
-                text=text,
-                id=id_column,
-                all_columns=all_columns,
-                ignore=ignore,
-                must_agree=must_agree,
-                may_differ=may_differ,
-            ),
-            other_columns=Columns(
-                text=other_text or text,
-                id=other_id or id_column,
-                all_columns=all_columns and not other_text,
-            ),
+            columns=columns,
+            other_columns=options.second_columns(columns, other_text, other_id),
             progress=progress,
         )
     warn(*session.result().warnings)

@@ -13,7 +13,7 @@ from indexer.stores import Address, Store
 from scorer.distributed.summaries import DedupeSummary, PairsSummary
 from scorer.engine import Engine
 from scorer.engine.pickling import EngineRecipe
-from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.columns import USUAL_COLUMNS, Columns, ListColumns
 from scorer.matching import NEIGHBOURS
 from scorer.matching.options import SearchOptions
 
@@ -75,8 +75,8 @@ class DaskScorer:
         one_to_one: bool = False,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
-        columns: Columns = USUAL_COLUMNS,
-        other_columns: Columns | None = None,
+        columns: ListColumns = USUAL_COLUMNS,
+        other_columns: ListColumns | None = None,
         progress: Progress = silent,
     ) -> PairsSummary:
         """Write what `Scorer.pairs` finds, and to `unmatched`, the rows that have no match."""
@@ -100,7 +100,7 @@ class DaskScorer:
         merge_conflicts: bool = False,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
-        columns: Columns = USUAL_COLUMNS,
+        columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
     ) -> DedupeSummary:
         """Write the rows that `Scorer.dedupe` keeps, and the others to `record` or beside them."""

@@ -14,7 +14,7 @@ from scorer.documents.changes import Change, Comparison, Kind, Line, Place
 from scorer.documents.reading import Document
 from scorer.documents.sentences import Sentence, sentences_of, wording
 from scorer.engine import Engine
-from scorer.engine.decision import Decision
+from scorer.engine.decision import Decision, check_threshold
 from scorer.limits import MAX_DOCUMENT_SENTENCES, MAX_SCORE
 from scorer.text.scripts import tokens_of
 from scorer.text.spans import Span
@@ -53,8 +53,7 @@ class _Version:
 def compare(
     engine: Engine, documents: Sequence[Document], threshold: float, progress: Progress
 ) -> Comparison:
-    if not 0 <= threshold <= MAX_SCORE:
-        raise InputError(f"The threshold is {threshold:g}. Give a score from 0 to 5.")
+    check_threshold(threshold)
     old, new = map(_Version, documents)
     links = align(old.sentences, new.sentences, engine.retriever, progress)
     by_old = sorted(links, key=lambda link: link.old.start)

@@ -72,12 +72,30 @@ class Columns:
 
 USUAL_COLUMNS = Columns()
 
+ListColumns = Columns | str | Sequence[str]
+"""For a list of texts, names alone will do for `Columns(text=...)`."""
+
+
+def list_columns(given: ListColumns) -> Columns:
+    if isinstance(given, Columns):
+        return given
+    if not (isinstance(given, Iterable) and all(isinstance(name, str) for name in given)):
+        raise InputError(f"The columns are {given!r:.40}. Give a name, a list of them, or Columns.")
+    return Columns(text=given if isinstance(given, str) else list(given))
+
 
 @dataclass(frozen=True)
 class PairShape:
     """A table with a pair of texts on each row."""
 
     columns: Columns
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.columns, Columns):
+            raise InputError(
+                f"The columns are {self.columns!r:.40}. For pairs, say which is which, as in "
+                'columns=Columns(text1="question", text2="answer").'
+            )
 
     def known_names(self, cells: Sequence[str]) -> int:
         """How many of the cells are names that we look for. A header has at least one."""
@@ -196,6 +214,10 @@ def listed(names: Names) -> list[str]:
 def columns_named(names: Iterable[str], header: Sequence[str]) -> tuple[str, ...]:
     """The column for each name that has one, whatever its case and punctuation."""
     return tuple(dict.fromkeys(found for name in names for found in _matching([name], header)[:1]))
+
+
+def named_column(name: str, table: Table, option: str) -> str:
+    return _find([name], table, option)
 
 
 def check_roles(columns: Columns, tables: Sequence[Table]) -> None:

@@ -1,6 +1,9 @@
 """pandas frames as tables, and tables as frames. pandas is imported only when one is asked for."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
 
 from scorer.files.table import OutputTable, Row, Table, distinct_columns
 
@@ -27,16 +30,37 @@ def frame_table(frame: Any, name: str) -> Table:
     return Table(name, header, rows, "csv", headings, original=frame.copy())
 
 
+def index_ids(index: Any) -> list[str | int]:
+    """A frame's index, so that `frame.loc` finds the rows that a result names.
+
+    If it has repeats or blanks, the ids are such that `frame.loc` can find no wrong row by them.
+    """
+    if _tells_rows_apart(index):
+        return [label if type(label) is int else str(label) for label in index.tolist()]
+    return [f"row {number}" for number in range(1, len(index) + 1)]
+
+
+def is_labelled(index: Any) -> bool:
+    """Whether an index holds the user's ids. Unnamed whole numbers are only places."""
+    return _tells_rows_apart(index) and (index.name is not None or index.dtype.kind not in "iu")
+
+
+def _tells_rows_apart(index: Any) -> bool:
+    labels = index.to_flat_index()
+    return not labels.hasnans and len(set(map(str, labels))) == len(labels)
+
+
 def to_frame(table: OutputTable) -> "DataFrame":
     """Columns that come from a frame or a Parquet file keep their types, and a copy its index."""
     from pandas import DataFrame
 
     source, rows = table.source, list(table.rows)
-    typed: dict[str, Any] = {}
+    typed = _typed_beside(table.beside) if table.beside else {}
     if source and is_frame(source.original) and table.carried:
         taken = cast(DataFrame, source.original).iloc[[row.number - 1 for row in rows]].copy()
+        _borrow(taken, source, table, rows)
         if table.removed is not None:
-            return _with_additions(taken, table, rows)
+            return _with_additions(taken, table, rows, typed)
         typed = dict(zip(source.columns, (cells.array for _, cells in taken.items()), strict=False))
         typed = {name: typed[own] for name, own in table.carried.items() if own in typed}
     elif source and source.format == "parquet" and table.carried:
@@ -48,7 +72,7 @@ def to_frame(table: OutputTable) -> "DataFrame":
         )
         taken = cast(DataFrame, arrow.to_pandas(integer_object_nulls=True))
         if table.removed is not None:
-            return _with_additions(taken, table, rows)
+            return _with_additions(taken, table, rows, typed)
         typed = {str(name): cells.array for name, cells in taken.items()}
     return DataFrame(
         {
@@ -58,11 +82,40 @@ def to_frame(table: OutputTable) -> "DataFrame":
     )
 
 
-def _with_additions(taken: "DataFrame", table: OutputTable, rows: list[Row]) -> "DataFrame":
+def _with_additions(
+    taken: "DataFrame", table: OutputTable, rows: list[Row], typed: dict[str, Any]
+) -> "DataFrame":
     for name in table.columns:
-        if name not in table.carried:
+        if name in typed:
+            taken[name] = typed[name]
+        elif name not in table.carried:
             taken[name] = _column([row.cells.get(name) for row in rows]).array
     return taken
+
+
+def _borrow(taken: "DataFrame", source: Table, table: OutputTable, rows: list[Row]) -> None:
+    """Each cell is taken again from the same column of the frame, so its type cannot change."""
+    changed = {column for _, column in table.borrowed}
+    for place, (column, (_, cells)) in enumerate(
+        zip(source.columns, source.original.items(), strict=False)
+    ):
+        if column in changed:
+            givers = [table.borrowed.get((number, column), number) - 1 for number, _ in rows]
+            taken.isetitem(place, cells.iloc[givers].set_axis(taken.index))
+
+
+def _typed_beside(table: OutputTable) -> dict[str, Any]:
+    """The columns of a second source. Integers and booleans become nullable if a row is blank."""
+    from pandas import array
+
+    names, is_there = table.carried.items(), np.array([row.number > 0 for row in table.rows], bool)
+    rows = [Row(n, {name: cells.get(own) for name, own in names}) for n, cells in table.rows if n]
+    places, typed = np.where(is_there, is_there.cumsum() - 1, -1), {}
+    for name, cells in to_frame(replace(table, rows=rows)).items():
+        lacks_null = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iub"
+        values: Any = array(cells.to_numpy()) if lacks_null and not is_there.all() else cells.array
+        typed[str(name)] = values.take(places, allow_fill=True)
+    return typed
 
 
 def _column(cells: list[Any]) -> Any:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
 from scorer.files.cells import as_text, is_filled, plain
-from scorer.files.columns import Columns, ListShape, check_roles, listed
-from scorer.files.frames import frame_table, is_frame
+from scorer.files.columns import Columns, ListColumns, ListShape, check_roles, list_columns, listed
+from scorer.files.frames import frame_table, index_ids, is_frame, is_labelled
 from scorer.files.reading import open_table
 from scorer.files.sources import is_empty, read_texts
 from scorer.files.table import OutputTable, Row, Table
@@ -46,13 +46,14 @@ class TextList:
     ignored: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, source: Texts, columns: Columns, name: str = "the texts") -> Self:
+    def read(cls, source: Texts, columns: ListColumns, name: str = "the texts") -> Self:
+        columns = list_columns(columns)
         texts = cls._read(source, columns, name)
         check_roles(columns, [texts.table])
         return texts
 
     @classmethod
-    def _read(cls, source: Texts, columns: Columns, name: str) -> Self:
+    def _read(cls, source: Texts, columns: Columns, name: str, has_aliases: bool = False) -> Self:
         if isinstance(source, cls):
             return source
         shape = ListShape(columns)
@@ -73,28 +74,44 @@ class TextList:
             )
         rows, texts = [row for row, _ in read], [text for _, (text,) in read]
         table = replace(table, columns=_every_column(table, rows), rows=rows)
-        ids, (ignored, must, may) = ids_of(table, rows, id_column), shape.find_roles(table)
+        ids = ids_of(table, rows, id_column, has_aliases)
+        ignored, must, may = shape.find_roles(table)
         may = tuple(column for column in may if column in text_columns)
         return cls(table, text_columns, id_column, ids, texts, rows, must, may, ignored)
 
     @classmethod
     def read_each(
-        cls, texts: Texts, other: "Texts | None", columns: Columns, other_columns: Columns | None
+        cls,
+        texts: Texts,
+        other: "Texts | None",
+        columns: ListColumns,
+        other_columns: ListColumns | None,
+        has_aliases: bool = False,
     ) -> list[Self]:
-        """One list or two. A column's role holds in both, though only one need have the column."""
+        """One list or two. A column's role holds in both, though only one need have the column.
+
+        With `has_aliases`, rows of the second list may share an id.
+        """
         if other is None:
             return [cls.read(texts, columns)]
-        theirs = other_columns or columns
+        columns = list_columns(columns)
+        theirs = columns if other_columns is None else list_columns(other_columns)
         roles: dict[str, Any] = {
             role: [*listed(getattr(columns, role)), *listed(getattr(theirs, role))]
             for role in ("ignore", "must_agree", "may_differ")
         }
         lists = [
             cls._read(texts, replace(columns, **roles), "the texts"),
-            cls._read(other, replace(theirs, **roles), "the other texts"),
+            cls._read(other, replace(theirs, **roles), "the other texts", has_aliases),
         ]
         check_roles(Columns(**roles), [one.table for one in lists])
         return lists
+
+    @property
+    def has_own_ids(self) -> bool:
+        """Whether the ids name the rows. Mere numbers would name others in the next table."""
+        frame = self.table.original
+        return self.id_column is not None or (is_frame(frame) and is_labelled(frame.index))
 
     @property
     def are_records(self) -> bool:
@@ -109,6 +126,9 @@ class TextList:
     def cells(self, column: str) -> list[str]:
         return [_cell_text(row, column) for row in self.rows]
 
+    def cell(self, row: int, column: str) -> str:
+        return _cell_text(self.rows[row], column)
+
     def joined(self, row: int, columns: Iterable[str]) -> str:
         return _joined(self.rows[row], columns)
 
@@ -122,6 +142,27 @@ class TextList:
         kept = [row for row in self.rows if row.number not in removed]
         carried = {column: column for column in table.columns}
         return OutputTable(table.columns, kept, table, carried, sorted(removed))
+
+    def with_columns(
+        self, added: Mapping[str, Sequence[Any]], beside: OutputTable | None = None
+    ) -> OutputTable:
+        """The table itself, and more columns under names that it lacks."""
+        rows = [
+            Row(number, cells | {name: its[at] for name, its in added.items()})
+            for at, (number, cells) in enumerate(self.rows)
+        ]
+        whole = self.without(())
+        return replace(whole, columns=[*whole.columns, *added], rows=rows, beside=beside)
+
+    def with_cells(self, borrowed: Mapping[tuple[int, str], int]) -> Self:
+        """Some cells, given by row and column, replaced with those of other rows."""
+        rows, texts = list(self.rows), list(self.texts)
+        for (row, column), giver in borrowed.items():
+            cells = rows[row].cells | {column: self.rows[giver].cells[column]}
+            rows[row] = Row(rows[row].number, cells)
+            if column in self.text_columns:
+                texts[row] = _joined(rows[row], self.text_columns)
+        return replace(self, rows=rows, texts=texts)
 
     def blank_rows(self) -> str:
         """Where the blank texts are, for a message; or nothing."""
@@ -165,7 +206,11 @@ def _every_column(table: Table, rows: list[Row]) -> list[str]:
     return list(dict.fromkeys(chain(table.columns, *(row.cells for row in rows))))
 
 
-def ids_of(table: Table, rows: list[Row], column: str | None) -> list[Id]:
+def ids_of(
+    table: Table, rows: list[Row], column: str | None, has_aliases: bool = False
+) -> list[Id]:
+    if column is None and is_frame(table.original):
+        return index_ids(table.original.index)
     if column is None:
         is_lines = table.format == "lines" and table.columns == ["text"]
         return [row.number if is_lines else at for at, row in enumerate(rows, 1)]
@@ -176,7 +221,7 @@ def ids_of(table: Table, rows: list[Row], column: str | None) -> list[Id]:
         if not is_filled(cell):
             raise InputError(f"{table.place(row)}: '{column}' is empty. Give every row an id.")
         ids.append(cell if type(cell) is int else str(cell))
-        if (earlier := row_of.setdefault(str(cell), row.number)) != row.number:
+        if (earlier := row_of.setdefault(str(cell), row.number)) != row.number and not has_aliases:
             raise InputError(
                 f"{table.place(row)}: the id {str(cell)[:40]!r} is in row {earlier} too. Give each "
                 f"row its own, or rename the column '{column}' to have rows numbered."

@@ -106,6 +106,11 @@ class Table:
     title: str = ""
     """The lines of a text file that stand above its header."""
 
+    @property
+    def wider_format(self) -> str:
+        """The format of a copy that has more columns."""
+        return "csv" if self.format == "lines" else self.format
+
     def place(self, row: Row) -> str:
         return places(self.name, [row.number])
 
@@ -125,6 +130,10 @@ class OutputTable:
     """For each column that comes from the source, its name there."""
     removed: Sequence[int] | None = None
     """Set when this is the source itself, perhaps with more columns: the rows that it has lost."""
+    borrowed: Mapping[tuple[int, str], int] = field(default_factory=dict)
+    """For each cell that came from another row of the source, by row and column: that row."""
+    beside: "OutputTable | None" = None
+    """The columns that come from a second source, with its row for each of ours, or a row 0."""
 
     def headings(self) -> list[str]:
         as_typed = self.source.headings if self.source and self.removed is not None else {}

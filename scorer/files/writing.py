@@ -100,6 +100,12 @@ def is_standard_output(output: Address | None) -> bool:
     return str(output or "-") in ("-", "/dev/stdout")
 
 
+def is_stream(output: Address) -> bool:
+    """Whether it is standard output, a pipe or a device, and not a file."""
+    path = Path(output).expanduser()
+    return is_standard_output(output) or path.exists() != path.is_file()
+
+
 def refuse_overwriting(outputs: Iterable[Address | None], inputs: Iterable[object]) -> None:
     """Each output must be writable, and a file of its own."""
     taken = [Path(path).expanduser() for path in inputs if isinstance(path, str | PathLike)]

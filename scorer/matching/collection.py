@@ -35,6 +35,9 @@ Where = Mapping[str, Any]
 """Column -> the value that it must have, or a list of values. They are compared as text."""
 Value = TypeVar("Value")
 
+UNFINISHED = "-unfinished"
+"""Ends the origin of one row of a list, for as long as the list is being added."""
+
 _ROWS_A_WRITE = 2000
 _NEAREST, _MATCHING = 16, 4
 _QUERY_TERMS = 64
@@ -90,11 +93,11 @@ class StoredList:
         if blank := read.blank_rows():
             warnings.warn(f"{blank}: a blank text is not added.", stacklevel=3)
         self.items.check_writable()
-        if read.id_column is None:
+        if not read.has_own_ids:
             _refuse_replacing(self.name, read, items, self.items.get([str(i.id) for i in items]))
         for batch in in_batches(items, "Adding", progress):
             entries = list(map(self.entry_of, batch, self.vectors([item.text for item in batch])))
-            if read.id_column is None:
+            if not read.has_own_ids:
                 self._put_numbered(read, entries)
             else:
                 self.items.put(entries)
@@ -184,7 +187,7 @@ def _refuse_replacing(
 
 
 def origin_tag(origin: str) -> str:
-    return f"origin:{origin}"
+    return f"origin:{origin.removesuffix(UNFINISHED)}"
 
 
 def in_batches(values: Sequence[Value], task: str, progress: Progress) -> Iterator[list[Value]]:

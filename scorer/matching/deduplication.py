@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from indexer.stores import Address
 from scorer.conflicts import Conflict
+from scorer.files.columns import free_name
 from scorer.files.frames import to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import names_beside, results_table
-from scorer.files.table import OutputTable, Row
-from scorer.files.writing import Destination, OutputFiles, refuse_overwriting
+from scorer.files.table import OutputTable, Row, warn
+from scorer.files.writing import Destination, OutputFiles, is_stream, refuse_overwriting
 from scorer.limits import MAX_PAGE_PAIRS
 from scorer.matching.matches import Cut, Match
 
@@ -33,16 +34,30 @@ class Duplicate:
     kept_text: str
     conflicts: tuple[Conflict, ...]
 
+    @property
+    def is_known(self) -> bool:
+        """Whether the row was dropped for one of another list or of a collection."""
+        return isinstance(self, AgainstCollection) and self.in_collection
+
 
 @dataclass(frozen=True)
 class AgainstCollection:
     in_collection: bool
-    """Whether `kept` is an id of the collection, and not of the list."""
+    """Whether `kept` is an id of the collection or the other file, and not of the list."""
 
 
 @dataclass(frozen=True)
 class StoredDuplicate(AgainstCollection, Duplicate):
     pass
+
+
+@dataclass(frozen=True)
+class FilledCell:
+    id: Id
+    """Of the kept row."""
+    column: str
+    source: Id
+    """The duplicate that had a value there."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,17 @@ class Deduplication:
     _kind: type[Duplicate] = field(default=Duplicate, repr=False, compare=False)
     added: int = 0
     """How many rows a collection gained."""
+    fillable: int = 0
+    """How many blank cells of the kept rows have a value in a duplicate."""
+    filled: tuple[FilledCell, ...] | None = None
+    """Those cells, if they were filled."""
+    _against: str | Path = field(default="", repr=False, compare=False)
+    """The collection's name, or the other file's path."""
+
+    @property
+    def known(self) -> int:
+        """How many rows were dropped for one of the other list or of the collection."""
+        return sum(duplicate.is_known for duplicate in self.dropped)
 
     @staticmethod
     def held_warnings(count: int) -> tuple[str, ...]:
@@ -83,26 +109,42 @@ class Deduplication:
         """What each dropped row matched, followed by the row's own columns."""
         return to_frame(self._dropped_table(is_flat=True))
 
+    def marked_frame(self) -> "DataFrame":
+        """Every row, with its `group`, whether it is the `survivor`, and its `score` with that."""
+        return to_frame(self._marked_table())
+
     def dropped_rows(self) -> str:
         """Where the dropped rows were, for a message, such as `a.csv, rows 3, 7-9`."""
         return self._texts.table.places(self._rows_of(self.dropped))
 
     def save(
-        self, output: Address, record: Address | None = None, *, html: Address | None = None
+        self,
+        output: Address,
+        record: Address | None = None,
+        *,
+        html: Address | None = None,
+        mark: bool = False,
     ) -> None:
         """Write the kept rows to `output`, the dropped ones to `record`, and a page to `html`.
 
-        If any of the files cannot be written, none is changed.
+        The record goes beside the output unless it is named. With `mark`, the output has the rows
+        of `marked_frame`, and needs no record. If any file cannot be written, none is changed.
         """
-        table = self._texts.table
-        refuse_overwriting([output, record, html], [table.name])
+        table, record = self._texts.table, record_for(output, record, mark)
+        other = self._against if isinstance(self._against, Path) else None
+        refuse_overwriting([output, record, html], [table.name, other])
         with OutputFiles() as files:
             if record is not None:  # first, so that the cleaned list is never there without it
                 destination = Destination.of(record)
                 files.write_table(destination, self._dropped_table(destination.is_flat))
             if html is not None:
                 files.write_page(html, self.to_html())
-            files.write_table(Destination.of(output, table.format), self._kept_table())
+            if mark:
+                files.write_table(Destination.of(output, table.wider_format), self._marked_table())
+            else:
+                files.write_table(Destination.of(output, table.format), self._kept_table())
+        if self.dropped and not (record or mark):
+            warn(f"{self.dropped_rows()}: dropped. To keep a record of them, give --record.")
 
     def to_html(self) -> str:
         """A page for reviewing the groups, which needs no other file."""
@@ -111,14 +153,55 @@ class Deduplication:
         limits = {"most": 4 * MAX_PAGE_PAIRS, "most_in_group": _SHOWN_OF_A_GROUP}
         return render("groups.html", result=self, groups=self.groups(), **limits)
 
+    def _filled_texts(self) -> tuple[TextList, dict[tuple[int, str], int]]:
+        """The list with its cells filled, and those cells for `OutputTable.borrowed`."""
+        texts = self._texts
+        place = {key: at for at, key in enumerate(texts.ids if self.filled else ())}
+        cells = {(place[cell.id], cell.column): place[cell.source] for cell in self.filled or ()}
+        numbered = {(texts.rows[a].number, c): texts.rows[b].number for (a, c), b in cells.items()}
+        return texts.with_cells(cells), numbered
+
     def _kept_table(self) -> OutputTable:
-        return self._texts.without(self._rows_of(self.dropped))
+        texts, borrowed = self._filled_texts()
+        return replace(texts.without(self._rows_of(self.dropped)), borrowed=borrowed)
+
+    def _marked_table(self) -> OutputTable:
+        texts, borrowed = self._filled_texts()
+        dropped = {duplicate.id: duplicate for duplicate in self.dropped}
+        other = Path(self._against).name  # its ids may be those of our own rows too
+        groups = {d.id: f"{other}:{d.kept}" if d.is_known else d.kept for d in self.dropped}
+        ours: dict[str, list[Any]] = {
+            "group": [groups.get(key, key) for key in texts.ids],
+            "survivor": [key not in dropped for key in texts.ids],
+            "score": [
+                round(dropped[key].score, 4) if key in dropped else None for key in texts.ids
+            ],
+        }
+        if self.filled is not None:
+            ours["filled"] = ["; ".join(columns) for columns in self._given_by(texts.ids)]
+        added = {free_name(name, texts.table.columns): cells for name, cells in ours.items()}
+        return replace(texts.with_columns(added), borrowed=borrowed)
 
     def _dropped_table(self, is_flat: bool) -> OutputTable:
         texts, rows = self._texts, self._rows_of(self.dropped)
         own = texts.table.columns, texts.id_column, texts.text_column
         carried = carried_columns(self._kind, *own, is_flat)
-        return results_table(self._kind, self.dropped, is_flat, texts.table, rows, carried)
+        table = results_table(self._kind, self.dropped, is_flat, texts.table, rows, carried)
+        if self.filled is None:
+            return table
+        name, given = free_name("filled", table.columns), self._given_by(d.id for d in self.dropped)
+        rows = [
+            Row(number, cells | {name: "; ".join(columns) if is_flat else columns})
+            for (number, cells), columns in zip(table.rows, given, strict=True)
+        ]
+        return replace(table, columns=[*table.columns, name], rows=rows)
+
+    def _given_by(self, ids: Iterable[Id]) -> list[list[str]]:
+        """For each row, the columns in which it filled its survivor's blanks."""
+        columns = defaultdict[Id, list[str]](list)
+        for cell in self.filled or ():
+            columns[cell.source].append(cell.column)
+        return [columns[key] for key in ids]
 
     def _rows_of(self, duplicates: Iterable[Duplicate]) -> list[Row]:
         row_of = dict(zip(self._texts.ids, self._texts.rows, strict=True))
@@ -134,7 +217,10 @@ def carried_columns(
     return names_beside(theirs, results_table(kind, [], is_flat).columns, "input_")
 
 
-def record_beside(output: Path) -> Path:
-    """`clean.dropped.csv` for `clean.csv`."""
-    suffix = ".csv" if output.suffix in ("", ".txt") else output.suffix
-    return output.with_name(f"{output.stem}.dropped{suffix}")
+def record_for(output: Address, record: Address | None, mark: bool) -> Path | None:
+    """Unless it is named, `clean.dropped.csv` for `clean.csv`. A pipe has nothing beside it."""
+    if record is not None or mark or is_stream(output):
+        return None if record is None else Path(record)
+    path = Path(output)
+    suffix = ".csv" if path.suffix in ("", ".txt") else path.suffix
+    return path.with_name(f"{path.stem}.dropped{suffix}")

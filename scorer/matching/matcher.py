@@ -10,6 +10,7 @@ from indexer.arrays import Array
 from scorer.engine.decision import Decision
 from scorer.files.lists import TextList
 from scorer.matching.deduplication import Deduplication, Duplicate
+from scorer.matching.join import Join
 from scorer.matching.links import Links, row_pairs
 from scorer.matching.matches import Cut, Match, Matches
 from scorer.matching.offers import Offer
@@ -78,6 +79,50 @@ def deduplication(matcher: Matcher, rulings: Rulings, order: Array | None = None
         tuple(matcher.describe(row_pairs(held), rulings)),
         matcher.cut(rulings, merged),
         kind,
+    )
+
+
+def join(matcher: Matcher, rulings: Rulings) -> Join:
+    """Right rows with one id are aliases, so a person's word on one holds for them all."""
+    (left, right), verdicts = matcher.lists, rulings.verdicts
+    links = matcher.links(rulings, one_to_one=False)
+    refused = {(a, str(right.ids[b])) for (a, b), is_same in verdicts.items() if not is_same}
+    pairs = row_pairs(pairs_of(links, verdicts).table)
+    pairs = [
+        (a, b) for a, b in pairs if verdicts.get((a, b)) or (a, str(right.ids[b])) not in refused
+    ]
+    described = dict(zip(pairs, matcher.describe(pairs, rulings), strict=True))
+    fit = {
+        pair: (pair in verdicts, round(match.score, 4))
+        for pair, match in described.items()
+        if match.decision is Decision.MATCH
+    }
+    best, tied = dict[int, int](), set[int]()
+    for a, b in sorted(fit, key=fit.__getitem__, reverse=True):  # ties keep their order
+        if fit[a, best.setdefault(a, b)] == fit[a, b] and str(right.ids[best[a]]) != str(
+            right.ids[b]
+        ):
+            tied.add(a)
+    problems = {
+        "several rows match equally well, and the first is joined. To choose, use review.": tied,
+        "a row reaches the threshold, but is in conflict or cannot be judged, so none is joined. "
+        "pairs lists such rows.": {a for a, _ in pairs} - best.keys(),
+    }
+    said = (
+        f"{left.table.places(left.rows[row] for row in sorted(rows))}: {problem}"
+        for problem, rows in problems.items()
+        if rows
+    )
+    rows = list(map(best.get, range(len(left.ids))))
+    partners = tuple(None if b is None else described[a, b] for a, b in enumerate(rows))
+    return Join(
+        partners,
+        matcher.threshold(rulings),
+        (*links.warnings, *said, *rulings.warnings),
+        matcher.cut(rulings, list(filter(None, partners))),
+        matcher.lists,
+        rows,
+        matcher.kinds.match,
     )
 
 

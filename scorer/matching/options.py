@@ -2,20 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import isfinite
 from typing import Self
 
 from indexer.arrays import Array
 from indexer.errors import InputError
-from scorer.engine.decision import THRESHOLD, Decision
+from scorer.engine.decision import THRESHOLD, Decision, check_threshold
 from scorer.engine.results import Result
 
 _FAR_BELOW = 1.0
-
-
-def check_threshold(threshold: float) -> None:
-    if not (isfinite(threshold) and 0 <= threshold <= 5):
-        raise InputError(f"The threshold is {threshold:g}. Give a score from 0 to 5, such as 4.")
 
 
 @dataclass(frozen=True)

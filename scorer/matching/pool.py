@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,14 +43,15 @@ def cleaned(
     engine: Engine,
     matcher: Matcher,
     new: TextList,
+    against: str | Path,
     decisions: Address | None,
-    order: Array | None = None,
+    order: Array,
     spared: Collection[Id] = (),
 ) -> Deduplication:
     """What the deduplication of a matcher's pool means for its new rows, but for the `spared`."""
     (pool,), kind = matcher.lists, matcher.kinds.stored_duplicate
     assert isinstance(pool, Pool)
-    own, order = pool.own_ids, np.arange(len(new.ids)) if order is None else order
+    own = pool.own_ids
     rulings = read_rulings(decisions, [pool], engine, one_to_one=False)
     found = deduplication(matcher, rulings, np.concatenate([np.arange(len(own)), len(own) + order]))
     dropped = {}
@@ -66,4 +68,5 @@ def cleaned(
         warnings=found.warnings + pool.warnings,
         _texts=new,
         _kind=kind,
+        _against=against,
     )

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 
+import numpy as np
 from scipy.special import expit
 
 from indexer.arrays import Array
@@ -24,7 +24,7 @@ from scorer.matching.mining import rescored
 from scorer.matching.offers import Offer
 from scorer.matching.options import SearchOptions
 from scorer.matching.pairing import Found, find_pairs
-from scorer.matching.resolving import pairs_of
+from scorer.matching.resolving import groups_of, pairs_of
 from scorer.matching.rulings import RowPair, Rulings
 from scorer.matching.text_cut import FARTHEST, SOFTNESS, taught_threshold
 from scorer.text.identity import identity
@@ -45,17 +45,29 @@ class TextMatcher:
         self.lists, self._engine, self._options, self._progress = lists, engine, options, progress
         self._results: dict[tuple[str, str], Result] = {}
         self._duplicates: dict[tuple[int, ...], Found] = {}
-        self._pairs_from = cache(self._search)
 
     def links(self, rulings: Rulings, one_to_one: bool) -> Links:
         threshold = self.threshold(rulings)
-        found = self._pairs_from(threshold) if threshold == self._options.threshold else self._near
+        found = self._found if threshold == self._options.threshold else self._near
         return self._links(found, self._copies, threshold, takes_doubts=False)
 
     def merges(self, rulings: Rulings, order: Array) -> Links:
         threshold, copies = self.threshold(rulings), copies_in(self.lists[0], order.tolist())
         found = self._duplicates_among(tuple(rows[0] for rows in copies), threshold)
-        return self._links(found, [copies], threshold, self._options.with_doubts)
+        links = self._links(found, [copies], threshold, self._options.with_doubts)
+        if not rulings:
+            return links
+        # The search passed over the pairs of a row that it dropped, which decisions may now keep.
+        rows, firsts = np.arange(len(order)), [its[0] for its in copies]
+        is_passed_over = groups_of(links, order=order).keepers != rows
+        is_passed_over &= links.firsts[0] == rows
+        while True:
+            is_kept = groups_of(links, rulings.verdicts, order).keepers == rows
+            if not len(freed := np.flatnonzero(is_kept & is_passed_over)):
+                return links
+            is_passed_over[freed] = False
+            found = found._replace(results=self._partners(freed.tolist(), firsts) | found.results)
+            links = self._links(found, [copies], threshold, self._options.with_doubts)
 
     def offers(self, rulings: Rulings) -> list[Offer]:
         offers, threshold = [], self.threshold(rulings)
@@ -131,10 +143,25 @@ class TextMatcher:
             if rows not in self._duplicates:
                 self._duplicates[rows] = self._within(rows, self._options)
             return self._duplicates[rows]
-        texts, near = self.lists[0].texts, self._near
-        row_of = {identity(texts[row]): row for row in rows}
-        pairs = [(row_of[identity(texts[a])], row_of[identity(texts[b])]) for a, b in near.results]
-        return near._replace(results=dict(zip(pairs, self._scored(pairs), strict=True)))
+        pairs = self._respelt(self._near, rows)
+        return self._near._replace(results=dict(zip(pairs, self._scored(pairs), strict=True)))
+
+    def _partners(self, rows: list[int], firsts: list[int]) -> dict[RowPair, Result]:
+        """The pairs of these rows with any others, each in the order of `firsts`."""
+        place = {row: at for at, row in enumerate(firsts)}
+        if "_near" in vars(self):  # a review has them already, and must answer quickly
+            pairs = [pair for pair in self._respelt(self._near, firsts) if set(pair) & set(rows)]
+        else:
+            options = replace(self._options, threshold=self._least, with_doubts=True)
+            pairs = list(self._among([rows, firsts], options).results)
+        pairs = [(a, b) if place[a] < place[b] else (b, a) for a, b in pairs if a != b]
+        return dict(zip(pairs, self._scored(pairs), strict=True))
+
+    def _respelt(self, found: Found, firsts: Sequence[int]) -> list[RowPair]:
+        """The same pairs of texts, between the copies that are among `firsts`."""
+        texts = self.lists[0].texts
+        row_of = {identity(texts[row]): row for row in firsts}
+        return [(row_of[identity(texts[a])], row_of[identity(texts[b])]) for a, b in found.results]
 
     def _within(self, rows: Sequence[int], options: SearchOptions) -> Found:
         texts = [self.lists[0].texts[row] for row in rows]
@@ -149,9 +176,13 @@ class TextMatcher:
         """From here up is all that is worth asking about, or that a moved threshold may take in."""
         return max(self._options.threshold - FARTHEST, 0)
 
-    @property
+    @cached_property
     def _near(self) -> Found:
-        return self._pairs_from(self._least)
+        return self._search(self._least)
+
+    @cached_property
+    def _found(self) -> Found:
+        return self._search(self._options.threshold)
 
     def _search(self, threshold: float) -> Found:
         options = replace(self._options, threshold=threshold, with_doubts=True)

@@ -12,6 +12,7 @@ from indexer.progress import Progress
 from indexer.stores import Address
 from indexer.text.tokens import is_blank
 from scorer.encoders import Encoder
+from scorer.engine.decision import check_threshold
 from scorer.files.cells import NoValue, as_text, is_filled, plain
 from scorer.files.columns import Columns, ListShape
 from scorer.files.lists import Id, TextList
@@ -65,8 +66,7 @@ def classify(
 ) -> Classification:
     from scorer.themes.router import Router  # scikit-learn is slow to import
 
-    if not 0 <= threshold <= 1:
-        raise InputError(f"The threshold is {threshold:g}. Give a confidence from 0 to 1, as 0.5.")
+    check_threshold(threshold, most=1, usual=0.5)
     column = ListShape(columns).find_label(examples.table)
     if column in examples.text_columns:
         raise InputError(

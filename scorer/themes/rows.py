@@ -46,19 +46,17 @@ class RowResults:
         return to_frame(self._table())
 
     def _write(self, files: OutputFiles, output: Address | None, as_json: bool) -> None:
-        like = self._texts.table.format
-        destination = Destination.of(output, "csv" if like == "lines" else like, as_json=as_json)
+        destination = Destination.of(output, self._texts.table.wider_format, as_json=as_json)
         files.write_table(destination, self._records() if as_json else self._table())
 
     def _table(self) -> OutputTable:
-        table = self._texts.table
-        ours = {name: free_name(name, table.columns) for name in self._COLUMNS}
-        rows = [
-            Row(number, cells | {column: _cell(vars(result), key) for key, column in ours.items()})
-            for (number, cells), result in zip(self._texts.rows, self.rows, strict=True)
-        ]
-        carried = {column: column for column in table.columns}
-        return OutputTable([*table.columns, *ours.values()], rows, table, carried, removed=[])
+        taken = self._texts.table.columns
+        return self._texts.with_columns(
+            {
+                free_name(key, taken): [_cell(vars(r), key) for r in self.rows]
+                for key in self._COLUMNS
+            }
+        )
 
     def _records(self) -> OutputTable:
         rows = [Row(number, vars(result)) for number, result in enumerate(self.rows, 1)]

@@ -79,9 +79,8 @@ def write_frame(path: Path, frame: Any) -> bool:
 def arrow_tables(table: OutputTable) -> Iterator[Any]:
     """The rows in one or more groups. A new column takes the type of its cells in the first."""
     rows, size = table.cells(), None if isinstance(table.rows, list) else _ROWS_WRITTEN
-    original = table.source and table.source.original
-    known = original if isinstance(original, ColumnTypes) else ColumnTypes({}, {}, {})
-    categories = [known.categories.get(table.carried.get(name, "")) for name in table.columns]
+    known = _known_types(table)
+    categories = [known.categories.get(name) for name in table.columns]
     schema = None
     while (group := list(islice(rows, size))) or schema is None:
         columns = list(zip(*group, strict=True)) or [()] * len(table.columns)
@@ -90,12 +89,24 @@ def arrow_tables(table: OutputTable) -> Iterator[Any]:
         yield pyarrow.table(list(map(_array, schema, columns, categories)), schema=schema)
 
 
+def _known_types(table: OutputTable) -> ColumnTypes:
+    """Those of the columns that come from Parquet files, under their names in the output."""
+    fields, categories, notes = dict[str, Any](), dict[str, list[Any]](), {}
+    for part in filter(None, (table.beside, table)):
+        if isinstance(types := part.source and part.source.original, ColumnTypes):
+            names = part.carried.items()
+            fields |= {name: types.fields[own] for name, own in names if own in types.fields}
+            categories |= {n: types.categories[own] for n, own in names if own in types.categories}
+            notes = types.pandas if part is table else {}
+    return ColumnTypes(fields, categories, notes)
+
+
 def _schema(table: OutputTable, known: ColumnTypes, columns: Sequence[Any], has_more: bool) -> Any:
     described = {note.get("field_name"): note for note in known.pandas.get("columns", ())}
     fields, notes = [], []
     for name, cells in zip(table.columns, columns, strict=True):
         source = table.carried.get(name)
-        field = known.fields.get(source or "") or pyarrow.field(name, _type_of(cells))
+        field = known.fields.get(name) or pyarrow.field(name, _type_of(cells))
         fields.append(field.with_name(name).with_nullable(field.nullable or None in cells))
         note = described.get(source) if source else None
         if note and (name != source or table.removed is None):

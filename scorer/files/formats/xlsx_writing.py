@@ -81,6 +81,8 @@ def _edited_workbook(table: OutputTable, saved: SavedWorkbook, name: str) -> Any
         for place, column in enumerate(table.columns, 1):
             if place > own:
                 _put(_free_cell(page, number, place), cells[column], number)
+            elif giver := table.borrowed.get((number, column)):
+                _borrow(page, number, page.cell(giver, place), cells[column])
             elif page.cell(number, place).data_type == "f" and not _is_formula(cells[column]):
                 # openpyxl saves a formula without its value, which other programs then miss.
                 _put(page.cell(number, place), cells[column], number)
@@ -96,6 +98,15 @@ def _edited_workbook(table: OutputTable, saved: SavedWorkbook, name: str) -> Any
     if losses := list(_losses(book, saved, has_lost_formulas, has_moved=bool(removed))):
         warn(f"{name} does not keep all of the workbook: {'; '.join(losses)}.")
     return book
+
+
+def _borrow(page: Any, row: int, giver: Any, value: Any) -> None:
+    """Fill a cell from another of its column, with the format that makes it a date or a price."""
+    style = copy(page.cell(row, giver.column)._style)
+    cell = _free_cell(page, row, giver.column)
+    cell._style, cell.hyperlink = style, copy(giver.hyperlink)
+    is_padded = type(giver.value) is int  # it may have been read as a text such as 007
+    _put(cell, giver.value if is_padded else value, row).number_format = giver.number_format
 
 
 def _move_rows(page: Any, removed: set[int], place_of: Callable[[int], int]) -> None:

@@ -29,6 +29,7 @@ ARGUMENTS = {
     "features": "--input pairs.csv",
     "pairs": "list.csv list.csv",
     "dedupe": "list.csv",
+    "join": "list.csv list.csv",
     "search": "faq --input list.csv --store store",
     "compare": "list.csv list.csv",
     "groups": "list.csv",
@@ -64,6 +65,7 @@ VALUES = {
     "--html": "page.html",
     "--id": "id",
     "--ignore": "team",
+    "--keep": "max:id",
     "--label": "score",
     "--match-label": "1",
     "--may-differ": "team",
@@ -110,6 +112,8 @@ def uses(name, arguments):
             continue
         if flag.startswith("--") and flag not in (*words, "--input", "--output", *ON_DASK):
             value = VALUES.get(flag, "") if option.is_flag else VALUES[flag]
+            if name == "dedupe" and flag.startswith("--other-"):
+                value += " --against examples.csv"
             yield [*words, flag, *shlex.split(value)]
 
 

@@ -57,8 +57,8 @@ def test_texts_are_dropped_for_stored_ones_and_for_each_other(address):
     assert (len({*first.kept, *second.kept}), second.added, len(seen)) == (6, 2, 5)
 
     again = seen.dedupe(TUESDAY, add=True)
-    assert (again.kept, again.dropped, again.added) == (second.kept, second.dropped, 0)
-    assert "not added twice" in again.warnings[-1]
+    assert (again.kept_frame().text.tolist(), again.known, again.added) == ([" "], 5, 0)
+    assert "was added to 'seen' before" in again.warnings[-1]
     assert list(seen.dedupe(TUESDAY).kept_frame().text) == [" "]
     assert len(seen) == 5
 
@@ -160,12 +160,13 @@ def test_a_rerun_after_a_kill_neither_loses_nor_doubles_a_row(address, tmp_path)
             assert process.stdout.readline() == "paused\n"
         finally:
             process.kill()
-    assert (process.returncode, len(seen)) == (-signal.SIGKILL, 30)
+    assert (process.returncode, len(seen)) == (-signal.SIGKILL, 31)
 
     result = seen.dedupe(new, columns=ALL, add=True)
     assert result.kept_frame().to_dict("records") == read_table(tmp_path / "clean.csv")
-    assert (len(result.kept), result.added, len(seen)) == (40, 20, 50)
+    assert (len(result.kept), result.added, len(seen)) == (40, 19, 50)
     assert all(store_at(address).collection("seen").get(result.kept))
+    assert (seen.dedupe(new, columns=ALL, add=True).kept, len(seen)) == ((), 50)
 
 
 def test_the_cells_of_a_large_collection_follow_every_change(tmp_path, monkeypatch):
