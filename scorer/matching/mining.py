@@ -48,7 +48,7 @@ class _Reach(NamedTuple):
     keywords: float
     """The share of keywords that does the same."""
     obvious: float
-    """The cosine at which a reader would not forgive a miss."""
+    """The cosine at which a search does not end without them."""
 
 
 _CONTEXTUAL = _Reach(0.4, 0.75, 0.6, 0.85)
@@ -112,6 +112,8 @@ class Miner:
         self._vectors, self._lengths = proposer.vectors, proposer.lengths
         self._reach = _STATIC if workers.engine.model.system.is_static else _CONTEXTUAL
         self._horizon = np.full(len(texts), np.inf)
+        self._obvious: list[Array] = []
+        """The obvious pairs of each search so far, the closest first."""
         self._unscored = 0
         self._may_have_missed = is_screened
 
@@ -132,6 +134,9 @@ class Miner:
         is_needed = is_needed or (lambda some: np.ones(len(some), bool))
         self._give_each_text_its_turn(candidates, worth, is_needed)
         self._follow_expectations(candidates, worth, is_needed, earlier_matches)
+        self._obvious.append(pairs[candidates.promise >= self._reach.obvious])
+        while any(self._score_obvious(its, is_needed) for its in self._obvious):
+            pass
         above_least = candidates.cosines[worth >= options.threshold] - candidates.least_cosine
         self._may_have_missed |= bool((np.abs(above_least) < _NEAR_THE_EDGE).any())
 
@@ -226,15 +231,9 @@ class Miner:
         while True:
             estimator.learn(chosen, worth[chosen])
             expected = estimator.scores()
-            is_open = is_needed(pairs)
-            waiting = np.flatnonzero(np.isnan(worth) & is_open)
+            waiting = np.flatnonzero(np.isnan(worth) & is_needed(pairs))
             likely = int(np.count_nonzero(expected[waiting] >= threshold - _LIKELY_WITHIN))
-            if is_spent and not self.options.exhaustive:
-                if not len(chosen := self._obvious(candidates, worth, is_open)):
-                    break
-                worth[chosen] = self.score(pairs[chosen])
-                continue
-            if not len(waiting):
+            if not len(waiting) or (is_spent and not self.options.exhaustive):
                 break
             self._scored.planned = len(self.worth) + likely
             # Large rounds share more texts, so a round takes all that are likely, within reason.
@@ -249,20 +248,20 @@ class Miner:
         self._unscored = max(self._unscored, len(waiting))
         self._may_have_missed |= bool(len(waiting) and (found or likely))
 
-    def _obvious(self, candidates: Candidates, worth: Array, is_needed: Array) -> Array:
-        """The unscored pairs that a search must not end without.
+    def _score_obvious(self, pairs: Array, is_needed: Filter) -> bool:
+        """Score those that are due, and say whether any was.
 
-        The regression may underrate them, and the last round may have brought a dropped text back,
-        whose pairs were not needed until then.
+        The regression may have underrated them. Or a late match may have brought a dropped text
+        back, whose pairs were passed over as not needed, perhaps by an earlier search.
         """
-        is_unmatched = ~(worth >= self.options.threshold)
-        close = np.flatnonzero(
-            is_needed & is_unmatched & (candidates.promise >= self._reach.obvious)
+        pairs = pairs[is_needed(pairs)]
+        worth = np.array([self.worth.get((a, b), np.nan) for a, b in pairs.tolist()])
+        is_open = ~(worth >= self.options.threshold)
+        places = places_of(pairs[is_open], len(self.texts)).min(axis=1)
+        is_due = np.isnan(worth[is_open]) & (
+            places < (1 if self.is_screened else _OBVIOUS_FAILURES)
         )
-        places = places_of(candidates.pairs[close], len(self.texts)).min(axis=1)
-        tries = 1 if self.is_screened else _OBVIOUS_FAILURES
-        unscored: Array = close[(places < tries) & np.isnan(worth[close])]
-        return unscored
+        return bool(len(self.score(pairs[is_open][is_due])))
 
     def _round(self, queue: Array, pairs: Array, size: float) -> Array:
         """As much of the front of the queue as is the work of `size` pairs of sentences."""

@@ -118,6 +118,30 @@ def test_a_repeated_search_weighs_its_rounds_against_all_the_matches(scorer, mon
     assert 0 < len(miner.worth) - before < math.comb(len(others), 2) / 2
 
 
+@pytest.mark.parametrize("is_first_search", [True, False])
+def test_a_text_that_comes_back_late_is_still_compared_with_its_twin(
+    scorer, monkeypatch, is_first_search
+):
+    monkeypatch.setattr(mining, "_SMALLEST_ROUND", 5)
+    monkeypatch.setattr(mining, "_SPENT", 1)
+    texts, options = [*NEAR_COPIES[:2], *SENTENCES], SearchOptions(4, 100, exhaustive=False)
+    numbers, has_rounds_left = np.arange(len(texts)), [True]
+    follow = mining.Miner._follow_expectations
+
+    def follow_and_bring_back(*arguments):
+        follow(*arguments)
+        if is_first_search:
+            has_rounds_left.clear()
+
+    monkeypatch.setattr(mining.Miner, "_follow_expectations", follow_and_bring_back)
+    with mining.mining(scorer._engine, texts, [numbers], options, lambda *_: None) as miner:
+        miner.search([numbers], lambda pairs: (pairs[:, 0] > 0) | (not has_rounds_left))
+        if not is_first_search:
+            assert (0, 1) not in miner.links
+            miner.search([numbers[2:]])
+    assert (0, 1) in miner.links
+
+
 def test_templated_lines_hide_no_match_and_cost_a_few_pairs_each(scorer, monkeypatch):
     monkeypatch.setattr(mining, "_SMALLEST_ROUND", 50)
     monkeypatch.setattr(candidates, "_RARE", 5)  # so that no host or status is a rare word
