@@ -53,7 +53,7 @@ def quote(text: str) -> str:
 
 class RowFinder:
     def __init__(self, texts: TextList) -> None:
-        self._texts, self.has_ids = texts, texts.id_column is not None
+        self._texts, self.has_ids = texts, texts.has_own_ids
         self._by_id = {str(key).strip(): row for row, key in enumerate(texts.ids)}
         # Spreadsheets drop an id's leading zeros.
         self._by_number = {_as_number(key): row for key, row in self._by_id.items()}
@@ -68,6 +68,9 @@ class RowFinder:
         if not (wanted := identity(quoted)):
             return Found([], Fit.GONE) if named is None else Found([named], Fit.UNQUOTED)
         alike, texts = self._by_quote.get(wanted, []), self._texts.texts
+        if named is not None:  # in a join, aliases share an id
+            ids = self._texts.ids
+            named = next((row for row in alike if str(ids[row]) == str(ids[named])), named)
         if named is not None and named in alike:
             copies = [row for row in alike if row != named and not self.has_ids]
             return Found([named, *copies], Fit.EXACT)

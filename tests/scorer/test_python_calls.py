@@ -87,10 +87,11 @@ def test_an_index_with_repeats_gives_ids_that_name_no_wrong_row(scorer):
     pd.testing.assert_frame_equal(result.kept_frame(), frame[:2])
 
 
-def test_decisions_saved_with_numbers_from_one_find_the_rows_of_a_frame(scorer, tmp_path):
+@pytest.mark.parametrize("index", [None, list("abcd"), pd.Index([4, 3, 2, 1], name="ticket")])
+def test_decisions_saved_with_numbers_from_one_find_the_rows_of_a_frame(scorer, tmp_path, index):
     texts, path = [*TEXTS, "Penguins live in the south"], tmp_path / "decisions.csv"
     scorer.review(texts, decisions=path).decide(1, 3, same=False)
-    assert scorer.dedupe(pd.DataFrame({"text": texts}), decisions=path).kept == (0, 1, 2, 3)
+    assert scorer.dedupe(pd.DataFrame({"text": texts}, index=index), decisions=path).dropped == ()
 
 
 def test_only_a_labelled_index_replaces_rows_of_a_collection(tmp_path):
