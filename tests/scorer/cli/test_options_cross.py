@@ -56,6 +56,8 @@ VALUES = {
     "--against": "spare --store store",
     "--count": "2",
     "--decisions": "decisions.csv",
+    "--decisions-encoding": "cp1252 --decisions decisions.csv",
+    "--decisions-sheet": "Sheet --decisions decisions.csv",
     "--delimiter": ",",
     "--encoder": TINY_ENCODER,
     "--encoding": "cp1252",
@@ -113,7 +115,7 @@ def uses(name, arguments):
         if flag.startswith("--") and flag not in (*words, "--input", "--output", *ON_DASK):
             value = VALUES.get(flag, "") if option.is_flag else VALUES[flag]
             if name == "dedupe" and flag.startswith("--other-"):
-                value += " --against examples.csv"
+                value += " --against spare.csv"
             yield [*words, flag, *shlex.split(value)]
 
 
@@ -125,6 +127,7 @@ def test_each_option_with_each_output(samesense, name, other_use):
     texts = [{"id": at, "text": SENTENCES[2 + at % 2], "team": "b"} for at in range(3)]
     write_table(Path("list.csv"), texts)
     examples = [row | {"label": row["id"], "score": row["id"]} for row in texts]
+    write_table(Path("spare.csv"), [{"id": "s", "text": SENTENCES[2]}])
     write_table(Path("examples.csv"), examples)
     write_table(Path("decisions.csv"), [{"left": 0, "right": 1, "decision": "different"}])
     has_output = any("--output" in option.opts for option in COMMANDS[name].params)
@@ -134,7 +137,6 @@ def test_each_option_with_each_output(samesense, name, other_use):
         if at == 0 or name == "collection drop":
             samesense("collection", "add", "faq", "list.csv", "--store", "store")
         if "spare" in words:
-            write_table(Path("spare.csv"), [{"id": "s", "text": SENTENCES[2]}])
             samesense("collection", "add", "spare", "spare.csv", "--store", "store")
         if not writes_table:
             assert samesense(*words).stdout
