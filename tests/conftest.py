@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -34,6 +35,8 @@ for name in ("SAMESENSE_MODEL", "SAMESENSE_STORE", "SAMESENSE_TOKEN"):
     os.environ.pop(name, None)
 
 ENGINES = {"elasticsearch": search_server.Elasticsearch, "opensearch": search_server.OpenSearch}
+COSTLY = {"started", "browser", "run", "precise", "multilingual", "gold", "full_store", *ENGINES}
+"""Fixtures, and values of parameters, that start a program or load much. They make a test slow."""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -41,9 +44,12 @@ def pytest_collection_modifyitems(items):
     """Tests that share something dear run in one process, so that it is set up once.
 
     The groups are handed out first. The other tests follow one by one, and even out the load.
+    Tests that use something costly are marked as slow.
     """
     for item in items:
         fixtures = item._fixtureinfo.name2fixturedefs
+        if COSTLY & {*fixtures, *re.findall(r"\w+", item.name.partition("[")[2])}:
+            item.add_marker(pytest.mark.slow)
         if "started" in fixtures or any(engine in item.name for engine in ENGINES):
             item.add_marker(pytest.mark.xdist_group("search-servers"))
         elif any(definitions[-1].scope == "module" for definitions in fixtures.values()):

@@ -10,6 +10,8 @@ from samples import ARTICLES, SENTENCES, titles_for
 from scorer import Columns, Scorer, info
 from scorer.systems import Model
 
+pytestmark = pytest.mark.slow
+
 RELEASED = Path(__file__).with_name("formats")
 TRAINED = sorted(m for s in RELEASED.glob("*/scores.jsonl") for m in s.parent.glob("*.model"))
 

@@ -28,6 +28,7 @@ def test_no_module_is_in_an_import_cycle():
     TopologicalSorter(imports).prepare()
 
 
+@pytest.mark.slow
 def test_the_wheel_scores_outside_the_checkout(tmp_path, scorer):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)

@@ -38,6 +38,7 @@ def today(tmp_path_factory):
     return {*interface.python_names(), *interface.flags(), *interface.outputs(folder)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("record", RECORDS, ids=lambda record: record.parent.name)
 def test_nothing_of_the_release_is_gone(record, today):
     released = record.read_text(encoding="utf-8").splitlines()

@@ -7,6 +7,8 @@ import pytest
 
 from tools.search_server import packages
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 
 

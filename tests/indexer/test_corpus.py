@@ -106,6 +106,7 @@ def expected(tmp_path_factory):
     return build_index(folder / "a.jsonl", folder / "store").manifest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CORPORA)
 def test_every_format_gives_the_same_knowledge_base(kind, expected, tmp_path):
     files, left_out = CORPORA[kind]
@@ -181,6 +182,7 @@ def test_only_prose_is_kept_of_markup():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::scorer.KnowledgeBaseWarning")
 @pytest.mark.parametrize(
     ("pattern", "pages"),

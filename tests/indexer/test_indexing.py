@@ -19,6 +19,8 @@ from indexer.stores import store_at
 from indexer.stores.workspace import locked_workspace
 from samples import random_texts, titles_for, write_corpus
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def store(small_store, tmp_path):

@@ -16,6 +16,8 @@ from indexer.text.language import NAMES, Language
 from samples import ARTICLES, GERMAN_ARTICLES
 from scorer import Featurizer, KnowledgeBaseWarning, Scorer, train
 
+pytestmark = pytest.mark.slow
+
 RELEASED = Path(__file__).parents[1] / "formats"
 PAIRS = [("Die Häuser", "das Haus"), ("Bäume", "für den Baum"), ("die Hunde", "die Saiten")]
 

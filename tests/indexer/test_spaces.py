@@ -13,6 +13,8 @@ from indexer.stores import store_at
 from indexer.text.annotation import annotate
 from samples import write_corpus
 
+pytestmark = pytest.mark.slow
+
 
 def cosine(store, space, *terms):
     first, second = store_at(store).knowledge_base().vectors(space, terms)

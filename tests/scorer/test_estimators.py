@@ -27,6 +27,7 @@ def test_features_are_the_featurizers_whatever_the_columns_are_called():
     )
 
 
+@pytest.mark.slow
 def test_the_regressor_predicts_what_train_does_on_the_labels_scale():
     regressor = clone(PairRegressor()).fit(PAIRS, 10 + 10 * LABELS)
     scores = np.array([result.score for result in train(ROWS).scorer.score_pairs(PAIRS[:5])])

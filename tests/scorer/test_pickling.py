@@ -23,6 +23,8 @@ from scorer import (
     train,
 )
 
+pytestmark = pytest.mark.slow
+
 PAIR = ("Ship 12 crates on 3 May", "Do not ship twelve crates on May 8th")
 LABELLED = pairs_matched_by_time(40, 0)
 SMALL = 2000

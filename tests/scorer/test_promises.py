@@ -70,6 +70,7 @@ def test_the_rest_of_the_batch_does_not_matter(shipped, pairs):
     assert together == pytest.approx([shipped.score(*pair).score for pair in pairs], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_results_keep_their_order_across_batches_of_long_and_short_texts(scorer):
     pairs = [(long_text(4 + n % 7 * 50, n), SENTENCES[n % 10]) for n in range(60)]
     together = [result.score for result in scorer.score_pairs(pairs)]

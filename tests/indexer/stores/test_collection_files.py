@@ -21,6 +21,8 @@ from indexer.stores.embedded.database import Database
 from indexer.stores.items import Encoded, Entry, Item
 from scorer import Scorer
 
+pytestmark = pytest.mark.slow
+
 AXES = np.eye(8, dtype=np.float32)
 
 

@@ -113,6 +113,7 @@ def test_a_missing_space_names_the_command_that_builds_it(both):
         both[0].vectors("ri", ["dog"])
 
 
+@pytest.mark.slow
 def test_the_same_features_and_scores(built, reference):
     ours, theirs = (Featurizer.load(store=store).features(PAIRS) for store in (built, reference))
     assert np.abs(ours - theirs).to_numpy().max() < 0.001
@@ -147,6 +148,7 @@ def test_an_open_knowledge_base_stays_one_build(empty, corpus, tmp_path):
     assert titles_for(empty, "kitten") == ["kitten toys", "kitten food"]
 
 
+@pytest.mark.slow
 def test_a_job_interrupted_again_and_again_loses_and_doubles_nothing(
     empty, corpus, new_store, tmp_path, monkeypatch
 ):

@@ -25,6 +25,8 @@ from scorer.distributed.pieces import Partitioned
 from tools import dask_cluster
 from transcripts import assert_is_shown, steps
 
+pytestmark = pytest.mark.slow
+
 FAST = "--model", "fast"
 REWORDED = [
     ("The shop closes at noon", "The store shuts at noon"),

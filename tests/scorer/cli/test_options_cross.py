@@ -15,6 +15,8 @@ from samples import SENTENCES, pairs_matched_by_time
 from scorer.cli import app
 from tables import FORMATS, read_table, write_table
 
+pytestmark = pytest.mark.slow
+
 TESTED_ELSEWHERE = {"serve", "review", "download", "index"}
 """They write no table, and need a port, the network or minutes."""
 

@@ -43,6 +43,7 @@ def numbers(rows, source):
     return {row["id"]: number for number, row in enumerate(rows, first)}
 
 
+@pytest.mark.slow
 @EVERY_PAIR
 @pytest.mark.parametrize("command", ["score", "features"])
 def test_scoring_keeps_every_row_in_order(samesense, command, source, target):
@@ -80,6 +81,7 @@ def test_dedupe_keeps_or_records_every_row(samesense, source, target):
     assert found == [cells(row, row) for row in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", FORMATS)
 def test_a_collection_and_a_search_keep_or_name_every_row(samesense, source):
     rows = rows_for(source, "text", count=8)
@@ -114,6 +116,7 @@ def test_pairs_gives_ids_and_texts_as_they_were(samesense, source, target):
     assert rows_named_in(done.stderr) == blank
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", FORMATS)
 def test_labelled_rows_are_used_or_named(samesense, source):
     rows = [
@@ -135,6 +138,7 @@ def test_labelled_rows_are_used_or_named(samesense, source):
 LINES = ["text", "Text", "id", "name, please", "id,text", "a;b", "a\tb", '"open', 'shut"', "|", ""]
 
 
+@pytest.mark.slow
 @settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(lines=st.lists(st.sampled_from(LINES), max_size=6))
 def test_a_plain_list_keeps_or_names_every_line(samesense, lines):

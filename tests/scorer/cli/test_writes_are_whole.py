@@ -15,6 +15,8 @@ from indexer.disk import replacing
 from samples import SENTENCES, pairs_matched_by_time, write_tsv
 from tables import FORMATS, read_table, write_table
 
+pytestmark = pytest.mark.slow
+
 resource = pytest.importorskip("resource")
 
 COMMANDS = [

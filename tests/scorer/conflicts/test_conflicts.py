@@ -13,6 +13,7 @@ def test_each_kind_is_named_and_nothing_else(scorer, kind, a, b):
     assert {found.kind for found in scorer.score(a, b).conflicts} == {kind} - {"none"}
 
 
+@pytest.mark.slow
 @given(st.sampled_from(CASES), st.text(" \t\n\u00a0", max_size=3))
 def test_spans_index_the_texts_as_given_in_either_order(scorer, case, space):
     a, b = (space + text.replace(" ", f" {space}") for text in case[1:])

@@ -15,6 +15,8 @@ from scorer.encoders import MINILM, MULTILINGUAL, embeddings, open_encoder
 from scorer.encoders.published import describe_encoder
 from scorer.systems import Model
 
+pytestmark = pytest.mark.slow
+
 TINY = Path(__file__).parents[2] / "formats" / "encoders"
 EXPECTED = json.loads((TINY / "expected.json").read_bytes())
 LABELLED = pairs_matched_by_time(60)

@@ -22,6 +22,7 @@ def test_the_bootstrap_matches_the_standard_error_of_a_mean():
     assert interval == pytest.approx((-1.96 / 20, 1.96 / 20), abs=0.015)
 
 
+@pytest.mark.slow
 def test_sets_are_weighted_by_size(scorer):
     rows = pairs_matched_by_time(60)
     result = scorer.evaluate({"small": rows[:20], "large": rows[20:]})

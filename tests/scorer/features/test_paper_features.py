@@ -14,6 +14,8 @@ from scorer.features.lemma_overlap import greedy_overlap
 from scorer.features.sparsity import measures
 from scorer.features.strings import longest_common_substring
 
+pytestmark = pytest.mark.slow
+
 # Of the 7 articles, "dog" and "puppy" are in 1 and "cat" is in 2.
 RARE, COMMON = log(1 + 6.5 / 1.5), log(1 + 5.5 / 2.5)
 VECTORS = "dog 1 0\npuppy 0.6 0.8\ncat 0 1\nbarks 1 0\npurrs 0.8 0.6\n"

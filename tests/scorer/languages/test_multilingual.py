@@ -112,6 +112,7 @@ def test_labels_carry_from_one_language_to_another(multilingual):
     assert [row.label for row in found.rows] == ["weather", "money"]
 
 
+@pytest.mark.slow
 def test_it_learns_from_labels_and_the_saved_model_still_finds_denials(tmp_path):
     texts = [text for its in TOPICS.values() for text in its]
     rows = [

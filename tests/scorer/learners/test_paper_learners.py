@@ -11,6 +11,8 @@ from scorer.learners.linear import stepwise_line
 from scorer.learners.m5 import M5PrimeRegressor, best_split, expected_error
 from scorer.learners.predictors import TwoStepPredictor
 
+pytestmark = pytest.mark.slow
+
 RANDOM = np.random.default_rng(0)
 TABLE = RANDOM.uniform(-1, 3, size=(900, 4))
 KINKED = np.abs(TABLE[:, 0] - 1) + 0.5 * TABLE[:, 1]

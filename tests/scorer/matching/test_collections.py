@@ -133,6 +133,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.slow
 @WITH_REAL_WRITERS
 def test_whatever_concurrent_writers_were_told_was_added_is_there(address):
     """Lists with no ids, added at the same instant: they may be equal, differ, or part midway."""
@@ -182,6 +183,7 @@ live.add(rows, progress=lambda _, done, total: print(done, flush=True))
 """
 
 
+@pytest.mark.slow
 @WITH_REAL_WRITERS
 def test_a_killed_add_keeps_its_finished_batches_while_a_reader_runs(address):
     live = Scorer.load(store=address, create=True).collection("live", create=True)

@@ -63,6 +63,7 @@ def test_texts_are_dropped_for_stored_ones_and_for_each_other(address):
     assert len(seen) == 5
 
 
+@pytest.mark.slow
 def test_records_are_searched_and_cleaned_by_column(address):
     seen, everyone = collection_at(address), people(90)
     seen.add(everyone[:60], columns=ALL)
@@ -87,6 +88,7 @@ def test_records_are_searched_and_cleaned_by_column(address):
     assert seen.dedupe(everyone, columns=ALL).kept == tuple(f"p{n}" for n in range(80, 90))
 
 
+@pytest.mark.slow
 def test_a_list_in_parts_gives_what_it_gives_whole(scorer, seen):
     rows = people(150) + [p | {"id": p["id"] + "b"} for p in with_typos(people(50))]
     rows = np.random.default_rng(0).permutation(rows).tolist()
@@ -147,6 +149,7 @@ app(sys.argv[1:])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("address", ["embedded", "elasticsearch"], indirect=True)
 def test_a_rerun_after_a_kill_neither_loses_nor_doubles_a_row(address, tmp_path):
     seen = collection_at(address)

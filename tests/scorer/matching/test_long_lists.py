@@ -19,6 +19,8 @@ from scorer.encoders import Judge
 from scorer.engine import Engine, workers
 from scorer.matching import journal, reading, scored_pairs, screen
 
+pytestmark = pytest.mark.slow
+
 EVENTS = list(dict.fromkeys(text for text, _, _ in pairs_matched_by_time(120)))
 TEXTS = [
     *EVENTS,

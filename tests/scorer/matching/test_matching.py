@@ -21,6 +21,7 @@ def ends(matches):
     return [(match.left, match.right) for match in matches]
 
 
+@pytest.mark.slow
 def test_it_finds_what_scoring_every_pair_finds_on_a_dense_list(scorer):
     texts = list(dict.fromkeys(a for a, _, _ in pairs_matched_by_time(75)))
     every = list(itertools.combinations(range(len(texts)), 2))

@@ -89,6 +89,7 @@ def test_dedupe_keeps_what_scoring_every_pair_keeps(scorer, texts, result_of, ne
     assert [texts[row - 1] for row in scorer.dedupe(texts, neighbours=neighbours).kept] == kept
 
 
+@pytest.mark.slow
 def test_an_early_stop_is_reported_and_an_exhaustive_search_has_none(
     scorer, result_of, monkeypatch
 ):
@@ -142,6 +143,7 @@ def test_a_text_that_comes_back_late_is_still_compared_with_its_twin(
     assert (0, 1) in miner.links
 
 
+@pytest.mark.slow
 def test_templated_lines_hide_no_match_and_cost_a_few_pairs_each(scorer, monkeypatch):
     monkeypatch.setattr(mining, "_SMALLEST_ROUND", 50)
     monkeypatch.setattr(candidates, "_RARE", 5)  # so that no host or status is a rare word

@@ -81,6 +81,15 @@ def test_row_numbers_follow_their_texts_and_say_so(fast, path):
     assert "the decision follows the texts" in warnings
 
 
+@pytest.mark.parametrize(
+    "index", [range(5), pd.RangeIndex(5, name="key"), [*"abcde"], [4, 3, 2, 1, 0]]
+)
+def test_decisions_saved_with_row_numbers_find_a_frames_rows(fast, path, index):
+    fast.review(TEXTS, decisions=path).decide(3, 4, same=True)
+    frame = pd.DataFrame({"text": TEXTS}, index)
+    assert merged(fast, frame, path)[0] == {(index[2], index[3])}
+
+
 def test_copies_and_long_texts_are_found_again_when_they_move(fast, path):
     long = ["word " * 250 + end for end in ("oak", "pine", "elm")]
     review = fast.review(texts := [*long, "oak desk", "oak desk"], decisions=path, threshold=5)

@@ -97,6 +97,7 @@ def test_a_contradiction_is_not_saved(scorer, path):
     assert path.read_text() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_any_decisions_on_records_are_obeyed(scorer, path, seed):
     rows, draw = customers(), random.Random(seed)
@@ -165,6 +166,7 @@ def test_the_page_is_worked_by_keyboard(scorer, path, page):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+@pytest.mark.slow
 def test_the_command_needs_its_token_and_a_kill_loses_nothing(tmp_path, path, scorer):
     pd.DataFrame(customers()).to_csv(tmp_path / "a.csv", index=False)
     words = ["review", tmp_path / "a.csv", "--all-columns", "--decisions", path]

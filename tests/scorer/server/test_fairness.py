@@ -17,6 +17,8 @@ from scorer import Scorer, create_app, limits
 from scorer.server import intake
 from serving import serving
 
+pytestmark = pytest.mark.slow
+
 PAIR = {"text1": "The valve is sealed.", "text2": "The valve is not sealed."}
 LONG_PAIR = {"text1": long_text(3000, 1), "text2": long_text(3000, 2)}
 

@@ -28,6 +28,7 @@ def test_the_shipped_intervals_hold_their_scores(shipped):
         assert 0 < high - low < 4
 
 
+@pytest.mark.slow
 def test_a_trained_model_gets_intervals_for_its_own_labels():
     scorer = train(pairs_matched_by_time(120)).scorer
     assert scorer.evaluate(pairs_matched_by_time(40, seed=1)).sets[0].auc > 0.9
@@ -55,6 +56,7 @@ def test_average_precision_by_hand():
     assert average_precision(np.array([4, 3, 2, 1.0]), labels) == pytest.approx((1 + 2 / 3) / 2)
 
 
+@pytest.mark.slow
 def test_a_threshold_keeps_its_promise_on_new_pairs():
     random, kept = np.random.default_rng(0), []
     for _ in range(100):

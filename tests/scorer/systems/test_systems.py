@@ -68,6 +68,7 @@ def test_top_words_choose_the_domain():
     assert [nearest(domains, words) for words in ("bcd", "ab", "b")] == [1, 0, 0]
 
 
+@pytest.mark.slow
 def test_micro_training_scores_an_input_as_its_nearest_set_would(small_store):
     data = {"pets": graded(PETS), "music": graded(MUSIC, flip=True)}
     scorer = train(data, system="nuig-m5dom1", store=small_store).scorer

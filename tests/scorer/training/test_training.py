@@ -13,6 +13,8 @@ from scorer.evaluation.metrics import auc
 from scorer.files.sources import DataSet
 from scorer.training.labels import to_targets
 
+pytestmark = pytest.mark.slow
+
 ROWS = pairs_matched_by_time(200)
 UNSEEN = pairs_matched_by_time(100, seed=1)
 
