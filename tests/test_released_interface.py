@@ -63,3 +63,10 @@ def test_the_changelog_starts_at_this_version_and_gives_each_break_its_upgrade_s
     assert re.search(r"(?m)^## (\S+)", CHANGELOG)[1] == VERSION
     entries = [" ".join(entry.split()) for entry in breaking_entries(CHANGELOG)]
     assert [entry for entry in entries if "To upgrade" not in entry] == []
+
+
+def test_no_version_has_a_heading_twice():
+    """Git joins both sides' lines in this file, which can put entries under the wrong heading."""
+    for version in CHANGELOG.split("\n## "):
+        headings = re.findall(r"(?m)^### .*", version)
+        assert len(headings) == len(set(headings))
