@@ -24,7 +24,7 @@ from tools.tables import Tables
 from tools.teaching.lessons import made_sets
 
 SAMESENSE = [sys.executable, "-m", "scorer"]
-_PEERS = ("sentence-transformers", "semhash", "model2vec[distill]", "splink<5", "pandas<3")
+_PEERS = ("sentence-transformers", "semhash", "model2vec[distill]", "splink>=5", "pandas<3")
 
 
 class Context:

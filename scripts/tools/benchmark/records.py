@@ -2,8 +2,7 @@
 
 import json
 import random
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -15,7 +14,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from scorer import Columns, Scorer
 from scorer.matching.assignment import best_first
-from scorer.records.kinds import words_of
+from scorer.records.cut import SURE
+from scorer.records.words import words_of
 from tools.benchmark.context import Context, output_of
 from tools.gold import DATA
 from tools.markdown import markdown
@@ -23,7 +23,8 @@ from tools.markdown import markdown
 Pairs = set[tuple[Any, Any]]
 Ranked = list[tuple[str, str, float]]
 
-TABLES = ("amazon-google", "dblp-acm", "fodors-zagats", "cora", "bugs-hadoop")
+TABLES = ("amazon-google", "dblp-acm", "fodors-zagats", "cora")
+_MORE_TABLES = ("febrl3", "chicago", "patstat", "transactions", "bugs-hadoop")
 ALL = Columns(all_columns=True)
 _DECISIONS, _DRAWS = 50, 10
 _MOST_PAIRS = 100_000
@@ -81,24 +82,29 @@ def read_case(name: str) -> Case:
     return Case(tables, set(zip(matches.left, matches.right, strict=True)))
 
 
-def matched(scorer: Scorer, case: Case) -> Pairs:
+def confidences(scorer: Scorer, case: Case) -> dict[tuple[Any, Any], float]:
     tables: Any = case.tables
-    matches = scorer.pairs(*tables, columns=ALL, one_to_one=len(tables) > 1)
-    return {(match.left, match.right) for match in matches if match.decision == "match"}
+    matches: Any = scorer.pairs(*tables, columns=ALL, one_to_one=len(tables) > 1)
+    return {(m.left, m.right): m.confidence for m in matches if m.decision == "match"}
+
+
+def matched(scorer: Scorer, case: Case) -> Pairs:
+    return set(confidences(scorer, case))
 
 
 def measure(context: Context) -> Iterator[str]:
     ours, rows = partial(matched, context.scorer), []
-    for name in TABLES:
+    for name in (*TABLES, *_MORE_TABLES):
         case = read_case(name)
-        (found, seconds), (ranked, tfidf_seconds) = _timed(ours, case), _timed(tfidf, case)
-        linked, splink_seconds = _splink(context, case)
-        at_even_odds = case.f1(pair[:2] for pair in linked if pair[2] >= 0)
-        figures = case.f1(found), case.best_f1(ranked), at_even_odds, case.best_f1(linked)
-        times = seconds, tfidf_seconds, splink_seconds
-        rows.append([name, *(f"{f1:.3f}" for f1 in figures), " / ".join(f"{t:.1f}" for t in times)])
-    peers = ["TF-IDF, best cut", "Splink, even odds", "Splink, best cut"]
-    yield markdown(["F1", "samesense", *peers, "Processor seconds"], rows)
+        found, truth = confidences(context.scorer, case), case.keys(case.truth)
+        sure = case.keys(pair for pair, confidence in found.items() if confidence >= SURE)
+        linked = _splink(context, case)
+        figures = case.f1(found), case.best_f1(tfidf(case)), case.best_f1(linked)
+        shares = (len(sure & truth) / len(of) if of else None for of in (truth, sure))
+        honesty = ("" if share is None else f"{share:.0%}" for share in shares)
+        rows.append([name, *(f"{f1:.3f}" for f1 in figures), *honesty])
+    peers = ["TF-IDF, best cut", "Splink, best cut"]
+    yield markdown(["F1", "samesense", *peers, "True pairs that are sure", "Sure and right"], rows)
     rows = []
     for name in TABLES[:3]:
         case = read_case(name).without_partners()
@@ -151,11 +157,6 @@ def reviewed(context: Context) -> Iterator[str]:
     )
 
 
-def _timed(work: Callable[[Case], Any], case: Case) -> tuple[Any, float]:
-    started = time.process_time()
-    return work(case), time.process_time() - started
-
-
 def tfidf(case: Case) -> Ranked:
     texts = [[" ".join(row) for row in t.drop(columns="id").to_numpy()] for t in case.tables]
     model = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), sublinear_tf=True)
@@ -168,10 +169,9 @@ def tfidf(case: Case) -> Ranked:
     return case.ranked([(left[a], right[b], cosines[a, b]) for a, b in places])
 
 
-def _splink(context: Context, case: Case) -> tuple[Ranked, float]:
+def _splink(context: Context, case: Case) -> Ranked:
     paths = [str(context.scratch / f"table{side}.csv") for side in range(len(case.tables))]
     for table, path in zip(case.tables, paths, strict=True):
         table.to_csv(path, index=False)
     printed = output_of(context.other_peer("splink_peer.py", *paths))
-    seconds, scored = json.loads(printed.splitlines()[-1])
-    return case.ranked(list(map(tuple, scored))), seconds
+    return case.ranked(list(map(tuple, json.loads(printed.splitlines()[-1]))))

@@ -1,11 +1,10 @@
-"""Splink, with one set-up for every table and no labels. Prints its seconds, and scored pairs.
+"""Splink, with one set-up for every table and no labels. Prints scored pairs.
 
 Usage: splink_peer.py FILE [OTHER]
 """
 
 import json
 import sys
-import time
 
 import pandas as pd
 import splink.comparison_library as library
@@ -17,7 +16,7 @@ _LONG = 100
 
 def main(*paths: str) -> None:
     tables = [pd.read_csv(path, dtype=str) for path in paths]
-    started, columns = time.process_time(), list(tables[0].columns.drop("id"))
+    columns = list(tables[0].columns.drop("id"))
     for table in tables:
         for column in columns:
             table[column] = table[column].str.lower().str[:_LONG]
@@ -29,7 +28,8 @@ def main(*paths: str) -> None:
         comparisons=[library.JaroWinklerAtThresholds(c, [0.95, 0.88, 0.75]) for c in columns],
         blocking_rules_to_generate_predictions=rules,
     )
-    linker = Linker(tables, settings, DuckDBAPI())
+    database = DuckDBAPI()
+    linker = Linker([database.register(table) for table in tables], settings)
     alike = f'jaro_winkler_similarity(l."{telling[0]}", r."{telling[0]}") > 0.95'
     linker.training.estimate_probability_two_random_records_match(
         [f"{rules[0]} and {alike}"], recall=0.7
@@ -39,7 +39,7 @@ def main(*paths: str) -> None:
         linker.training.estimate_parameters_using_expectation_maximisation(rule)
     found = linker.inference.predict(threshold_match_weight=-10).as_pandas_dataframe()
     scored = found[["id_l", "id_r", "match_weight"]].to_numpy().tolist()
-    print(json.dumps([time.process_time() - started, scored]))
+    print(json.dumps(scored))
 
 
 if __name__ == "__main__":
