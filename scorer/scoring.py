@@ -233,7 +233,7 @@ class Scorer(Reloading):
         options = SearchOptions.of(threshold, neighbours, exhaustive)
         lists = TextList.read_each(left, right, columns, other_columns, has_aliases=True)
         rulings = read_rulings(decisions, lists, self._engine, one_to_one=False)
-        return join(matcher_for(self._engine, lists, options, progress), rulings)
+        return join(matcher_for(self._engine, lists, options, progress, is_lookup=True), rulings)
 
     def dedupe(
         self,

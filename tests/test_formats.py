@@ -56,7 +56,7 @@ def test_a_collection_of_records_knows_its_columns_and_its_lists(tmp_path):
     (hit,) = shops.search({"name": "Zinc Bar", "town": "York"}, 1)
     assert (hit.agreed, hit.columns["team"]) == (("name", "town"), "b")
     again = shops.dedupe(saved / "shops.csv", add=True, columns=Columns(text=["name", "town"]))
-    assert (len(again.kept), again.added, len(shops)) == (3, 0, 3)
+    assert (len(again.kept), again.added, len(shops)) == (0, 0, 3)
 
 
 @pytest.mark.filterwarnings("ignore::scorer.SmallInputWarning")

@@ -59,6 +59,8 @@ class Cut:
     """Each compared column's share of a score."""
     kinds: dict[str, str]
     message: str
+    roles: dict[str, str]
+    """For each column: `compared`, `tells apart`, `not compared`, `must agree` or `may differ`."""
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,22 @@ from scorer.matching.pool import pool_of
 from scorer.matching.stored_texts import PoolTextMatcher
 from scorer.matching.text_matcher import TextMatcher
 from scorer.records.matcher import RecordMatcher
+from scorer.records.records import Scope
 from scorer.records.stored import records_against
 
 
 def matcher_for(
-    engine: Engine, lists: list[TextList], options: SearchOptions, progress: Progress
+    engine: Engine,
+    lists: list[TextList],
+    options: SearchOptions,
+    progress: Progress,
+    *,
+    is_lookup: bool = False,
 ) -> Matcher:
-    are_records = any(texts.are_records for texts in lists)
-    return (RecordMatcher if are_records else TextMatcher)(engine, lists, options, progress)
+    """In a lookup, several rows of the first list may share a partner."""
+    if any(texts.are_records for texts in lists):
+        return RecordMatcher(engine, lists, options, progress, Scope(is_lookup=is_lookup))
+    return TextMatcher(engine, lists, options, progress)
 
 
 def matcher_against_list(

@@ -1,6 +1,4 @@
-"""Records that look alike, but of which one says what the other denies."""
-
-from collections.abc import Sequence
+"""What keeps two alike records apart: a difference that counts, or what their sentences say."""
 
 import numpy as np
 
@@ -8,63 +6,82 @@ from indexer.arrays import Array
 from scorer.analysis import Pairs, Resources
 from scorer.conflicts import Conflict, conflicts_in
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
-from scorer.engine.results import Result
-from scorer.records.fields import Field
-from scorer.records.kinds import WORDED, Kind
-from scorer.records.swaps import Swaps
+from scorer.engine.decision import Decision
+from scorer.records.evidence import Compared
+from scorer.records.fields import RECURRING, Field
+from scorer.records.levels import Level
+from scorer.records.records import Records
+from scorer.records.roles import Role, Roles
 from scorer.text import Pair
 from scorer.text.spans import Span
+from scorer.text.values import Kind
 
 _OF_NAMES = ("negation", "antonym")
-"""In a name, another word or number lowers the agreement, and a name is not a claim."""
-_ONE_THING = {Kind.PROSE: 0.5, Kind.NAME: 0.5, Kind.LONG_TEXT: 0.8}
-"""Cells that agree less than this are too unlike for one to deny the other."""
+"""A name is not a claim, so the other kinds of conflict are left to its level."""
+_ALIKE, _NEARLY_EQUAL = 0.5, 0.7
+"""Sentences, and other texts, that agree less than this are too unlike to negate each other."""
+_SHORTEST_CLAIM = 3
+"""Words in a usual cell."""
 
 
 class ConflictFinder:
-    """Sentences go to the whole model. Names and long texts go only to its rules."""
-
-    def __init__(self, engine: Engine, fields: Sequence[Field], swaps: Swaps) -> None:
-        self._engine, self._fields, self._swaps = engine, fields, swaps
+    def __init__(self, engine: Engine, records: Records, roles: Roles) -> None:
+        self._engine, self._records, self._roles = engine, records, roles
         self._rules = Resources(engine.extractor.resources.knowledge, None, (), ())
-        self._known: list[dict[Pair, tuple[Conflict, ...]]] = [{} for _ in fields]
+        self._known: list[dict[Pair, tuple[Conflict, ...]]] = [{} for _ in records.fields]
 
-    def find(self, pairs: Array, agreements: Array) -> list[tuple[Conflict, ...]]:
-        """For each pair. A span is counted within its cell."""
-        found: list[tuple[Conflict, ...]] = [()] * len(pairs)
-        for field, known, agreed in zip(self._fields, self._known, agreements.T, strict=True):
-            if field.kind not in WORDED:
-                continue
-            asked = np.flatnonzero((agreed >= _ONE_THING[field.kind]) & ~field.are_equal(pairs))
-            cells = [(field.cells[a], field.cells[b]) for a, b in pairs[asked].tolist()]
-            if new := [pair for pair in dict.fromkeys(cells) if pair not in known]:
-                known.update(zip(new, self._between(new, field.kind), strict=True))
-            for at, pair in zip(asked.tolist(), cells, strict=True):
-                found[at] += known[pair]
-        for at, column in np.argwhere(self._swaps.conflicts(pairs)).tolist():
-            a, b = (self._fields[column].cells[record] for record in pairs[at])
-            found[at] = found[at] or (_of_whole_cells("value", (a, b)),)
+    def find(self, compared: Compared) -> list[dict[int, tuple[Conflict, ...]]]:
+        """For each pair, its conflicts by field. A span is counted within its cell."""
+        pairs, agreements, levels, *_ = compared
+        counts, is_open = self._roles.counted(levels), ~self._roles.parts(levels)
+        is_judged = self._roles.has_role(Role.COMPARED)
+        found: list[dict[int, tuple[Conflict, ...]]] = [{} for _ in pairs]
+        for at, field in enumerate(self._records.fields):
+            if is_judged[at] and field.kind is Kind.TEXT and field.length >= _SHORTEST_CLAIM:
+                alike = _ALIKE if field.is_prose else _NEARLY_EQUAL
+                is_read = is_open & (levels[:, at] > Level.RESPELT) & (agreements[:, at] >= alike)
+                read = np.flatnonzero(is_read)
+                for pair, conflicts in zip(read.tolist(), self._read(at, pairs[read]), strict=True):
+                    if conflicts:
+                        found[pair][at] = conflicts
+                # The model has judged these. But a sentence in many rows is a category's name.
+                recurs = field.counts[field.cells.numbers[pairs[read]]].min(axis=1) >= RECURRING
+                counts[read, at] &= recurs | (not field.is_prose)
+        for pair, at in np.argwhere(counts).tolist():
+            cells = _cells(self._records.fields[at], pairs[pair])
+            found[pair].setdefault(at, (of_whole_cells("value", cells),))
+        for pair in np.flatnonzero(self._roles.coincidences.among(compared)).tolist():
+            at = int(np.argmax(levels[pair] != Level.BLANK))
+            cells = _cells(self._records.fields[at], pairs[pair])
+            found[pair] = found[pair] or {at: (of_whole_cells("common value", cells),)}
         return found
 
-    def _between(self, cells: list[Pair], kind: Kind) -> list[tuple[Conflict, ...]]:
-        any_language = self._engine.extractor.resources.any_language
-        if kind is Kind.PROSE:
-            results = zip(cells, self._engine.results(cells), strict=True)
-            return [_of_sentences(*both, is_strict=any_language) for both in results]
-        if any_language:  # its rules need its encoder
+    def _read(self, at: int, pairs: Array) -> list[tuple[Conflict, ...]]:
+        field, known = self._records.fields[at], self._known[at]
+        cells = [_cells(field, pair) for pair in pairs]
+        if new := [pair for pair in dict.fromkeys(cells) if pair not in known]:
+            known.update(zip(new, self._between(new, field.is_prose), strict=True))
+        return [known[pair] for pair in cells]
+
+    def _between(self, cells: list[Pair], is_prose: bool) -> list[tuple[Conflict, ...]]:
+        """Sentences go to the whole model, and other texts only to its rules."""
+        if is_prose:
+            return [
+                result.conflicts or (of_whole_cells("meaning", pair),)
+                if result.decision is not Decision.MATCH
+                else ()
+                for pair, result in zip(cells, self._engine.results(cells), strict=True)
+            ]
+        if self._engine.extractor.resources.any_language:  # its rules need its encoder
             every = [result.conflicts for result in self._engine.results(cells)]
         else:
             every = conflicts_in(Pairs(cells, self._rules), ())
         return [tuple(c for c in conflicts if c.kind in _OF_NAMES) for conflicts in every]
 
 
-def _of_sentences(cells: Pair, result: Result, *, is_strict: bool) -> tuple[Conflict, ...]:
-    """Sentences that look alike count for a match, so the model must find them the same."""
-    if result.conflicts or (result.score >= THRESHOLD and not (is_strict and result.warnings)):
-        return result.conflicts
-    return (_of_whole_cells("meaning", cells),)
+def _cells(field: Field, pair: Array) -> Pair:
+    return field.text(pair[0]), field.text(pair[1])
 
 
-def _of_whole_cells(kind: str, cells: Pair) -> Conflict:
+def of_whole_cells(kind: str, cells: Pair) -> Conflict:
     return Conflict(kind, *(Span.of(cell, 0, len(cell)) for cell in cells))

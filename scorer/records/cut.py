@@ -1,9 +1,9 @@
 """Choosing, with no labels, the score from which two rows are one thing.
 
-Each row's best partner is either true or merely the nearest stranger. The runner-up is nearly
-always a stranger, so the runners-up show how strangers score in this table. The best scores are
-fitted as a mixture of those strangers and of true partners, whose share may be anything from none
-to all.
+Each row's best partner is either true or merely the nearest non-match. The runner-up is nearly
+always a non-match, so the runners-up show how non-matches score in this table. The best scores are
+fitted as a mixture of those and of true partners, whose share may be anything from none to all.
+The cut is where the two are equally likely.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from scipy.special import betainc
+from scipy.special import betainc, expit
 
 from indexer.arrays import Array
 
@@ -19,27 +19,27 @@ _BINS = 100
 _EDGES = np.linspace(0, 1, _BINS + 1)
 _MIDDLES = (_EDGES[1:] + _EDGES[:-1]) / 2
 
-_CHANCE_AT_THE_CUT = 0.45
-"""F1 peaks at a little under even odds."""
 SURE = 0.9
 """A match with less chance than this is doubtful."""
+TIE = 0.02
+"""Scores that are nearer than this are as good as equal."""
 
-_LEADS = (0.03, 0.06, 0.09)
-"""The nearest stranger beats the next by one of these shares of the way to a perfect score."""
-_TWINS, _TWIN_LEAD = (0, 0.15, 0.3), 0.25
-"""But some strangers, such as two papers by the same authors, lead by far more."""
-_IMAGINED_STRANGERS = 3
+_LEAD = 0.06
+"""The nearest non-match beats the next by this share of the way to a perfect score."""
+_TWINS, _TWIN_LEAD = 0.15, 0.25
+"""But some, such as two papers by the same authors, lead by far more."""
+_IMAGINED_NON_MATCHES = 3
 """They lie evenly under `_CAUTIOUS`, so that a table of few rows gets a cautious cut."""
 _CAUTIOUS = 0.8
 _TRUE_MEAN, _TRUE_MEAN_SPREAD, _WEAKER_WHEN_COMMON = 0.9, 0.025, 0.3
 """True partners score about this. Weaker ones are believed only when many rows have one."""
 _SHARES = np.array([0.001, 0.003, 0.01, 0.02, *np.arange(0.04, 0.99, 0.03)])
-_LOWEST, _HIGHEST = 0.25, 0.93
+LOWEST, _HIGHEST = 0.25, 0.93
 FEW, _ENOUGH = 10, 50
-"""With few best partners, no cut is under `_CAUTIOUS`. With enough, it may be `_LOWEST`."""
+"""With few best partners, no cut is under `_CAUTIOUS`. With enough, it may be `LOWEST`."""
 _MOST_EVIDENCE = 300
 """The shapes are only roughly right, so thousands of rows must not make the fit certain."""
-_DOUBT_OF_NESTED, _REFITS = 2.5, 3
+_REFITS = 3
 _STRAY = 1e-5
 """The chance of a score that neither shape explains."""
 
@@ -49,10 +49,6 @@ class Mixture:
     chances: Array
     """For each hundredth of the scale, the chance that a best partner with that score is true."""
     cut: float
-    share: float
-    """Of the best partners, how many are true."""
-    strangers: float
-    """Nine in ten runners-up score under this."""
     pairs: int
 
     @property
@@ -65,51 +61,44 @@ class Mixture:
         return np.interp(scores, _MIDDLES, self.chances)
 
 
-def fit_mixture(scores: Array, rivals: Array, nested: float = 0) -> Mixture:
+def share_against(scores: Array, rivals: Array, lead: float = TIE) -> Array:
+    """A pair with an equal rival has half the chance that it would alone."""
+    shares: Array = expit((scores - rivals) / lead)
+    return shares
+
+
+def fit_mixture(scores: Array, rivals: Array, lowest: float = LOWEST, nested: float = 0) -> Mixture:
     """`scores` are of the best partners, and `rivals` of their runners-up.
 
-    `nested` is the share of joins that lie inside larger groups. Where those are common, a
-    runner-up that scores as a true partner does is probably one.
+    `nested`, from 0 to 1, says how common it is for a join to lie inside a larger group. There, a
+    runner-up that scores as a true partner does is probably one, so the fit is made again.
     """
-    mixture, doubt = _fit(scores, rivals, np.ones(_BINS)), min(_DOUBT_OF_NESTED * nested, 1)
-    for _ in range(_REFITS if doubt > 0.05 else 0):
-        mixture = _fit(scores, rivals, 1 - doubt * mixture.chances)
+    mixture = _fit(scores, rivals, np.ones(_BINS), lowest)
+    for _ in range(_REFITS if nested else 0):
+        mixture = _fit(scores, rivals, 1 - nested * mixture.chances, lowest)
     return mixture
 
 
-def _fit(scores: Array, rivals: Array, strange: Array) -> Mixture:
-    """`strange` is, for each bin, the share of its runners-up that are strangers."""
+def _fit(scores: Array, rivals: Array, trust: Array, lowest: float) -> Mixture:
+    """`trust` is, for each bin, the share of its runners-up that are non-matches."""
     seen = _counts(scores) * min(1, _MOST_EVIDENCE / max(len(scores), 1))
-    imagined = _IMAGINED_STRANGERS * (_MIDDLES < _CAUTIOUS) / (_CAUTIOUS * _BINS)
-    runners_up = _counts(rivals) * strange + imagined
-    strangers = (
-        np.array(
-            [
-                runners_up @ ((1 - twins) * _leads(lead) + twins * _leads(_TWIN_LEAD))
-                for lead, twins in product(_LEADS, _TWINS)
-            ]
-        )
-        / runners_up.sum()
-    )
+    imagined = _IMAGINED_NON_MATCHES * (_MIDDLES < _CAUTIOUS) / (_CAUTIOUS * _BINS)
+    runners_up = _counts(rivals) * trust + imagined
+    leads = (1 - _TWINS) * _leads(_LEAD) + _TWINS * _leads(_TWIN_LEAD)
+    non_matches = runners_up @ leads / runners_up.sum()
     partners, means = _shapes()
     expected = _TRUE_MEAN - _WEAKER_WHEN_COMMON * _SHARES[:, None]
     prior = -((np.minimum(means - expected, 0) / _TRUE_MEAN_SPREAD) ** 2) / 2
     true = _SHARES[:, None, None] * partners  # (share, shape, bin)
-    every = true + (1 - _SHARES)[:, None, None] * strangers[:, None, None] + _STRAY
+    every = true + (1 - _SHARES)[:, None, None] * non_matches + _STRAY
     fit = np.log(every) @ seen + prior
     belief = np.exp(fit - fit.max())
     belief /= belief.sum()
-    chances = np.einsum("lsp,lspb->b", belief, (true + _STRAY * (_MIDDLES > _CAUTIOUS)) / every)
+    chances = np.einsum("sp,spb->b", belief, (true + _STRAY * (_MIDDLES > _CAUTIOUS)) / every)
     chances = np.minimum.accumulate(chances[::-1])[::-1]  # a lower score is never likelier
-    cut = _EDGES[np.searchsorted(chances, _CHANCE_AT_THE_CUT)]
-    lowest = np.interp(len(scores), [FEW, _ENOUGH], [_CAUTIOUS, _LOWEST])
-    return Mixture(
-        chances,
-        cut=float(np.clip(cut, lowest, _HIGHEST)),
-        share=float(belief.sum(axis=(0, 2)) @ _SHARES),
-        strangers=float(np.quantile(rivals, 0.9)) if len(rivals) else 0.0,
-        pairs=len(scores),
-    )
+    cut = _EDGES[np.searchsorted(chances, 0.5)]
+    lowest = np.interp(len(scores), [FEW, _ENOUGH], [_CAUTIOUS, lowest])
+    return Mixture(chances, float(np.clip(cut, lowest, _HIGHEST)), len(scores))
 
 
 def _counts(scores: Array) -> Array:
@@ -118,7 +107,7 @@ def _counts(scores: Array) -> Array:
 
 @cache
 def _leads(lead: float) -> Array:
-    """(runner-up's bin, bin): where the nearest stranger lies, given where the next one does."""
+    """(runner-up's bin, bin): where the nearest non-match lies, given where the next one does."""
     way = np.clip((_EDGES - _EDGES[:-1, None]) / (1 - _EDGES[:-1, None]), 0, 1)
     leads: Array = np.diff(betainc(1, 1 / lead - 1, way))
     return leads

@@ -1,158 +1,186 @@
 """A field is what two rows are compared on: a column, or several that hold one thing."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from indexer.arrays import Array
+from indexer.text.stop_words import STOP_WORDS
+from indexer.threads import cached_property
 from scorer.matching.neighbours import nearest_vectors
-from scorer.records.grams import Sparse, norms, unit
-from scorer.records.kinds import WORDED, Kind, amount_of, closeness, days_of, kind_of, words_of
+from scorer.records.cells import BLANK, Cells
+from scorer.records.grams import Sparse, dots, norms, unit
+from scorer.records.levels import CLOSE_DAYS, Level, level_of_texts, level_of_values
+from scorer.records.vocabulary import is_given_name
+from scorer.records.words import words_of
+from scorer.text.values import Kind
 
 Encode = Callable[[Sequence[str]], Array]
 
-_DIGITS = re.compile(r"\d+(?:\.\d+)?")
-CLASH = 0.7
-"""What is left of an agreement when each cell has a number that the other lacks."""
 _SHORT = 20
-_SHARE_A_WORD, _ABBREVIATED = 0.3, 0.9
-_PARAPHRASES = 6
-_USUAL_WORDS = 12
-_NAMING = 0.85
-_BY_LETTERS, _MOST_LETTERS = 0.3, 70
-"""Of two columns that tell every row apart, the fuller one says a little more."""
-_IMAGINED_ROWS = 2
+"""Characters. A shorter text is also compared by edit distance."""
+_LONG, _SENTENCE = 30, 3.5
+"""Words in a usual cell."""
+_GRAMMAR = 0.1
+"""Sentences have over this share of words such as "is" and "my"."""
+_IN_NAMES = frozenset("a an and at by d de for from in m of on s t the to with".split())
 _UNRELATED_COSINE = 0.45
-_PART_OF_KIND = {Kind.NUMBER: 0.3}
+_PARAPHRASES = 6
+RECURRING = 3
+_SAMPLE, _NAMED, _REPEATED = 1000, 0.75, 0.3
 
 
 class Field:
-    """The cells of both tables lie end to end, and a pair is two places in them."""
+    """The records of both tables lie end to end, and a pair is two places in them."""
 
-    def __init__(self, name: str, cells: Sequence[str], grams: Sparse, encode: Encode) -> None:
-        self.name, self.cells, self.vectors = name, cells, unit(grams)
-        self.norms = norms(grams)
-        self.words = words = list(map(words_of, cells))
-        self.kind = kind_of(name, [cell for cell, its in zip(cells, words, strict=True) if its])
-        self.keys = np.array(["".join(its) for its in words], object)
-        if self.kind is Kind.CODE:  # a spreadsheet drops leading zeros, and may add a fraction
-            self.keys = np.array([re.sub(r"^0+(?=.)|\.0$", "", key) for key in self.keys], object)
-        self.is_filled: Array = self.keys != ""
-        self._values = np.array(list(map(_READERS.get(self.kind, _numbers), cells)), object)
-        if self.kind is Kind.NUMBER:  # a price of nothing is a price that is not known
-            self.is_filled &= self._values != 0
-        self._encode, self._meanings = encode, dict[str, Array]()
-        self.length = sum(map(len, words)) / max(self.is_filled.sum(), 1)
+    def __init__(self, name: str, cells: Cells, grams: Sparse, encode: Encode) -> None:
+        self.name, self.cells, self.kind = name, cells, cells.kind
+        self.counts, self.is_filled = cells.counts(), cells.numbers != BLANK
+        self.vectors, self.norms = unit(grams), norms(grams)
+        """For each value."""
+        filled = sorted(map(cells.texts.__getitem__, cells.numbers[self.is_filled].tolist()))
+        self._sample = sample = filled[:: len(filled) // _SAMPLE + 1]
+        words = [word for text in sample for word in words_of(text)]
+        self.length = len(words) / max(len(sample), 1)
         """Words in a usual cell."""
-        self.variety = self._entropy()
-        self.weight = self._weight(sum(map(len, self.keys)) / max(self.is_filled.sum(), 1))
+        self.letters = sum(map(len, words)) / max(len(sample), 1)
+        grammar = sum(word in STOP_WORDS and word not in _IN_NAMES for word in words)
+        self.is_prose = (
+            self.kind is Kind.TEXT
+            and _SENTENCE < self.length <= _LONG
+            and grammar > _GRAMMAR * len(words)
+        )
+        self._encode, self._levels = encode, dict[tuple[int, int], Level]()
+        self._keys = np.array([value.key for value in cells.values], object)
+        self._magnitudes = np.array([value.magnitude for value in cells.values])
 
-    def agreement(self, pairs: Array, cosines: Array) -> Array:
-        """From 0 to 1 for each pair, and NaN where a cell is empty."""
-        found = np.full(len(pairs), np.nan, np.float32)
-        both = self.is_filled[pairs].all(axis=1)
-        if both.any():
-            found[both] = np.clip(self._compare(pairs[both], cosines[both]), 0, 1)
+    @property
+    def label(self) -> str:
+        """The kind, as users are told it."""
+        if self.kind is not Kind.TEXT:
+            return str(self.kind)
+        return "prose" if self.is_prose else "long text" if self.length > _LONG else "name"
+
+    @cached_property
+    def variety(self) -> float:
+        """The entropy of the values, as a share of the most that so many rows could have."""
+        counts = self.counts[self.counts > 0]
+        if self.kind is Kind.LIST:  # few rows have one list, but many have each of its items
+            counts = np.array(list(self._rows_of_words.values()))
+        shares = counts / max(counts.sum(), 1)
+        return float(-(shares * np.log(shares)).sum() / np.log(max(len(self.is_filled), 2)))
+
+    @property
+    def is_category(self) -> bool:
+        """Whether it has no more variety than the square root of the rows would give."""
+        return self.variety < 0.5
+
+    @cached_property
+    def has_given_names(self) -> bool:
+        named = [any(map(is_given_name, words_of(text))) for text in self._sample]
+        return self.kind is Kind.TEXT and sum(named) > _NAMED * len(named)
+
+    def repeats(self, other: "Field") -> bool:
+        """Whether two texts usually share words within a row, as a full name and a surname do."""
+        ours, theirs = (f.vectors[f.cells.numbers[:_SAMPLE]] for f in (self, other))
+        is_shared = ours.multiply(theirs).sum(axis=1) > _REPEATED
+        return self.kind is other.kind is Kind.TEXT and bool(2 * is_shared.sum() > len(is_shared))
+
+    def text(self, record: int) -> str:
+        return self.cells.texts[int(self.cells.numbers[record])]
+
+    def compare(self, pairs: Array) -> tuple[Array, Array]:
+        """For each pair, an agreement from 0 to 1 (NaN for a blank) and the cosine of the grams."""
+        values, back = self._distinct(pairs)
+        cosines = dots(self.vectors, values)
+        agreements = np.where(values[:, 0] == values[:, 1], 1, self._agreement(values, cosines))
+        agreements = np.where(values[:, 0] == BLANK, np.nan, np.clip(agreements, 0, 1))
+        return agreements[back].astype(np.float32), cosines[back]
+
+    def levels(self, pairs: Array, is_read: Array) -> Array:
+        """Reading two values is slow, so those of the other pairs are just equal or replaced."""
+        a, b = self.cells.numbers[pairs].T
+        found = np.where(a == b, Level.EQUAL, Level.REPLACED).astype(np.int8)
+        found[(a == BLANK) | (b == BLANK)] = Level.BLANK
+        asked = is_read & (found == Level.REPLACED)
+        values, back = self._distinct(pairs[asked])
+        found[asked] = np.array([self._level(*two) for two in values.tolist()], np.int8)[back]
         return found
-
-    def are_equal(self, pairs: Array) -> Array:
-        equal: Array = self.keys[pairs[:, 0]] == self.keys[pairs[:, 1]]
-        return equal
-
-    def mean_the_same(self, a: int, b: int) -> bool:
-        """Whether two cells are one day or one amount, however they are spelt."""
-        ours, theirs = self._values[a], self._values[b]
-        if self.kind is Kind.DATE:
-            return bool(ours & theirs)
-        return self.kind is Kind.NUMBER and ours is not None and bool(ours == theirs)
-
-    def clashes(self, pairs: Array) -> Array:
-        if self.kind not in WORDED:
-            return np.zeros(len(pairs), bool)
-        return np.array([bool(a - b and b - a) for a, b in self._values[pairs].tolist()], bool)
 
     def nearest_in_meaning(self, asking: Array, asked: Array) -> Array:
         """(pair, side): sentences that may say one thing in other words."""
         found = [np.empty((0, 2), int)]
         asking, asked = asking[self.is_filled[asking]], asked[self.is_filled[asked]]
-        if self.kind is Kind.PROSE and len(asking) and len(asked):
-            meanings = np.array(self._encoded(np.arange(len(self.cells))))
+        if self.is_prose and len(asking) and len(asked):
+            meanings = self._meanings[self.cells.numbers]
             for rows, _, others in nearest_vectors(meanings, asking, asked, _PARAPHRASES):
                 found.append(np.column_stack([rows.repeat(others.shape[1]), others.ravel()]))
         return np.concatenate(found)
 
-    def _encoded(self, records: Array) -> list[Array]:
-        """Each cell is encoded once, when it is first wanted."""
-        cells = [self.cells[record] for record in records.tolist()]
-        if new := [cell for cell in dict.fromkeys(cells) if cell not in self._meanings]:
-            self._meanings.update(zip(new, self._encode(new), strict=True))
-        return [self._meanings[cell] for cell in cells]
+    def _distinct(self, pairs: Array) -> tuple[Array, Array]:
+        """The distinct pairs of values, the lower first, and which of them each pair has."""
+        a, b = self.cells.numbers[pairs].T
+        size = len(self.cells.values)
+        keys, back = np.unique(np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True)
+        return np.column_stack(np.divmod(keys, size)), back
 
-    def _compare(self, pairs: Array, alike: Array) -> Array:
-        keys, values, is_equal = self.keys[pairs], self._values[pairs], self.are_equal(pairs)
-        if self.kind is Kind.NUMBER:
-            close = closeness(*values.astype(float).T)
-            return np.where(np.isnan(close), is_equal, close)
+    def _agreement(self, values: Array, cosines: Array) -> Array:
+        if self.kind is Kind.AMOUNT:
+            amounts = self._magnitudes[values]
+            # Catalogues give 0 for a price that they do not know, so it is near to nothing.
+            return np.where(
+                (amounts == 0).any(axis=1), np.nan, np.nan_to_num(closeness(*amounts.T))
+            )
         if self.kind is Kind.DATE:
-            return np.where(is_equal, True, [bool(a & b) for a, b in values])
-        if self.kind is Kind.CODE:
-            return np.maximum(is_equal, alike / 2)
-        is_short = np.array([max(len(a), len(b)) <= _SHORT for a, b in keys])
-        spelt = cpdist(*keys[is_short].T.tolist(), scorer=OSA.normalized_similarity)
-        alike[is_short] = np.maximum(alike[is_short], 2 * spelt - 1)
-        for at in np.flatnonzero((alike > _SHARE_A_WORD) & (alike < _ABBREVIATED)).tolist():
-            if _is_abbreviated(*(self.words[record] for record in pairs[at])):
-                alike[at] = _ABBREVIATED
-        if self.kind is Kind.PROSE:
-            cosines = np.array(list(map(np.dot, *map(self._encoded, pairs.T))))
-            alike = np.maximum(alike, (cosines - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE))
-        return np.where(is_equal, 1, alike * np.where(self.clashes(pairs), CLASH, 1))
+            days = np.abs(np.diff(self._magnitudes[values])[:, 0])
+            return np.where(np.isnan(days), 0, np.exp(-days / CLOSE_DAYS) / 2)
+        if self.kind in (Kind.CODE, Kind.DOI):
+            return np.where(self.kind is Kind.CODE, cosines / 2, 0)
+        is_short = np.fromiter(map(len, self._keys), int)[values].max(axis=1, initial=0) <= _SHORT
+        found = cosines.copy()
+        if is_short.any() and self.kind is Kind.TEXT:
+            spelt = cpdist(*self._keys[values[is_short]].T, scorer=OSA.normalized_similarity)
+            found[is_short] = np.maximum(found[is_short], 2 * spelt - 1)
+        if self.is_prose:
+            alike = np.array([self._meanings[a] @ self._meanings[b] for a, b in values.tolist()])
+            found = np.maximum(found, (alike - _UNRELATED_COSINE) / (1 - _UNRELATED_COSINE))
+        return found
 
-    def _entropy(self) -> float:
-        """The entropy of the values, as a share of the most that so many rows could have."""
-        counts = np.array(list(Counter(self.keys[self.is_filled]).values()))
-        if not len(counts):
-            return 0.0
-        shares = counts / counts.sum()
-        entropy = -(shares * np.log(shares)).sum() / np.log(max(len(self.cells), 2))
-        return float(entropy)
+    def _level(self, a: int, b: int) -> Level:
+        if (a, b) not in self._levels:
+            values, texts = self.cells.values, self.cells.texts
+            if values[a].kind is values[b].kind is Kind.TEXT:
+                level = level_of_texts(texts[a], texts[b], self._recurring, self.has_given_names)
+            else:
+                level = level_of_values(values[a], values[b])
+            # Two values that each recur are two categories, as the sizes S and Slim may be.
+            are_two = self.is_category and min(self.counts[a], self.counts[b]) >= RECURRING
+            self._levels[a, b] = Level.NEARLY if are_two and level is Level.RESPELT else level
+        return self._levels[a, b]
 
-    def _weight(self, letters: float) -> float:
-        # In a handful of rows, the duplicates themselves make a column look constant.
-        imagined = _IMAGINED_ROWS / (len(self.cells) + _IMAGINED_ROWS)
-        variety = self.variety + (min(1.0, letters / _SHORT) - self.variety) * imagined
-        fullness: float = min(letters, _MOST_LETTERS) ** _BY_LETTERS
-        return variety * fullness * _PART_OF_KIND.get(self.kind, 1)
+    @cached_property
+    def _recurring(self) -> frozenset[str]:
+        return frozenset(word for word, rows in self._rows_of_words.items() if rows >= RECURRING)
 
+    @cached_property
+    def _rows_of_words(self) -> Counter[str]:
+        rows = Counter[str]()
+        for text, count in zip(self.cells.texts, self.counts.tolist(), strict=True):
+            for word in words_of(text):
+                rows[word] += count
+        return +rows
 
-def brevities(fields: Sequence[Field]) -> Array:
-    """Long cells count for less, but only beside a shorter column that says which row is which."""
-    worded = [field for field in fields if field.kind is not Kind.NUMBER]
-    most = max((field.variety for field in worded), default=0)
-    naming = (field.length for field in worded if field.variety >= _NAMING * most)
-    usual = max(min(naming, default=0), _USUAL_WORDS)
-    return np.array([usual / max(field.length, usual) for field in fields])
-
-
-def stands_for(short: str, long: str) -> bool:
-    """As Rd does for Road, or J for John."""
-    letters = iter(long)
-    is_cut = short.isalpha() and len(short) <= min(4, len(long) - 2) and short[0] == long[0]
-    return short == long or (is_cut and all(letter in letters for letter in short))
+    @cached_property
+    def _meanings(self) -> Array:
+        found = self._encode(self.cells.texts[1:])
+        return np.vstack([np.zeros_like(found[:1]), found])
 
 
-def _is_abbreviated(ours: list[str], theirs: list[str]) -> bool:
-    words = zip(ours, theirs, strict=True)
-    return len(ours) == len(theirs) and all(stands_for(*sorted(two, key=len)) for two in words)
-
-
-def _numbers(cell: str) -> frozenset[str]:
-    return frozenset(number.removesuffix(".0").lstrip("0") for number in _DIGITS.findall(cell))
-
-
-_READERS: dict[Kind, Callable[[str], Any]] = {Kind.NUMBER: amount_of, Kind.DATE: days_of}
+def closeness(a: Array, b: Array) -> Array:
+    """1 for equal amounts, and 0 if one is half the other or less. NaN stays NaN."""
+    apart = np.abs(a - b) / np.maximum(np.maximum(np.abs(a), np.abs(b)), 1e-300)
+    close: Array = np.maximum(1 - 2 * apart, 0)
+    return close

@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from indexer.arrays import Array
-from scorer.records.grams import dots, nearest, unit, vectors_of
-from scorer.records.kinds import Kind, amount_of, closeness, days_of, kind_of
+from scorer.records.cells import Cells
+from scorer.records.fields import closeness
+from scorer.records.grams import dots, nearest, unit, weighted_grams
+from scorer.text.values import Kind
 
-Cells = Mapping[str, Sequence[str]]
+ByColumn = Mapping[str, Sequence[str]]
 """A table's cells, by column."""
 
 _ASKED, _SEEDS, _SHARPNESS = 1000, 100, 8
 _ALIKE, _GAIN = 0.15, 0.02
+_NEARLY_ALL = 0.9
 
 
 class Pairing(NamedTuple):
@@ -26,7 +28,7 @@ class Pairing(NamedTuple):
         return left if left == right else f"{left}/{right}"
 
 
-def paired_columns(left: Cells, right: Cells) -> list[Pairing]:
+def paired_columns(left: ByColumn, right: ByColumn) -> list[Pairing]:
     """Columns pair by name, and the rest by what they hold in the rows that are most alike."""
     named = {column.strip().casefold(): column for column in right}
     found = [
@@ -50,10 +52,20 @@ def paired_columns(left: Cells, right: Cells) -> list[Pairing]:
             if max(gains, default=0) > _GAIN:
                 best = int(np.argmax(gains))
                 found[best] = wider[best]
-    return found or [Pairing(list(left), list(right))]
+    # If no row has a partner, nothing shows that two columns hold names, and only towns may pair.
+    rest = Pairing(_unpaired(left, found, 0), _unpaired(right, found, 1))
+    if all(rest) and not any(_singles_out(t, found, side) for side, t in enumerate((left, right))):
+        found.append(rest)
+    return found
 
 
-def _unpaired(table: Cells, found: Sequence[Pairing], side: int) -> list[str]:
+def _singles_out(table: ByColumn, found: Sequence[Pairing], side: int) -> bool:
+    """Whether the paired columns tell nearly all of the table's distinct rows apart."""
+    paired = zip(*(table[column] for pairing in found for column in pairing[side]), strict=True)
+    return len(set(paired)) > _NEARLY_ALL * len(set(zip(*table.values(), strict=True)))
+
+
+def _unpaired(table: ByColumn, found: Sequence[Pairing], side: int) -> list[str]:
     return [column for column in table if not any(column in pairing[side] for pairing in found)]
 
 
@@ -66,54 +78,42 @@ def _with(pairing: Pairing, side: int, column: str, order: list[str]) -> Pairing
 class _Seeds:
     """The pairs of rows that are most alike when their columns are ignored."""
 
-    def __init__(self, left: Cells, right: Cells) -> None:
+    def __init__(self, left: ByColumn, right: ByColumn) -> None:
         sizes = [len(next(iter(table.values()))) for table in (left, right)]
-        padded = [[*_spelt(*column), *[""] * sizes[1]] for column in left.items()]
-        padded += [[*[""] * sizes[0], *_spelt(*column)] for column in right.items()]
-        vectors = vectors_of(padded)
-        self._columns = [
-            dict(zip(left, vectors, strict=False)),
-            dict(zip(right, vectors[len(left) :], strict=True)),
-        ]
-        self._amounts: list[dict[tuple[str, ...], Array]] = [
-            {
-                (column,): np.array(list(map(amount_of, cells)), float)
-                for column, cells in table.items()
-                if kind_of(column, cells) is Kind.NUMBER
-            }
-            for table in (left, right)
-        ]
+        # Each column gets blanks for the rows of the other table, so that all have one length.
+        columns = [Cells.read([cells, [""] * sizes[1]]) for cells in left.values()]
+        columns += [Cells.read([[""] * sizes[0], cells]) for cells in right.values()]
+        grams = weighted_grams([c.comparable() for c in columns], [c.counts() for c in columns])
+        vectors = [unit(its)[cells.numbers] for its, cells in zip(grams, columns, strict=True)]
+        names = [(side, name) for side, table in enumerate((left, right)) for name in table]
+        self._vectors = dict(zip(names, vectors, strict=True))
+        self._amounts = {
+            name: np.array([value.magnitude for value in cells.values])[cells.numbers]
+            for name, cells in zip(names, columns, strict=True)
+            if cells.kind is Kind.AMOUNT
+        }
         rows = unit(sum(vectors[1:], vectors[0]))
         asking = np.arange(sizes[0])[:: sizes[0] // _ASKED + 1]
-        pairs: Array = np.concatenate(
-            [np.empty((0, 2), int), *nearest(rows, asking, np.arange(*np.cumsum(sizes)), 1)]
-        )
-        alike = dots(rows, rows, pairs)
+        near = zip(asking, nearest(rows, asking, np.arange(*np.cumsum(sizes)), 1), strict=True)
+        pairs = np.array([(a, b) for a, (best, _) in near for b in best], int).reshape(-1, 2)
+        alike = dots(rows, pairs)
         best = np.argsort(-alike, kind="stable")[:_SEEDS]
         # If few rows have a partner, only the very best pairs are true.
         self._pairs, self._weights = pairs[best], alike[best].astype(float) ** _SHARPNESS
 
     def alike(self, pairing: Pairing) -> float:
-        ours, theirs = (self._amounts[side].get(tuple(its)) for side, its in enumerate(pairing))
+        ours, theirs = (
+            self._amounts.get((side, "+".join(its))) for side, its in enumerate(pairing)
+        )
         if ours is not None and theirs is not None:
-            close = closeness(ours[self._pairs[:, 0]], theirs[self._pairs[:, 1] - len(ours)])
+            close = closeness(ours[self._pairs[:, 0]], theirs[self._pairs[:, 1]])
             return float(
                 np.nan_to_num(close) ** 4 @ self._weights / max(self._weights.sum(), 1e-30)
             )
         left, right = (
-            unit(sum(self._columns[side][column][self._pairs[:, side]] for column in columns))
+            unit(sum(self._vectors[side, column][self._pairs[:, side]] for column in columns))
             for side, columns in enumerate(pairing)
         )
         filled = (np.diff(left.indptr) * np.diff(right.indptr) > 0) @ self._weights
         total = left.multiply(right).sum(axis=1) @ self._weights
         return float(total / max(filled, self._weights.sum() / 5, 1e-30))
-
-
-def _spelt(heading: str, cells: Sequence[str]) -> Sequence[str]:
-    """Dates and amounts in one spelling, so that they are found under any other."""
-    kind = kind_of(heading, cells)
-    if kind is Kind.DATE:
-        return [" ".join(f"{day:%Y%m%d}" for day in sorted(days_of(cell))) for cell in cells]
-    if kind is Kind.NUMBER:
-        return [f"{amount:.0f}" if (amount := amount_of(cell)) else "" for cell in cells]
-    return cells

@@ -1,13 +1,12 @@
 """Joining rows, the most alike first. Each join notes how alike its best rival was."""
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays import Array
 
-_LOOSEST_GROUP = 0.55
+LOOSEST_GROUP = 0.55
 """Rows less alike than this, such as the shops of one town, are a kind and not one thing."""
 
 
@@ -35,65 +34,70 @@ def best_partners(pairs: Array, scores: Array, rows: int) -> Joins:
     return Joins(pairs[chosen], scores[chosen], np.array(rivals))
 
 
+def best_two(pairs: Array, scores: Array, things: Array) -> tuple[Array, Array]:
+    """For each row on the left, the places of its best pair and of its best with another thing.
+
+    The second is -1 where there is none. `things` has a number for each row.
+    """
+    order = np.lexsort((-scores, pairs[:, 0]))
+    _, firsts, row_of = np.unique(pairs[order, 0], return_index=True, return_inverse=True)
+    partners = things[pairs[order, 1]]
+    others = np.flatnonzero(partners != partners[firsts][row_of])[::-1]
+    second = np.full(len(firsts), -1)
+    second[row_of[others]] = order[others]  # the last to be written is the best
+    return order[firsts], second
+
+
 def favourites(pairs: Array, scores: Array) -> Array:
-    """The pairs that are the best of one of their rows."""
-    ranked = pairs[np.argsort(-scores, kind="stable")]
-    best: Array = ranked[np.unique(np.unique(ranked, return_index=True)[1] // 2)]
+    """The places of the pairs that are the best of one of their rows."""
+    order = np.argsort(-scores, kind="stable")
+    best: Array = order[np.unique(np.unique(pairs[order], return_index=True)[1] // 2)]
     return best
 
 
-def average_linkage(
-    pairs: Array, scores: Array, rows: int, apart: Array | None = None, least: float = 1e-9
-) -> Joins:
+def average_linkage(pairs: Array, scores: Array, rows: int, least: float) -> Joins:
     """Two groups are as alike as their rows are on average, so that no chain joins unlike rows.
 
-    A pair that was not compared counts as low as its rows' most distant candidates. Groups that
-    hold one of the `apart` pairs are never joined.
+    A pair that was not compared counts as low as its rows' most distant candidates. A pair
+    that scores minus infinity is never in one group. Each round joins all the groups that are each
+    other's nearest, which gives the same groups as joining one pair at a time.
     """
-    lowest = np.ones(rows)
-    np.minimum.at(lowest, pairs.ravel(), scores.repeat(2))
-    floors, sizes = lowest.tolist(), [1] * rows
-    links: list[dict[int, tuple[float, int]]] = [{} for _ in range(rows)]
-    for (a, b), score in zip(pairs.tolist(), scores.tolist(), strict=True):
-        links[a][b] = links[b][a] = score, 1
-    for a, b in [] if apart is None else apart.tolist():
-        links[a][b] = links[b][a] = -np.inf, 1
-
-    def mean(a: int, b: int) -> float:
-        (total, known), every = links[a][b], sizes[a] * sizes[b]
-        return (total + (every - known) * min(floors[a], floors[b])) / every
-
-    def offer(a: int) -> None:
-        if links[a]:
-            heapq.heappush(queue, (*min((-mean(a, b), b) for b in links[a]), a, sizes[a]))
-
-    queue: list[tuple[float, int, int, int]] = []
-    joined, found = [], []
-    for row in range(rows):
-        offer(row)
-    while queue and -queue[0][0] >= least:
-        cost, b, a, size = heapq.heappop(queue)
-        if sizes[a] != size:
-            continue
-        if b not in links[a] or mean(a, b) != -cost:
-            offer(a)
-            continue
-        a, b = min(a, b), max(a, b)
-        del links[a][b], links[b][a]
-        for other, (total, known) in links[b].items():
-            own = links[a].get(other, (0.0, 0))
-            links[a][other] = links[other][a] = own[0] + total, own[1] + known
-            del links[other][b]
-        floors[a] = (floors[a] * sizes[a] + floors[b] * sizes[b]) / (sizes[a] + sizes[b])
-        sizes[a], sizes[b], links[b] = sizes[a] + sizes[b], 0, {}
-        joined.append((a, b))
-        found.append((-cost, max([0.0, *(mean(a, other) for other in links[a])])))
-        offer(a)
-    return Joins(np.array(joined, int).reshape(-1, 2), *np.array(found).reshape(-1, 2).T)
+    floors, sizes = np.ones(rows), np.ones(rows)
+    np.minimum.at(floors, pairs.ravel(), np.maximum(scores, 0).repeat(2))
+    totals: Array = scores.astype(float)
+    known: Array = np.ones(len(scores))
+    joined, alike, rivals = [pairs[:0]], [totals[:0]], [totals[:0]]
+    is_new: Array = np.zeros(0, int)
+    while True:
+        a, b = pairs.T
+        every = sizes[a] * sizes[b]
+        unknown = np.clip(totals / known, 0, np.minimum(floors[a], floors[b]))
+        means = (totals + (every - known) * unknown) / every
+        # A little noise breaks ties, which would otherwise let only one join through in a round.
+        ranked = means + 1e-9 * np.sin(a * 12.9898 + b * 78.233)
+        best = np.zeros(rows)
+        np.maximum.at(best, pairs.ravel(), ranked.repeat(2))
+        rivals.append(best[is_new])
+        is_due = (ranked == best[a]) & (ranked == best[b]) & (means >= least)
+        if not is_due.any():
+            break
+        is_new, gone = pairs[is_due].T
+        joined.append(pairs[is_due])
+        alike.append(means[is_due])
+        floors[is_new] = np.average(floors[pairs[is_due]], 1, sizes[pairs[is_due]])
+        sizes[is_new] += sizes[gone]
+        heads = np.arange(rows)
+        heads[gone] = is_new
+        # Two groups that can join nothing more need not be looked at again.
+        is_open = ~is_due & (np.maximum(best[a], best[b]) >= least - 1e-9)
+        keys, back = np.unique(np.sort(heads[pairs[is_open]]) @ [rows, 1], return_inverse=True)
+        pairs = np.column_stack(np.divmod(keys, rows))
+        totals, known = (np.bincount(back, its[is_open], len(keys)) for its in (totals, known))
+    return Joins(np.concatenate(joined), np.concatenate(alike), np.concatenate(rivals))
 
 
 def outermost(joins: Joins) -> Array:
-    """Which joins lie inside no clear group. Inside one, a join's rival is no stranger.
+    """Which joins lie inside no clear group. The rivals of the other joins are duplicates too.
 
     A group is clear if it stands further from its rival than its parts do from theirs.
     """
@@ -105,7 +109,7 @@ def outermost(joins: Joins) -> Array:
         parents[[join for join, _, _ in parts if join >= 0]] = at
         size, within = sum(part[1] for part in parts), sum(part[2] for part in parts)
         score = joins.scores[at]
-        own = size * max(score - joins.rivals[at], 0) * score**2 * (score >= _LOOSEST_GROUP)
+        own = size * max(score - joins.rivals[at], 0) * score**2 * (score >= LOOSEST_GROUP)
         is_clear[at] = own > within
         groups[rows[0]] = at, size, max(own, within)
     is_inside = np.zeros(count, bool)

@@ -16,11 +16,11 @@ from scorer.matching.collection import StoredList
 from scorer.matching.matcher import matches
 from scorer.matching.options import SearchOptions
 from scorer.matching.rulings import Rulings
-from scorer.records.evidence import Scope
-from scorer.records.kinds import words_of
 from scorer.records.matcher import RecordMatcher
+from scorer.records.records import Scope
 from scorer.records.results import RecordHit, RecordMatch, by_column
 from scorer.records.stored import as_table, with_sample
+from scorer.records.words import words_of
 
 _SAMPLED = 300
 
@@ -36,7 +36,9 @@ def record_hits(
     lists = [_in_columns(queries, table, rows) if is_plain else queries, table]
     pairs = [(query, row) for query, its in enumerate(rows) for row in its]
     options = SearchOptions.of(None, NEIGHBOURS, exhaustive=False)
-    matcher = RecordMatcher(stored.engine, lists, options, progress, Scope(pairs=pairs))
+    matcher = RecordMatcher(
+        stored.engine, lists, options, progress, Scope(pairs=pairs, is_lookup=True)
+    )
     rulings = Rulings(lists, [])
     listed = {(match.left, match.right) for match in matches(matcher, rulings)}
     described, found = iter(matcher.describe(pairs, rulings)), []

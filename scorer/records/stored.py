@@ -19,10 +19,10 @@ from scorer.matching.matcher import Matcher
 from scorer.matching.options import SearchOptions
 from scorer.matching.pool import pool_of
 from scorer.matching.stored_texts import StoredTextMatcher
-from scorer.records.evidence import Scope, unused_columns
-from scorer.records.kinds import words_of
 from scorer.records.layout import paired_columns
 from scorer.records.matcher import RecordMatcher
+from scorer.records.records import Scope, unused_columns
+from scorer.records.words import words_of
 
 _SAMPLED = 1000
 

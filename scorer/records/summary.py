@@ -1,37 +1,69 @@
-"""Saying how records were compared, and at what cut."""
+"""Saying how records were compared, which columns keep them apart, and why."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from shlex import quote
 
-from scorer.limits import MAX_SCORE
+import numpy as np
+
+from indexer.arrays import Array
 from scorer.matching.matches import Cut
 from scorer.records.cut import FEW, SURE, Mixture
-from scorer.records.fields import Field
+from scorer.records.model import TableModel
+from scorer.records.records import Records
+from scorer.records.roles import Role
 
 
 def described_cut(
+    records: Records,
+    model: TableModel,
+    weights: Array,
     threshold: float,
     is_chosen: bool,
-    mixture: Mixture,
-    weights: Mapping[Field, float],
+    held: Sequence[int],
     chances: Sequence[float],
     decisions: int,
 ) -> Cut:
-    total = sum(weights.values()) or 1
-    shares = {field.name: weight / total for field, weight in weights.items()}
-    kinds = {field.name: str(field.kind) for field in weights}
-    doubtful = sum(chance < SURE for chance in chances)
+    """`held` says how many pairs each field holds back. `chances` are of the matches."""
+    names = [field.name for field in records.fields]
+    shares = dict(zip(names, (weights / (weights.sum() or 1)).tolist(), strict=True))
+    kinds = {field.name: field.label for field in records.fields}
     columns = ", ".join(f"{name} ({kinds[name]}, {share:.0%})" for name, share in shares.items())
-    lines = [f"Compared on {columns}."]
-    if is_chosen and mixture.pairs <= FEW:
-        lines.append(f"Chose a threshold of {threshold:.2f}: the rows are too few to go lower.")
-    elif is_chosen:
-        lines.append(
-            f"Chose a threshold of {threshold:.2f}: from there up, a row's best partner has "
-            f"about even odds of being true, or better. Nine in ten runners-up score under "
-            f"{mixture.strangers * MAX_SCORE:.2f}, and about {mixture.share:.0%} of the best "
-            "partners stand out from them."
-        )
+    lines = [f"Compared on {columns}.", *_about_columns(records, model, held)]
+    if is_chosen:
+        lines.append(f"Chose a threshold of {threshold:.2f}: {_why_that_cut(model.mixture)}")
     if decisions:
         lines.append(f"Decisions obeyed and learnt from: {decisions:,}.")
+    doubtful = sum(chance < SURE for chance in chances)
     lines.append(f"Doubtful matches: {doubtful:,} of {len(chances):,}.")
-    return Cut(threshold, is_chosen, doubtful, shares, kinds, "\n".join(lines))
+    roles = {name: str(its.role) for name, its in zip(names, model.roles.findings, strict=True)}
+    return Cut(threshold, is_chosen, doubtful, shares, kinds, "\n".join(lines), roles)
+
+
+def _about_columns(records: Records, model: TableModel, held: Sequence[int]) -> Iterator[str]:
+    names, roles = [field.name for field in records.fields], model.roles
+    for name, finding in zip(names, roles.findings, strict=True):
+        differs = f"it differs in {finding.differing:,} of {finding.pairs:,} pairs of alike rows"
+        if finding.role is Role.TELLS_APART:
+            yield f"{name} tells rows apart: {differs}."
+        elif finding.role is Role.NOT_COMPARED:
+            yield (
+                f"{name} is not compared: {differs}, but {finding.retyped:,} of those have the "
+                "other spellings of a row that was typed twice. --must-agree overrules that."
+            )
+    for a, b in roles.together:
+        yield f"{names[a]} and {names[b]} tell rows apart where both differ, as they often do."
+    is_unsettled = roles.has_role(Role.COMPARED) & (np.array(held) > 0)
+    if counts := [f"{names[at]} ({held[at]:,})" for at in np.flatnonzero(is_unsettled)]:
+        yield (
+            "Alike rows that were kept apart, since nothing shows that duplicates differ in this "
+            f"way: {', '.join(counts)}."
+        )
+    if len(waivable := np.flatnonzero(is_unsettled | roles.has_role(Role.TELLS_APART))):
+        options = (f"--may-differ {quote(records.pairings[at].left[0])}" for at in waivable)
+        yield f"If duplicates can differ in these columns, say so: {' '.join(options)}"
+
+
+def _why_that_cut(mixture: Mixture) -> str:
+    if mixture.pairs <= FEW:
+        return "the rows are too few to go lower."
+    return "from there up, a row's best partner is more likely to be true than not."

@@ -7,37 +7,35 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from indexer.arrays import Array
-from scorer.records.cut import Mixture
+from scorer.records.cut import Mixture, share_against
 
 _WEIGHT_SPREAD, _CUT_SPREAD = 0.3, 0.05
 """How far the logarithm of a weight, and the cut, are expected to move. A few decisions move them
 little."""
 _TAILS = 10
 """Of Student's distribution, so that decisions which all point one way can move them far."""
-_ODDS_AT_THE_CUT = -0.4
-"""As a logarithm. F1 peaks at a little under even odds."""
 
 
 def taught(
     scores_with: Callable[[Array], Array],
     is_same: Array,
-    shares: Array,
+    rivals: Array,
     weights: Array,
     mixture: Mixture,
 ) -> tuple[Array, float]:
     """The weights and the cut that best explain the decisions, by logistic regression.
 
-    `shares` is each pair's part of the chance that it has to divide with its rivals. A refused pair
-    that had a close rival then says little about the cut.
+    `rivals` has the score of each pair's best rival, with which it divides its chance. A refused
+    pair that had a close rival then says little about the cut.
     """
-    cut = mixture.cut
+    cut, shares = mixture.cut, share_against(scores_with(weights), rivals)
 
     def moved(steps: Array) -> tuple[Array, float]:
         return weights * np.exp(_WEIGHT_SPREAD * steps[1:]), float(cut + _CUT_SPREAD * steps[0])
 
     def surprise(steps: Array) -> float:
         new_weights, new_cut = moved(steps)
-        odds = (scores_with(new_weights) - new_cut) / mixture.softness + _ODDS_AT_THE_CUT
+        odds = (scores_with(new_weights) - new_cut) / mixture.softness
         # Some decisions no weights can explain, and those must not drag the rest.
         same = 0.05 + 0.9 * shares * expit(odds)
         chances = np.where(is_same, same, 1 - same)

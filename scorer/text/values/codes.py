@@ -28,6 +28,7 @@ def read_code(text: str, countries: Collection[str] = ()) -> Value | None:
         return Value(Kind.DOI, doi[1])
     if address := _LINK.fullmatch(plain) or _EMAIL.fullmatch(plain):
         return Value(Kind.CODE, address[1])
+    plain = re.sub(r"^\(([^()]*)\)$", r"\1", plain.rstrip(".,;: "))  # as in a list of references
     if whole := re.fullmatch(r"0*(\d+?)(?:\.0)?", plain):  # as a spreadsheet may have left it
         plain = plain if plain.startswith("00") and len(plain) > 11 else whole[1]
     if phone := _read_phone(plain, countries):

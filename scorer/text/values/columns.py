@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from datetime import time
 from functools import partial
 from typing import NamedTuple
 
@@ -36,6 +37,9 @@ def read_column(cells: Sequence[str], kind: Kind | None = None) -> Column:
     kind = kind or kind_of(filled)
     read = _reader(kind, filled)
     values = {cell: read(cell) or Value(Kind.TEXT, identity(cell)) for cell in filled}
+    # Spreadsheets and databases give midnight to dates that have no time.
+    if {value.detail for value in values.values()} - {""} == {time().isoformat()}:
+        values = {cell: value._replace(detail="") for cell, value in values.items()}
     return Column(kind, list(map(values.get, cells)))
 
 

@@ -16,7 +16,7 @@ _DATE = re.compile(
     r"(?:(?P<year_first>\d{4}(?P<mark>[-/.])\d\d?(?P=mark)\d\d?|(?:1[89]|20)\d{6})"
     r"|(?P<first>\d\d?)(?P<own_mark>[-/.])(?P<second>\d\d?)(?P=own_mark)(?:\d\d){1,2}"
     rf"|(?:{_DAY}[-/ ]?(?:of |de )?{_MONTH}|{_MONTH} {_DAY}),?[-/ ]?(?:de )?(?:\d\d){{1,2}})"
-    r"(?:(?:t|,? (?:at )?)\d\d?(?::\d\d|(?= ?[ap]m))[\d:.]* ?(?:[ap]m)?"
+    r"(?P<time>(?:t|,? (?:at )?)\d\d?(?::\d\d|(?= ?[ap]m))[\d:.]* ?(?:[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?)?"
 )
 _EAST_ASIAN = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
@@ -40,10 +40,8 @@ def read_date(text: str, day_first: bool | None = None) -> Value | None:
     key = moment.date().isoformat()
     if found["first"] and day_first is None and moment.month != moment.day <= 12:
         key += "?"
-    clock = moment.time()
     seconds = (moment - datetime.combine(moment, time())).total_seconds()
-    # Spreadsheets and databases give midnight to a date that has no time.
-    detail = "" if clock == time() else clock.isoformat()
+    detail = moment.time().isoformat() if found["time"] else ""
     return Value(Kind.DATE, key, detail, moment.toordinal() + seconds / _SECONDS_A_DAY)
 
 

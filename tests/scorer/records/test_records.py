@@ -1,14 +1,13 @@
 import random
-from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.cluster.hierarchy import linkage
 
 from people import people, with_typos
 from scorer import Columns, InputError
 from scorer.records.cut import fit_mixture
-from scorer.records.kinds import amount_of, days_of, kind_of
 from scorer.records.linking import average_linkage
 
 ALL = Columns(all_columns=True)
@@ -19,49 +18,46 @@ def ids(matches):
 
 
 @pytest.mark.parametrize(
-    ("heading", "cells", "kind"),
+    ("cells", "kind"),
     [
-        ("a", ["Blue Door Cafe", "Inn of the Seventh Ray"], "name"),
-        ("a", ["I cannot log in to my account", "The printer is jammed"], "prose"),
-        ("a", ["word " * 40], "long text"),
-        ("a", ["310/246-1501", "KX-TG6700", "1999"], "code"),
-        ("a", ["$1,299", "12.50"], "number"),
-        ("Price", ["12", "15"], "number"),
-        ("a", ["2024-03-01", "3rd May 2021", "31/12/99"], "date"),
+        (["Blue Door Cafe", "Inn of the Seventh Ray"], "name"),
+        (["I cannot log in to my account", "The printer is jammed"], "prose"),
+        (["word " * 40], "long text"),
+        (["310/246-1501", "KX-TG6700", "1999"], "code"),
+        (["$1,299", "12.50"], "number"),
+        (["2024-03-01", "3rd May 2021", "31/12/99"], "date"),
     ],
 )
-def test_a_columns_kind_is_recognised(heading, cells, kind):
-    assert kind_of(heading, cells) == kind
-
-
-def test_amounts_and_dates_are_read_in_their_usual_spellings():
-    assert {
-        amount_of(c) for c in ("1,299.50", "1.299,50 €", "$1299.5", "1 299,50 EUR", "1.2995E+03")
-    } == {1299.5}
-    assert amount_of("KX-12") is None
-    assert {days_of(c) for c in ("2024-03-15 00:00:00", "15.03.2024", "March 15th, 2024")} == {
-        frozenset([date(2024, 3, 15)])
-    }
-    assert days_of("01/02/2024") == {date(2024, 1, 2), date(2024, 2, 1)}
+def test_a_columns_kind_is_recognised(scorer, cells, kind):
+    rows = [{"a": cell, "b": "x"} for cell in cells]
+    assert scorer.dedupe(rows, columns=ALL).cut.kinds["a"] == kind
 
 
 def test_groups_are_as_alike_as_their_rows_on_average():
     pairs, scores = np.array([[0, 1], [1, 2], [0, 2]]), np.array([0.9, 0.8, 0.2])
-    joins = average_linkage(pairs, scores, 3)
+    joins = average_linkage(pairs, scores, 3, 0.1)
     assert joins.scores == pytest.approx([0.9, 0.5])
     assert joins.rivals == pytest.approx([0.5, 0])
-    assert average_linkage(pairs, scores, 3, apart=pairs[2:]).pairs.tolist() == [[0, 1]]
+    scores[2] = -np.inf
+    assert average_linkage(pairs, scores, 3, 0.1).pairs.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_joining_in_rounds_gives_scipys_groups(seed):
+    scores = np.random.default_rng(seed).random(30 * 29 // 2)
+    joins = average_linkage(np.column_stack(np.triu_indices(30, 1)), scores, 30, 0.01)
+    assert np.sort(joins.scores) == pytest.approx(np.sort(1 - linkage(1 - scores, "average")[:, 2]))
 
 
 @pytest.mark.parametrize("share", [0, 0.1, 0.5, 0.95])
-def test_the_cut_parts_strangers_from_partners_whatever_their_share(share):
+def test_the_cut_parts_non_matches_from_partners_whatever_their_share(share):
     draw = np.random.default_rng(0)
-    strangers = np.sort(draw.beta(2, 12, (1000, 50)))
+    non_matches = np.sort(draw.beta(2, 12, (1000, 50)))
     is_true = draw.random(1000) < share
-    best = np.where(is_true, draw.beta(12, 1.5, 1000), strangers[:, -1])
-    mixture = fit_mixture(best, np.where(is_true, strangers[:, -1], strangers[:, -2]))
+    best = np.where(is_true, draw.beta(12, 1.5, 1000), non_matches[:, -1])
+    mixture = fit_mixture(best, np.where(is_true, non_matches[:, -1], non_matches[:, -2]))
     assert np.mean((best >= mixture.cut) == is_true) > 0.98
-    assert mixture.share == pytest.approx(share, abs=0.06)
+    assert mixture.chance(best).mean() == pytest.approx(share, abs=0.06)
 
 
 @pytest.mark.parametrize("shared", [0, 10, 100])

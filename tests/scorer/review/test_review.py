@@ -123,16 +123,20 @@ def test_a_refused_partner_makes_way_for_the_next(scorer, path):
 
 
 def test_decisions_teach_which_column_matters(scorer, path):
-    twins = [p | {"id": p["id"] + "b", "first": " ".join(p["last"][::-1])} for p in people(12)]
-    review = scorer.review(people(40) + twins, decisions=path, columns=ALL)
+    twins = [
+        p | {"id": p["id"] + "b", "first": " ".join(p["last"][::-1])}
+        for p in with_typos(people(12))
+    ]
+    again = [p | {"id": p["id"] + "b"} for p in with_typos(people(26)[12:])]
+    review = scorer.review(people(40) + twins + again, decisions=path, columns=ALL)
     before = review.result()
     for number in range(8):
         review.decide(f"p{number}", f"p{number}b", same=False)
     after = review.result().cut
-    assert len(before.dropped) == 12
+    assert len(before.dropped) == 26
     assert after.weights["first"] > before.cut.weights["first"]
     assert after.threshold > before.cut.threshold
-    assert not review.result().dropped
+    assert len(review.result().dropped) == 14
 
 
 def test_the_page_is_worked_by_keyboard(scorer, path, page):

@@ -1,0 +1,68 @@
+"""A column's cells as numbered values, so that each distinct value is read and compared once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from indexer.arrays import Array
+from scorer.text.values import Kind, Value, kind_of, read_column
+
+BLANK = 0
+"""The number of an empty cell or a placeholder."""
+
+_FEWEST_FOR_A_RANGE = 10
+
+
+class Cells(NamedTuple):
+    kind: Kind
+    values: list[Value]
+    """By number."""
+    texts: list[str]
+    """Each value as it was first written."""
+    numbers: Array
+    """Each row's value."""
+    spellings: Array
+    """For each row, a number that only the cells with exactly its characters have."""
+
+    @classmethod
+    def read(cls, parts: Sequence[Sequence[str]]) -> Self:
+        """The parts lie end to end. Each is from a table with its own day order and marks."""
+        cells = [cell for part in parts for cell in part]
+        kind = kind_of(cells)
+        values = [value for part in parts for value in read_column(part, kind).values]
+        unknown = _unknown_zeros(values)
+        number_of, spelling_of = dict[tuple[str, str], int](), dict[str, int]()
+        distinct, texts, numbers = [Value(kind, "")], [""], []
+        for cell, value in zip(cells, values, strict=True):
+            if value is None or not value.key or (unknown and value.magnitude == 0):
+                numbers.append(BLANK)
+                continue
+            numbers.append(number := number_of.setdefault(value[1:3], len(distinct)))
+            if number == len(distinct):
+                distinct.append(value)
+                texts.append(cell)
+        spellings = [spelling_of.setdefault(cell.strip(), len(spelling_of)) for cell in cells]
+        return cls(kind, distinct, texts, np.array(numbers, int), np.array(spellings, int))
+
+    def only(self, rows: Array) -> Self:
+        return self._replace(numbers=self.numbers[rows], spellings=self.spellings[rows])
+
+    def counts(self) -> Array:
+        """How many rows have each value."""
+        return np.bincount(self.numbers[self.numbers != BLANK], minlength=len(self.values))
+
+    def comparable(self) -> list[str]:
+        """Each value in the one spelling under which it is looked for."""
+        if self.kind in (Kind.TEXT, Kind.LIST):
+            return self.texts
+        return [value.key for value in self.values]
+
+
+def _unknown_zeros(values: Sequence[Value | None]) -> bool:
+    """Whether 0 stands for "not known", as it does where it lies far from all the other amounts."""
+    sizes = np.array([abs(v.magnitude) for v in values if v and v.kind is Kind.AMOUNT])
+    if len(np.unique(sizes)) <= _FEWEST_FOR_A_RANGE or sizes.all():
+        return False
+    low, high = np.quantile(sizes[sizes > 0], [0.25, 0.75])
+    return bool(low > 2 * (high - low))

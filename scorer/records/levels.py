@@ -1,0 +1,142 @@
+"""How two cells differ: Fellegi and Sunter's comparison levels."""
+
+import re
+from collections.abc import Container, Sequence
+from enum import IntEnum
+from itertools import product
+
+from rapidfuzz.distance import OSA
+
+from indexer.text.stop_words import STOP_WORDS
+from scorer.records.vocabulary import (
+    are_two_words,
+    exists,
+    is_given_name,
+    is_in_dictionary,
+    is_optional,
+    name_words,
+)
+from scorer.text.values import Kind, Value
+
+_SHORTEST_MISSPELT = 4
+_MOST_RESPELT = 8
+"""Texts that differ in more words than this are not one text respelt."""
+_SLIPS = 1 / 3
+"""The share of a word's letters that slips may change."""
+_LONGEST_LABEL = 3
+_CLOSE_RATIO, CLOSE_DAYS = 2 / 3, 14
+_BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
+
+
+class Level(IntEnum):
+    BLANK = 0
+    """A cell is empty, which is no evidence either way."""
+    EQUAL = 1
+    RESPELT = 2
+    """The same words, misspelt, abbreviated or punctuated in another way."""
+    CLOSE = 3
+    """One text adds words, two lists overlap, or two amounts or dates are near."""
+    NEARLY = 4
+    """A character or two are changed. It may be a slip, or it may be the next invoice."""
+    MOVED = 5
+    """The other row has this cell in another column, as when two names change places."""
+    REPLACED = 6
+    """Another value, or other words."""
+    RELABELLED = 7
+    """A text with another number, short label or given name: 64GB and 128GB, Jr and Sr."""
+
+
+DIFFERENCES = tuple(level for level in Level if level > Level.RESPELT)
+
+
+def level_of_values(a: Value, b: Value) -> Level:
+    """For any kind but text."""
+    if a.agrees_with(b):
+        return Level.EQUAL
+    if a.kind is b.kind is Kind.LIST:
+        return Level.CLOSE if set(a.key.split("\n")) & set(b.key.split("\n")) else Level.REPLACED
+    if a.kind is b.kind is Kind.DATE and abs(a.magnitude - b.magnitude) <= CLOSE_DAYS:
+        return Level.CLOSE
+    if a.kind is b.kind is Kind.AMOUNT:
+        small, large = sorted((a.magnitude, b.magnitude), key=abs)
+        is_close = small != large and small / large >= _CLOSE_RATIO
+        return Level.CLOSE if is_close else Level.REPLACED
+    ours, theirs = (re.sub(r"\W", "", value.key) for value in (a, b))
+    is_slip = len(ours + theirs) >= 2 * _SHORTEST_MISSPELT - 1 and OSA.distance(ours, theirs) <= 1
+    return Level.NEARLY if is_slip else Level.REPLACED
+
+
+def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -> Level:
+    """`recurring` are words in too many rows to be slips. `are_names` is for people's names."""
+    ours, theirs = name_words(a), name_words(b)
+    if _run_together(ours) == _run_together(theirs):
+        return Level.RESPELT
+    left, right = _lacking(ours, theirs), _lacking(theirs, ours)
+    unshared = {*left, *right}
+    is_in_order = [w for w in ours if w not in unshared] == [w for w in theirs if w not in unshared]
+    if left and _run_together(left) == _run_together(right):
+        left = right = []
+    is_few = len(left) * len(right) <= _MOST_RESPELT**2
+    for one, other in product(tuple(left), tuple(right)) if is_few else ():
+        is_name = one.title() in a or other.title() in b
+        if one in left and other in right and _is_respelling(one, other, is_name, recurring):
+            left.remove(one)
+            right.remove(other)
+    if left and right:
+        if _is_labelled(left, are_names) and _is_labelled(right, are_names):
+            return Level.RELABELLED
+        is_slip = OSA.normalized_distance("".join(left), "".join(right)) <= _SLIPS
+        return Level.NEARLY if is_slip else Level.REPLACED
+    if not all(map(is_optional, left + right)):
+        return Level.CLOSE
+    # A person's names may come in any order, but London to Paris is not Paris to London.
+    is_person = "," in a + b or (len(ours) == 2 and any(map(is_given_name, ours)))
+    is_free = is_person and _numbers(ours) == _numbers(theirs)
+    return Level.RESPELT if is_in_order or is_free else Level.CLOSE
+
+
+def _run_together(words: Sequence[str]) -> str:
+    """Spaces say nothing, except between digits."""
+    return _BETWEEN_DIGITS.sub("", " ".join(words))
+
+
+def _lacking(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    left = list(ours)
+    for word in filter(set(ours).__contains__, theirs):
+        if word in left:
+            left.remove(word)
+    return left
+
+
+def _numbers(words: Sequence[str]) -> list[str]:
+    return [word for word in words if not word.isalpha()]
+
+
+def _is_labelled(words: Sequence[str], are_names: bool) -> bool:
+    """Whether the words have a number or a person's given name, or are only short labels."""
+    words = [word for word in words if not is_optional(word)]
+    is_short = 0 < max(map(len, words), default=0) <= _LONGEST_LABEL
+    return is_short or any(not w.isalpha() or (are_names and is_given_name(w)) for w in words)
+
+
+def _is_respelling(a: str, b: str, is_name: bool, recurring: Container[str]) -> bool:
+    short, long = sorted((a, b), key=len)
+    if not (a + b).isalpha():
+        return False
+    if len(short) >= _SHORTEST_MISSPELT and OSA.distance(a, b, score_cutoff=1) == 1:
+        if are_two_words(a, b) or (a in recurring and b in recurring):
+            return False
+        # In a language that we cannot check, one letter may be what makes a verb negative.
+        return is_name or exists(a) or exists(b)
+    return _abbreviates(short, long)
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """As Rd does Road, J John, or Univ University. Dan does not stand for Diana, nor I for III."""
+    letters = iter(long)
+    if short[0] != long[0] or len(long) < len(short) + 2 or not all(c in letters for c in short):
+        return False
+    if re.search(r"(.)\1\1|^(.)\2", long) or not (long.startswith(short) or len(short) <= 4):
+        return False
+    is_word = len(short) > 2 and (is_given_name(short) or is_in_dictionary(short))
+    return not (is_word or (len(short) > 1 and short in STOP_WORDS))
