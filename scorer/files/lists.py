@@ -76,7 +76,7 @@ class TextList:
         table = replace(table, columns=_every_column(table, rows), rows=rows)
         ids = ids_of(table, rows, id_column, has_aliases)
         ignored, must, may = shape.find_roles(table)
-        may = tuple(column for column in may if column in text_columns)
+        may = tuple(column for column in may if column in (*text_columns, id_column))
         return cls(table, text_columns, id_column, ids, texts, rows, must, may, ignored)
 
     @classmethod

@@ -60,9 +60,10 @@ class Cells(NamedTuple):
 
 
 def _unknown_zeros(values: Sequence[Value | None]) -> bool:
-    """Whether 0 stands for "not known", as it does where it lies far from all the other amounts."""
+    """Whether 0 stands for "not known", as it does far from all of a column's coordinates."""
     sizes = np.array([abs(v.magnitude) for v in values if v and v.kind is Kind.AMOUNT])
-    if len(np.unique(sizes)) <= _FEWEST_FOR_A_RANGE or sizes.all():
+    is_like_money = np.allclose(sizes, sizes.round(2), rtol=0)  # a free ticket really costs 0
+    if len(np.unique(sizes)) <= _FEWEST_FOR_A_RANGE or sizes.all() or is_like_money:
         return False
     low, high = np.quantile(sizes[sizes > 0], [0.25, 0.75])
     return bool(low > 2 * (high - low))

@@ -25,7 +25,7 @@ class Coincidences:
         """For each pair, whether chance is enough to explain what its rows share."""
         fields, naming, levels = self.records.fields, self.records.naming, compared.levels
         counts = self.records.counts(compared.pairs)
-        gaps = np.not_equal(*self.records.is_filled[compared.pairs.T]).sum(axis=1)
+        gaps = self.records.gaps(compared.pairs)
         is_doubted = self.has_natural_gaps & (gaps > 1)
         is_doubted |= self.has_near_namesakes & (levels[:, naming] == Level.RESPELT)
         # One shared value is enough only if it is the name, and no third row has it.

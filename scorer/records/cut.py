@@ -70,8 +70,8 @@ def share_against(scores: Array, rivals: Array, lead: float = TIE) -> Array:
 def fit_mixture(scores: Array, rivals: Array, lowest: float = LOWEST, nested: float = 0) -> Mixture:
     """`scores` are of the best partners, and `rivals` of their runners-up.
 
-    `nested`, from 0 to 1, says how common it is for a join to lie inside a larger group. There, a
-    runner-up that scores as a true partner does is probably one, so the fit is made again.
+    In a table with large groups of duplicates, many runners-up are duplicates too. `nested`, from
+    0 to 1, says how far that is so. The fit is then repeated without the high runners-up.
     """
     mixture = _fit(scores, rivals, np.ones(_BINS), lowest)
     for _ in range(_REFITS if nested else 0):

@@ -18,8 +18,10 @@ _WORTH_READING = 0.3
 _LEAST_AGREEMENT = {Level.EQUAL: 1, Level.RESPELT: 0.9, Level.NEARLY: 0.6, Level.MOVED: 0.6}
 _RELABELLED = 0.7
 """The share of its agreement that a text keeps when it has another number or label."""
-_IDENTIFIED, _COINCIDENCE = 0.85, 0.002
-"""The least score of rows that one name and birthday identify, if so few others may share them."""
+_IDENTIFIED = 0.85
+"""The least score of two rows with one DOI, or with one person's name and date."""
+_COINCIDENCE = 0.002
+"""Values are rare together if fewer rows than this would have them all by chance."""
 _ALMOST = 0.998
 """Only copies get a perfect score."""
 _LEAST_COVER = 0.5
@@ -45,7 +47,7 @@ class Compared(NamedTuple):
     is_identified: Array
     """Whether they share what names one thing, however much else has changed."""
     is_common: Array
-    """Whether other rows may well have all that these share, apart from a respelt name."""
+    """Whether the shared values are all common ones. A name that is respelt does not count."""
 
     def only(self, chosen: Array) -> "Compared":
         return Compared(*(part[chosen] for part in self))
@@ -111,7 +113,7 @@ class Evidence:
         mean += misplaced * np.maximum(whole - mean, 0)
         mean = np.maximum(mean, _IDENTIFIED * is_identified)
         are_copies = (levels <= Level.EQUAL).all(axis=1)
-        are_copies &= np.equal(*self._filled[pairs.T]).all(axis=1)
+        are_copies &= self._records.gaps(pairs) == 0
         scores: Array = np.minimum(mean, np.where(are_copies, 1, _ALMOST)).round(6)
         return scores
 

@@ -30,7 +30,12 @@ _IN_NAMES = frozenset("a an and at by d de for from in m of on s t the to with".
 _UNRELATED_COSINE = 0.45
 _PARAPHRASES = 6
 RECURRING = 3
-_SAMPLE, _NAMED, _REPEATED = 1000, 0.75, 0.3
+"""A word or a value that so many rows have is no slip."""
+_SAMPLE = 1000
+_NAMED, _FEWEST_NAMES = 0.75, 100
+"""The share of cells with a given name in a column of people, and the names in a long one."""
+_REPEATED = 0.3
+"""The cosine from which one cell repeats words of another."""
 
 
 class Field:
@@ -80,8 +85,11 @@ class Field:
 
     @cached_property
     def has_given_names(self) -> bool:
+        """Whether each cell names one person. A few towns may also have such names."""
         named = [any(map(is_given_name, words_of(text))) for text in self._sample]
-        return self.kind is Kind.TEXT and sum(named) > _NAMED * len(named)
+        is_few = self.is_category and len(self.cells.values) < _FEWEST_NAMES
+        is_short = self.kind is Kind.TEXT and self.length <= _SENTENCE
+        return is_short and not is_few and sum(named) > _NAMED * len(named)
 
     def repeats(self, other: "Field") -> bool:
         """Whether two texts usually share words within a row, as a full name and a surname do."""
@@ -130,7 +138,7 @@ class Field:
     def _agreement(self, values: Array, cosines: Array) -> Array:
         if self.kind is Kind.AMOUNT:
             amounts = self._magnitudes[values]
-            # Catalogues give 0 for a price that they do not know, so it is near to nothing.
+            # Catalogues give 0 for a price that they do not know, so a 0 is no evidence.
             return np.where(
                 (amounts == 0).any(axis=1), np.nan, np.nan_to_num(closeness(*amounts.T))
             )

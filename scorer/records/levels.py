@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from enum import IntEnum
 from itertools import product
+from unicodedata import normalize
 
 from rapidfuzz.distance import OSA
 
@@ -14,8 +15,10 @@ from scorer.records.vocabulary import (
     is_given_name,
     is_in_dictionary,
     is_optional,
+    is_title,
     name_words,
 )
+from scorer.text.identity import CASED_UNIT, unit_name
 from scorer.text.values import Kind, Value
 
 _SHORTEST_MISSPELT = 4
@@ -25,6 +28,7 @@ _SLIPS = 1 / 3
 """The share of a word's letters that slips may change."""
 _LONGEST_LABEL = 3
 _CLOSE_RATIO, CLOSE_DAYS = 2 / 3, 14
+_ACCENTED = re.compile(r"[\u00e0-\u024f\u1e00-\u1eff]")
 _BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 
 
@@ -70,7 +74,7 @@ def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -
     """`recurring` are words in too many rows to be slips. `are_names` is for people's names."""
     ours, theirs = name_words(a), name_words(b)
     if _run_together(ours) == _run_together(theirs):
-        return Level.RESPELT
+        return Level.NEARLY if _differ_in_marks(a, b) else Level.RESPELT
     left, right = _lacking(ours, theirs), _lacking(theirs, ours)
     unshared = {*left, *right}
     is_in_order = [w for w in ours if w not in unshared] == [w for w in theirs if w not in unshared]
@@ -78,21 +82,44 @@ def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -
         left = right = []
     is_few = len(left) * len(right) <= _MOST_RESPELT**2
     for one, other in product(tuple(left), tuple(right)) if is_few else ():
-        is_name = one.title() in a or other.title() in b
-        if one in left and other in right and _is_respelling(one, other, is_name, recurring):
-            left.remove(one)
-            right.remove(other)
+        if one in left and other in right:
+            is_capitalised = one.islower() and (one.title() in a or other.title() in b)
+            # A letter at the end is a size or a grade, as in Hall C, unless it follows a name.
+            may_be_initial = are_names or (one, other) != (ours[-1], theirs[-1])
+            short, long = sorted((one, other), key=len)
+            is_short = _abbreviates(short, long, may_be_initial)
+            if is_short or _is_misspelt(one, other, is_capitalised, recurring):
+                left.remove(one)
+                right.remove(other)
     if left and right:
         if _is_labelled(left, are_names) and _is_labelled(right, are_names):
             return Level.RELABELLED
         is_slip = OSA.normalized_distance("".join(left), "".join(right)) <= _SLIPS
         return Level.NEARLY if is_slip else Level.REPLACED
-    if not all(map(is_optional, left + right)):
+    longer = max(ours, theirs, key=len)
+    if not all(is_optional(w) or (are_names and _adorns_a_name(w, longer)) for w in left + right):
         return Level.CLOSE
-    # A person's names may come in any order, but London to Paris is not Paris to London.
-    is_person = "," in a + b or (len(ours) == 2 and any(map(is_given_name, ours)))
-    is_free = is_person and _numbers(ours) == _numbers(theirs)
-    return Level.RESPELT if is_in_order or is_free else Level.CLOSE
+    # A comma puts a surname first. Without one, London to Paris is not Paris to London.
+    is_inverted = ("," in a) != ("," in b) and _numbers(ours) == _numbers(theirs)
+    if is_in_order or is_inverted:
+        return Level.RESPELT
+    return Level.MOVED if are_names else Level.CLOSE
+
+
+def _differ_in_marks(a: str, b: str) -> bool:
+    """Accents may be left off, but two different accents are two letters. mW is not MW."""
+    ours, theirs = (_ACCENTED.findall(normalize("NFC", text.casefold())) for text in (a, b))
+    units = [list(map(unit_name, CASED_UNIT.findall(text))) for text in (a, b)]
+    return any(x and y and x != y for x, y in ((ours, theirs), units))
+
+
+def _adorns_a_name(word: str, name: Sequence[str]) -> bool:
+    """Whether it is a title or a middle initial."""
+    return (
+        is_title(word)
+        if word == name[0]
+        else len(word) == 1 and word.isalpha() and word != name[-1]
+    )
 
 
 def _run_together(words: Sequence[str]) -> str:
@@ -119,24 +146,26 @@ def _is_labelled(words: Sequence[str], are_names: bool) -> bool:
     return is_short or any(not w.isalpha() or (are_names and is_given_name(w)) for w in words)
 
 
-def _is_respelling(a: str, b: str, is_name: bool, recurring: Container[str]) -> bool:
-    short, long = sorted((a, b), key=len)
-    if not (a + b).isalpha():
+def _is_misspelt(a: str, b: str, is_capitalised: bool, recurring: Container[str]) -> bool:
+    is_long = (a + b).isalpha() and min(len(a), len(b)) >= _SHORTEST_MISSPELT
+    if not (is_long and a.islower() and OSA.distance(a, b, score_cutoff=1) == 1):
+        return False  # in a script with no capitals, such as Korean, nothing marks a slip
+    if are_two_words(a, b) or (a in recurring and b in recurring):
         return False
-    if len(short) >= _SHORTEST_MISSPELT and OSA.distance(a, b, score_cutoff=1) == 1:
-        if are_two_words(a, b) or (a in recurring and b in recurring):
-            return False
-        # In a language that we cannot check, one letter may be what makes a verb negative.
-        return is_name or exists(a) or exists(b)
-    return _abbreviates(short, long)
+    # In a language that we cannot check, one letter may be what makes a verb negative.
+    return is_capitalised or exists(a) or exists(b)
 
 
-def _abbreviates(short: str, long: str) -> bool:
+def _abbreviates(short: str, long: str, may_be_initial: bool) -> bool:
     """As Rd does Road, J John, or Univ University. Dan does not stand for Diana, nor I for III."""
     letters = iter(long)
     if short[0] != long[0] or len(long) < len(short) + 2 or not all(c in letters for c in short):
         return False
+    if not (long.isalpha() and long.islower()):
+        return is_optional(long)  # without capitals, only a legal form is known to be shortened
     if re.search(r"(.)\1\1|^(.)\2", long) or not (long.startswith(short) or len(short) <= 4):
         return False
+    if len(short) == 1:
+        return may_be_initial and not is_title(long)
     is_word = len(short) > 2 and (is_given_name(short) or is_in_dictionary(short))
-    return not (is_word or (len(short) > 1 and short in STOP_WORDS))
+    return not (is_word or short in STOP_WORDS)

@@ -87,7 +87,7 @@ class Outcome:
         return counts
 
     def partners(self) -> tuple[Array, Array]:
-        """The cut is for best partners, so a lesser partner does not count by passing it."""
+        """The pairs to list. The cut was chosen for best partners, so runners-up are left out."""
         if self._is_one:
             order = np.argsort(self._group_of, kind="stable")
             groups = np.split(order, np.flatnonzero(np.diff(self._group_of[order])) + 1)

@@ -37,6 +37,8 @@ class Records:
 
     def __init__(self, lists: Sequence[TextList], scope: Scope, encode: Encode) -> None:
         tables = [{c: texts.cells(c) for c in texts.text_columns} for texts in lists]
+        if len(lists) == 1 and _has_sku_for_id(lists[0]):
+            tables[0][str(lists[0].id_column)] = lists[0].cells(str(lists[0].id_column))
         self.pairings = paired_columns(tables[0], tables[-1])
         columns = [
             Cells.read(
@@ -97,6 +99,11 @@ class Records:
         """(pair, field): how many records have the commoner of the pair's two values."""
         return np.column_stack([f.counts[f.cells.numbers[pairs]].max(axis=1) for f in self.fields])
 
+    def gaps(self, pairs: Array) -> Array:
+        """For each pair, how many fields only one of its records has."""
+        counts: Array = np.not_equal(*self.is_filled[pairs.T]).sum(axis=1)
+        return counts
+
     def partners(self, pairs: Array, scores: Array) -> Joins:
         """Across two tables, each record's best partner and the score of its rival."""
         if not self.is_lookup:
@@ -118,6 +125,12 @@ class Records:
         if blank := np.flatnonzero(self.record_of[side] == NONE).tolist():
             where = texts.table.places(texts.rows[row] for row in blank)
             yield f"{where}: a row with nothing to compare matches nothing."
+
+
+def _has_sku_for_id(texts: TextList) -> bool:
+    """Other ids name a row. A SKU names a product, so it is compared when all columns are."""
+    left_out = set(texts.table.columns) - {*texts.text_columns, *texts.ignored}
+    return left_out == {texts.id_column} and str(texts.id_column).strip().casefold() == "sku"
 
 
 def _joined(columns: Sequence[Sequence[str]]) -> Sequence[str]:

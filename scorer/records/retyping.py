@@ -40,10 +40,11 @@ class Retyping:
         self._respelt = best.levels == Level.RESPELT
         spellings = [np.not_equal(*field.cells.spellings[best.pairs].T) for field in fields]
         reformatted = self._respelt | np.column_stack(spellings) & (best.levels == Level.EQUAL)
-        # A whole export may have its own capitals or date format. Its look-alikes then pair up
-        # within it as often as across, so formats are a mark only if nearly all pairs have one.
+        # A table may join two exports that each have their own capitals or date format. Two
+        # orders of one customer then often differ in format too. So formats count as marks only
+        # if there are misspellings as well, or if nearly every best partner has another format.
         is_usual = reformatted.any(axis=1).sum() >= _NEARLY_ALL * len(reformatted)
-        if origin is not Origin.ONE_SOURCE and (is_usual or _is_common(self._respelt.any(axis=1))):
+        if origin is Origin.ONE_TABLE and (is_usual or _is_common(self._respelt.any(axis=1))):
             self._respelt = reformatted
         is_free_text = np.array([f.kind is Kind.TEXT and not f.is_category for f in fields])
         self._reworded = self._respelt | (is_free_text & (best.levels == Level.CLOSE))
@@ -67,7 +68,8 @@ class Retyping:
     def _is_shown(self, at: int, level: Level) -> bool:
         kind, levels = self._fields[at].kind, self._levels[:, at]
         has_two_sources = self._origin is Origin.TWO_SOURCES
-        # Added words in two texts must not vouch for each other, since a Pro model has both.
+        # A product and its Pro model differ by an added word in both name and description. So
+        # within one source, added words in one text are no sign that another text was retyped.
         marks = self._reworded if has_two_sources or kind is not Kind.TEXT else self._respelt
         is_retyped = _is_common(marks.any(axis=1))
         is_usually_equal = 2 * np.sum(levels == Level.EQUAL) > np.count_nonzero(levels)

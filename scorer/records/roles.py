@@ -11,7 +11,7 @@ from indexer.arrays import Array
 from scorer.records.coincidences import Coincidences, has_near_namesakes
 from scorer.records.evidence import Compared
 from scorer.records.fields import Field
-from scorer.records.levels import DIFFERENCES, Level
+from scorer.records.levels import Level
 from scorer.records.linking import favourites
 from scorer.records.records import Records
 from scorer.records.retyping import ENOUGH, Origin, Retyping, are_mostly_retyped, is_well_filled
@@ -69,16 +69,18 @@ class Roles:
         retyping = Retyping(self._fields, best_partners(ALIKE), origin)
         levels = [self._harmless_levels(at, retyping) for at in range(len(self._fields))]
         self._is_harmless = np.array(levels)
-        has_gaps = not (retyping.is_common or origin is Origin.TWO_SOURCES)
-        self.coincidences = replace(self.coincidences, has_natural_gaps=has_gaps)
+        has_gaps = np.sum(records.gaps(candidates.pairs[scores >= ALIKE]) > 1) >= ENOUGH
+        has_gaps &= not (retyping.is_common or origin is Origin.TWO_SOURCES)
+        self.coincidences = replace(self.coincidences, has_natural_gaps=bool(has_gaps))
 
     def has_role(self, *roles: Role) -> Array:
         return np.array([finding.role in roles for finding in self.findings])
 
     def parts(self, levels: Array) -> Array:
         """For each pair, whether it differs in what is known to tell rows apart."""
-        is_telling = self.has_role(Role.MUST_AGREE, Role.TELLS_APART)
-        return np.asarray((is_telling & (levels > Level.RESPELT) | self._joint(levels)).any(axis=1))
+        parting = self.has_role(Role.TELLS_APART) & (levels > Level.RESPELT)
+        parting |= self.has_role(Role.MUST_AGREE) & (levels > Level.EQUAL)
+        return np.asarray((parting | self._joint(levels)).any(axis=1))
 
     def counted(self, levels: Array) -> Array:
         """(pair, field): those differences, and all that are not known to be harmless."""
@@ -87,7 +89,14 @@ class Roles:
         has_one_doi = (levels[:, kinds == Kind.DOI] == Level.EQUAL).any(axis=1, keepdims=True)
         is_cited = self.has_role(Role.COMPARED) & np.isin(kinds, (Kind.TEXT, Kind.CODE))
         is_harmless = self._is_harmless[np.arange(len(kinds)), levels] | (has_one_doi & is_cited)
-        counts: Array = ~is_harmless | self._joint(levels)
+        # Housemates who were typed apart have misspellings too, so marks cannot excuse another
+        # name. Only the same birthday can.
+        is_person = self.has_role(Role.COMPARED) & [f.has_given_names for f in self._fields]
+        has_one_date = np.isin(levels[:, kinds == Kind.DATE], (Level.EQUAL, Level.NEARLY))
+        # In a table with dates, other unlike names are left to the test of two columns together.
+        least = Level.RELABELLED if Kind.DATE in kinds else Level.REPLACED
+        is_renamed = is_person & (levels >= least) & ~has_one_date.any(1, keepdims=True)
+        counts: Array = ~is_harmless | (is_renamed & ~has_one_doi) | self._joint(levels)
         return counts
 
     def _joint(self, levels: Array) -> Array:
@@ -97,14 +106,18 @@ class Roles:
         return found
 
     def _find_one_that_tells(self, best: Compared) -> bool:
-        """Dates and amounts go first: if they tell rows apart, a serial number is an event's."""
+        """Dates and amounts are tried first.
+
+        If they tell rows apart, the rows are events. Their pairs are then gone before a serial
+        number is tried, so an invoice number cannot be taken for one that duplicates differ in.
+        """
         retyping = Retyping(self._fields, best, self._origin)
         has_two_sources = self._origin is Origin.TWO_SOURCES
-        if has_two_sources and retyping.is_common:
-            return False  # true partners from two sources may never share a date or an amount
         undecided = np.flatnonzero(self.has_role(Role.COMPARED, Role.NOT_COMPARED)).tolist()
         for at in sorted(undecided, key=lambda at: not _is_measure(self._fields[at])):
             field, levels, role = self._fields[at], best.levels[:, at], Role.COMPARED
+            if has_two_sources and retyping.is_common and field.kind is Kind.TEXT:
+                continue  # each source has its own wording
             close_agrees = has_two_sources or field.kind in (Kind.TEXT, Kind.LIST)
             differs = levels > (Level.CLOSE if close_agrees else Level.RESPELT)
             pairs, retyped = np.count_nonzero(levels), retyping.respelt_beside(at)[differs]
@@ -135,8 +148,8 @@ class Roles:
     def _harmless_levels(self, at: int, retyping: Retyping) -> list[bool]:
         if (role := self.findings[at].role) is Role.COMPARED:
             return retyping.harmless_levels(at)
-        is_free = role in (Role.MAY_DIFFER, Role.NOT_COMPARED)
-        return [is_free or level not in DIFFERENCES for level in Level]
+        most = {Role.MUST_AGREE: Level.EQUAL, Role.TELLS_APART: Level.RESPELT}.get(role, max(Level))
+        return [level <= most for level in Level]
 
 
 def _is_measure(field: Field) -> bool:

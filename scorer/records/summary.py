@@ -53,7 +53,7 @@ def _about_columns(records: Records, model: TableModel, held: Sequence[int]) -> 
     for a, b in roles.together:
         yield f"{names[a]} and {names[b]} tell rows apart where both differ, as they often do."
     is_unsettled = roles.has_role(Role.COMPARED) & (np.array(held) > 0)
-    if counts := [f"{names[at]} ({held[at]:,})" for at in np.flatnonzero(is_unsettled)]:
+    if counts := [f"{names[at]} ({held[at]:,})" for at in np.flatnonzero(is_unsettled).tolist()]:
         yield (
             "Alike rows that were kept apart, since nothing shows that duplicates differ in this "
             f"way: {', '.join(counts)}."

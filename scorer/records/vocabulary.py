@@ -28,6 +28,10 @@ def is_given_name(word: str) -> bool:
     return word in _listed()["given names"]
 
 
+def is_title(word: str) -> bool:
+    return word in _listed()["titles"]
+
+
 def is_optional(word: str) -> bool:
     """Whether a name is the same without the word: a connective, or a company's legal form."""
     return word in _CONNECTIVES or word in _listed()["legal forms"]

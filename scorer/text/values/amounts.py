@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import cache, lru_cache
+from math import isclose
 from typing import Any
 
 from scorer.text.identity import CASED_UNIT, unit_name
@@ -12,7 +13,7 @@ from scorer.text.values.value import Kind, Value
 
 _AMOUNT = re.compile(
     r"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>[^\d\s.,()+-]{1,4})? ?(?P<inner_sign>(?<![^\W\d])-)?"
-    r"(?P<digits>\d(?:[\d.,' ]*\d)?|\.\d+)(?:[eE](?P<exponent>[-+]\d{1,3}))?"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?|\.\d+)(?:[eE](?P<exponent>[-+]\d\d?))?"
     r" ?(?P<after>[^\d\s.,()+-]{1,12}[23]?)?(?P<last_sign>-)?(?(open)\))"
 )
 _MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")
@@ -76,7 +77,10 @@ def _unit(written: str) -> Any:
     for spelling in spellings[is_shouted:]:
         if re.fullmatch(r"[°\w/]+(?:\*\*\d)?", spelling):
             try:
-                return _registry().parse_units(spelling)
+                unit = _registry().parse_units(spelling)
+                # A logarithmic unit, such as dB, has no base unit that every number fits.
+                one, two, three = (_registry().Quantity(n, unit).to_base_units() for n in (1, 2, 3))
+                return unit if isclose((one + three).magnitude, 2 * two.magnitude) else None
             except (AttributeError, TypeError, ValueError, AssertionError):  # Pint raises all four
                 continue
     return None

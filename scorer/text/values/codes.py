@@ -10,10 +10,10 @@ from scorer.text.values.numerals import in_ascii_digits
 from scorer.text.values.value import Kind, Value
 
 _DOI = re.compile(r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:? ?)?(10\.\d{4,9}/\S+?)\.?")
-_LINK = re.compile(r"(?:https?://(?:www\.)?|www\.)(\S+?)/?")
+_LINK = re.compile(r"(?:https?://(?:www\.)?|www\.|(?=[\w.-]+\.[a-z]{2,}/))(\S+?)/?")
 _EMAIL = re.compile(r"(?:mailto:)?<?([^\s@<]+@[^\s@]+\.\w+)>?")
 _PHONE = re.compile(r"\(?(?:\+ ?|00(?=[1-9]\d{0,2}[ -])|00(?=[1-9]\d{9}))?[\d(][\d ()./-]{5,22}\d")
-_SHORTEST_PHONE, _LONGEST_CODE = 7, 64
+_SHORTEST_PHONE, _WITH_AREA_CODE, _LONGEST_CODE = 7, 10, 64
 _IDLE_SEPARATOR = re.compile(r"(?<=[^\W\d])[-_ ./#]+(?=\w)|(?<=\d)[-_ ./]+(?=[^\W\d])|^#")
 """KX-TG 6700 is KXTG6700. Between digits a separator stays, since 1-23 is not 12-3."""
 
@@ -26,9 +26,15 @@ def read_code(text: str, countries: Collection[str] = ()) -> Value | None:
     plain = in_ascii_digits(unicodedata.normalize("NFKC", text)).strip().casefold()
     if doi := _DOI.fullmatch(unquote(plain)):
         return Value(Kind.DOI, doi[1])
-    if address := _LINK.fullmatch(plain) or _EMAIL.fullmatch(plain):
-        return Value(Kind.CODE, address[1])
-    plain = re.sub(r"^\(([^()]*)\)$", r"\1", plain.rstrip(".,;: "))  # as in a list of references
+    if email := _EMAIL.fullmatch(plain):
+        return Value(Kind.CODE, email[1])
+    if link := _LINK.fullmatch(plain):
+        # Case tells short links apart, unless the whole cell was typed in one case.
+        path = text.strip().rstrip("/")[-len(link[1]) :].partition("/")[2]
+        return Value(Kind.CODE, link[1], "" if path.isupper() or path.islower() else path)
+    if len(plain) > 2 * _LONGEST_CODE:
+        return None
+    plain = plain.rstrip(".,;: ")
     if whole := re.fullmatch(r"0*(\d+?)(?:\.0)?", plain):  # as a spreadsheet may have left it
         plain = plain if plain.startswith("00") and len(plain) > 11 else whole[1]
     if phone := _read_phone(plain, countries):
@@ -43,9 +49,12 @@ def read_code(text: str, countries: Collection[str] = ()) -> Value | None:
 def _read_phone(plain: str, countries: Collection[str]) -> Value | None:
     """The key is the national number. Any long run of grouped digits is read in this way."""
     digits = re.sub(r"\D", "", plain)
-    is_dotted = re.search(r"\.\d(?!\d)|^\d+\.\d+$", plain)  # a version, an address or a fraction
+    is_dotted = re.search(r"\.\d(?!\d)|^\d+\.\d+$|^(?:\d{1,3}\.){3}\d{1,3}$", plain)
     if not _PHONE.fullmatch(plain) or len(digits) < _SHORTEST_PHONE or is_dotted:
-        return None
+        return None  # a version, a fraction or an IP address is dotted
+    if plain[0] not in "+(0" and len(digits) < _WITH_AREA_CODE:
+        # It may be any code. 12-345-678 may be written 12345678, but it is not 123-45-678.
+        return Value(Kind.CODE, digits, "" if plain.isdigit() else re.sub(r"\D+", "-", plain))
     is_international = "+" in plain or digits.startswith("00")
     digits = digits.lstrip("0")
     if is_international or digits.startswith(tuple(countries)):

@@ -40,6 +40,8 @@ def read_column(cells: Sequence[str], kind: Kind | None = None) -> Column:
     # Spreadsheets and databases give midnight to dates that have no time.
     if {value.detail for value in values.values()} - {""} == {time().isoformat()}:
         values = {cell: value._replace(detail="") for cell, value in values.items()}
+    if kind is not Kind.TEXT:  # among dates or codes, this word can only mean that there is none
+        values = {cell: value for cell, value in values.items() if value.key != "none"}
     return Column(kind, list(map(values.get, cells)))
 
 

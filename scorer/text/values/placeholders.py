@@ -2,7 +2,7 @@
 
 import re
 
-_SAYS_NONE = r"n/?a|n\.a|null|nan|nat|none|nil|unknown|missing|undefined|unspecified|tb[acd]"
+_SAYS_NONE = r"n/?a|n\.a|null|nan|nat|none(?=@)|unknown|missing|undefined|unspecified|tb[acd]"
 _LACKS = r"(?:no|not|unknown|missing)[ _-]?"
 _WHAT = r"name|e-?mail|phone|address|data|value|available|applicable|known|given|provided|specified"
 _PLACEHOLDER = re.compile(
@@ -17,7 +17,7 @@ _LONGEST = 60
 def is_placeholder(text: str) -> bool:
     """Whether a cell is blank, or only says that it is, as N/A and 000-000-0000 do."""
     text = text.strip()
-    # Nan and Nat are also people's names.
-    if len(text) > _LONGEST or text in ("Nan", "Nat", "Na", "Nil"):
+    # Nan and Nat are also people's names. "None" is not listed at all, since it can be an answer.
+    if len(text) > _LONGEST or text in ("Nan", "Nat", "Na"):
         return False
     return bool(_PLACEHOLDER.fullmatch(text.casefold()))

@@ -2,10 +2,11 @@
 
 import json
 import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, count
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,8 @@ class Case:
     def ranked(self, scored: Ranked) -> Ranked:
         """The best first, and across two tables one to one."""
         if self.tables[1:]:
-            edges = [(int(a), -1 - int(b), score) for a, b, score in scored]
+            number = defaultdict[tuple[int, str], int](count().__next__)
+            edges = [(number[0, a], number[1, b], score) for a, b, score in scored]
             chosen = best_first(edges)
             scored = [pair for pair, e in zip(scored, edges, strict=True) if e[:2] in chosen]
         return sorted(scored, key=lambda pair: -pair[2])
@@ -96,10 +98,10 @@ def measure(context: Context) -> Iterator[str]:
     ours, rows = partial(matched, context.scorer), []
     for name in (*TABLES, *_MORE_TABLES):
         case = read_case(name)
-        found, truth = confidences(context.scorer, case), case.keys(case.truth)
-        sure = case.keys(pair for pair, confidence in found.items() if confidence >= SURE)
+        given, truth = confidences(context.scorer, case), case.keys(case.truth)
+        sure = case.keys(pair for pair, confidence in given.items() if confidence >= SURE)
         linked = _splink(context, case)
-        figures = case.f1(found), case.best_f1(tfidf(case)), case.best_f1(linked)
+        figures = case.f1(given), case.best_f1(tfidf(case)), case.best_f1(linked)
         shares = (len(sure & truth) / len(of) if of else None for of in (truth, sure))
         honesty = ("" if share is None else f"{share:.0%}" for share in shares)
         rows.append([name, *(f"{f1:.3f}" for f1 in figures), *honesty])
@@ -108,11 +110,11 @@ def measure(context: Context) -> Iterator[str]:
     rows = []
     for name in TABLES[:3]:
         case = read_case(name).without_partners()
-        found, count = ours(case), sum(map(len, case.tables))
+        found, size = ours(case), sum(map(len, case.tables))
         names = [dict(zip(t.id, map(words_of, t.iloc[:, 1]), strict=True)) for t in case.tables]
         namesakes = sum(names[0][a] == names[-1][b] for a, b in found)
-        share = f"{2 * len(found) / count:.1%}"
-        rows.append([name, f"{count:,}", str(len(found)), share, str(namesakes)])
+        share = f"{2 * len(found) / size:.1%}"
+        rows.append([name, f"{size:,}", str(len(found)), share, str(namesakes)])
     heading = ["With partners removed", "Rows", "Matches", "Rows matched", "Matches of one title"]
     yield markdown(heading, rows)
 

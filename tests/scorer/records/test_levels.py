@@ -12,6 +12,7 @@ TEXTS = {
         ("Acme Ltd", "Acme"),
         ("Forest Ecology Letters", "Forest Ecol. Lett."),
         ("Mill Road", "Millroad"),
+        ("Zoë Müller", "Zoe Muller"),
         ("株式会社山川工業", "山川工業(株)"),
         ("주식회사 대성물산", "(주)대성물산"),
     ],
@@ -22,17 +23,34 @@ TEXTS = {
         ("Flat 1, 2 High St", "Flat 2, 1 High St"),
         ("Paket angekommen", "Paket nicht angekommen"),
         ("A", "A-"),
+        ("AB", "AB-"),
+        ("London-Paris", "Paris-London"),
+        ("Bath, York", "York, Bath"),
         ("C", "C++"),
         ("Freezer at 18", "Freezer at -18"),
     ],
-    Level.NEARLY: [("Iran", "Iraq"), ("Gambia", "Zambia"), ("Kargo geliyor", "Kargo gelmiyor")],
-    Level.REPLACED: [("Steel kettle", "Steel toaster"), ("Niger", "Cameroon")],
+    Level.NEARLY: [
+        ("Iran", "Iraq"),
+        ("Gambia", "Zambia"),
+        ("Kargo geliyor", "Kargo gelmiyor"),
+        ("김영숙", "김영수"),
+        ("Văn Hùng", "Văn Hưng"),
+        ("Pump 5 mW", "Pump 5 MW"),
+    ],
+    Level.REPLACED: [
+        ("Steel kettle", "Steel toaster"),
+        ("Niger", "Cameroon"),
+        ("Hall C", "Hall Central"),
+    ],
     Level.RELABELLED: [
         ("Card 128GB", "Card 256GB"),
         ("Ford Jr", "Ford Sr"),
         ("Mr Frost", "Mrs Frost"),
         ("Part I", "Part III"),
         ("XL", "XS"),
+        ("Tablet .25 mg", "Tablet 25 mg"),
+        ("Cable 6'", 'Cable 6"'),
+        ("Mrs Smith", "M Smith"),
         ("Flat 1, 23 High St", "Flat 12, 3 High St"),
         ("Simon Kerr", "Simone Kerr"),
         ("Julia Kerr", "Julian Kerr"),
@@ -45,6 +63,12 @@ TEXTS = {
 def test_two_texts_have_their_level_in_either_order(level, a, b):
     are_names = level is Level.RELABELLED
     assert level_of_texts(a, b, (), are_names) is level_of_texts(b, a, (), are_names) is level
+
+
+@pytest.mark.parametrize("other", ["Dr John Smith", "John A. Smith", "Smith, John", "J Smith"])
+def test_a_persons_name_may_have_a_title_or_an_initial(other):
+    assert level_of_texts("John Smith", other, (), True) is Level.RESPELT
+    assert level_of_texts("John Smith", "John Smith V", (), True) is Level.CLOSE
 
 
 def test_two_words_that_each_recur_in_the_table_are_no_slip():

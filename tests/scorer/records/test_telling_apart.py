@@ -181,3 +181,43 @@ def test_on_real_tables_a_confident_match_is_right(scorer, gold, name, least):
     assert case.f1(ids(matches)) >= least
     assert right >= 0.9 * len(sure)
     assert right > len(case.truth) / 2
+
+
+@pytest.mark.parametrize("respelt", [str.upper, lambda name: name.replace("Road", "Rd")])
+def test_last_years_invoices_are_not_this_years_in_any_format(fast, respelt):
+    def invoices(year, written):
+        return [
+            {"invoice": f"{year}-{at:03}", "date": f"{year}-03-15", "street": written(p["street"])}
+            | {"name": f"{p['first']} {p['last']}", "town": p["town"], "amount": f"{50 + at}.50"}
+            for at, p in enumerate(people(40))
+        ]
+
+    assert not fast.join(invoices(2024, str), invoices(2023, respelt), columns=ALL).matched
+
+
+def test_housemates_stay_apart_when_the_other_file_shortens_every_street(fast):
+    names = "Anna Boris Carla David Elena Frank Grace Henry".split()
+
+    def rows(shifts, road):
+        return [
+            {"id": at, "name": f"{names[(at + shift) % 8]} {p['last']}", "town": p["town"]}
+            | {"street": p["street"].replace("Road", road)}
+            for at, (p, shift) in enumerate(zip(people(60), shifts, strict=True))
+        ]
+
+    ours, theirs = rows([0] * 60, "Road"), rows([0] * 50 + [1] * 10, "Rd")
+    assert ids(fast.pairs(ours, theirs, columns=ALL)) == {(at, at) for at in range(50)}
+    assert len(fast.dedupe(ours, against=theirs, columns=ALL).kept) == 10
+
+
+def test_a_sku_that_is_the_id_still_tells_products_apart(fast):
+    rows = [{"sku": f"TS-{size}", "name": "Plain shirt", "price": "19.99"} for size in "SML"]
+    assert fast.dedupe(rows, columns=ALL).kept == ("TS-S", "TS-M", "TS-L")
+    assert fast.dedupe(rows, columns=Columns(all_columns=True, may_differ="sku")).kept == ("TS-S",)
+
+
+def test_copies_that_each_lack_another_cell_are_all_found(fast):
+    row = {"name": "Tom Reid", "country": "GB", "allergy": "Nuts", "phone": "0113 496 0202"}
+    rows = [row, row | {"allergy": ""}, row | {"phone": ""}, row | {"allergy": "None"}]
+    assert fast.dedupe(rows[:3], columns=ALL).kept == (1,)
+    assert fast.dedupe(rows[::3], columns=ALL).kept == (1, 2)
