@@ -28,9 +28,11 @@ _LEAST_COVER = 0.5
 """Rows that share under this part of a usual row's weight lose score in proportion."""
 _MISPLACED = 0.25
 """If so much of two rows' likeness is across columns, their columns are not to be trusted."""
-_USUAL_WORDS, _NAMING = 12, 0.85
-_AMOUNTS = 0.3
-"""Amounts count for less, since unrelated things often cost about the same."""
+_USUAL_WORDS = 12
+_NAMING = 0.85
+"""A field names its rows if it has this share of the variety of the most varied one."""
+_SHARE_OF_KIND = {Kind.AMOUNT: 0.5, Kind.LIST: 0.3}
+"""These count for less, since unrelated things often cost about the same, or share a tag."""
 
 
 class Compared(NamedTuple):
@@ -157,7 +159,7 @@ def _weight(field: Field) -> float:
     doubt = 2 / (len(field.is_filled) + 2)
     variety = field.variety + (min(1.0, field.letters / 20) - field.variety) * doubt
     fullness: float = min(field.letters, 70) ** 0.3
-    return variety * fullness * (_AMOUNTS if field.kind in (Kind.AMOUNT, Kind.LIST) else 1)
+    return variety * fullness * _SHARE_OF_KIND.get(field.kind, 1)
 
 
 def _brevities(fields: list[Field]) -> Array:
