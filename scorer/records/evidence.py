@@ -104,11 +104,11 @@ class Evidence:
         pairs, agreements, levels, whole, misplaced, is_identified, _ = compared
         if not len(pairs):
             return np.zeros(0)
-        may_differ = self._records.may_differ
+        is_waived = self._records.is_waived
         is_known = ~np.isnan(agreements) & ~(
-            may_differ & (agreements < _LEAST_AGREEMENT[Level.RESPELT])
+            is_waived & (agreements < _LEAST_AGREEMENT[Level.RESPELT])
         )
-        needed = weights * ~may_differ
+        needed = weights * ~is_waived
         usual = min(np.median(self._filled[side] @ needed) for side in self._records.sides)
         known = np.maximum(is_known @ weights, max(_LEAST_COVER * usual, 1e-9))
         mean = np.where(is_known, agreements, 0) @ weights / known

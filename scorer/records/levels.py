@@ -3,10 +3,10 @@
 import re
 from collections.abc import Container, Sequence
 from enum import IntEnum
-from itertools import product
+from itertools import groupby, product
 from unicodedata import normalize
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 from indexer.text.stop_words import STOP_WORDS
 from scorer.records.vocabulary import (
@@ -26,7 +26,7 @@ _MOST_RESPELT = 8
 """Texts that differ in more words than this are not one text respelt."""
 _SLIPS = 1 / 3
 """The share of a word's letters that slips may change."""
-_LONGEST_LABEL = 3
+_LONGEST_LABEL, _FEWEST_SHARED = 3, 3
 _CLOSE_RATIO, CLOSE_DAYS = 2 / 3, 14
 _ACCENTED = re.compile(r"[\u00e0-\u024f\u1e00-\u1eff]")
 _BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
@@ -40,13 +40,15 @@ class Level(IntEnum):
     """The same words, misspelt, abbreviated or punctuated in another way."""
     CLOSE = 3
     """One text adds words, two lists overlap, or two amounts or dates are near."""
-    NEARLY = 4
+    REWORDED = 4
+    """Two texts share most of their words, but differ in several places, as two writers do."""
+    NEARLY = 5
     """A character or two are changed. It may be a slip, or it may be the next invoice."""
-    MOVED = 5
+    MOVED = 6
     """The other row has this cell in another column, as when two names change places."""
-    REPLACED = 6
+    REPLACED = 7
     """Another value, or other words."""
-    RELABELLED = 7
+    RELABELLED = 8
     """A text with another number, short label or given name: 64GB and 128GB, Jr and Sr."""
 
 
@@ -95,15 +97,31 @@ def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -
         if _is_labelled(left, are_names) and _is_labelled(right, are_names):
             return Level.RELABELLED
         is_slip = OSA.normalized_distance("".join(left), "".join(right)) <= _SLIPS
+        if not is_slip and _is_reworded(ours, theirs):
+            return Level.REWORDED
         return Level.NEARLY if is_slip else Level.REPLACED
     longer = max(ours, theirs, key=len)
     if not all(is_optional(w) or (are_names and _adorns_a_name(w, longer)) for w in left + right):
-        return Level.CLOSE
+        return Level.REWORDED if _is_reworded(ours, theirs) else Level.CLOSE
     # A comma puts a surname first. Without one, London to Paris is not Paris to London.
     is_inverted = ("," in a) != ("," in b) and _numbers(ours) == _numbers(theirs)
     if is_in_order or is_inverted:
         return Level.RESPELT
+    if a.count(",") > 1 and b.count(",") > 1:
+        return Level.REWORDED  # a list, such as one of authors, in another order
     return Level.MOVED if are_names else Level.CLOSE
+
+
+def _is_reworded(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Texts from one template differ in one place, or exchange words one for one."""
+    shared = len(set(ours) & set(theirs))
+    if shared < max(_FEWEST_SHARED, min(len(set(ours)), len(set(theirs))) / 2):
+        return False
+    edits = Indel.opcodes(ours, theirs)
+    places = [
+        list(run) for is_equal, run in groupby(edits, lambda e: e.tag == "equal") if not is_equal
+    ]
+    return len(places) > 1 and any(len(place) == 1 for place in places)
 
 
 def _differ_in_marks(a: str, b: str) -> bool:

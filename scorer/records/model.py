@@ -24,6 +24,8 @@ _IN_MATCHES, _IN_NON_MATCHES = 0.8, 0.3
 """A field is taken to agree this well, until the pairs say otherwise."""
 _LEAST_SHARE = 0.01
 """Of the weight, for a field that can keep rows apart."""
+_OWN_WORDS = 0.2
+"""If a field is reworded in this share of the best partners, each table has its own writers."""
 _SAME_SHAPE = 0.25
 """Two sets of pairs differ alike if no field's levels are further apart, by total variation."""
 
@@ -109,6 +111,8 @@ def _origin(records: Records, evidence: Evidence, candidates: Compared, weights:
     across = shape(candidates)
     within = shape(evidence.compare(within_each_table(records, evidence.search_vectors)))
     if across is None or within is None:
+        return Origin.TWO_SOURCES
+    if across[:, Level.REWORDED].max() >= _OWN_WORDS:
         return Origin.TWO_SOURCES
     distance = np.abs(across - within).sum(axis=1).max() / 2
     return Origin.ONE_SOURCE if distance <= _SAME_SHAPE else Origin.TWO_SOURCES

@@ -18,6 +18,7 @@ from scorer.records.linking import Joins, average_linkage, best_two, favourites
 from scorer.records.model import TableModel
 from scorer.records.records import Records
 from scorer.records.roles import RELATED
+from scorer.text.values import Kind
 
 _CLEAR_LEAD = 0.06
 """A best partner that leads by this is the true one of the two about three times in four."""
@@ -83,7 +84,11 @@ class Outcome:
         if self._is_one:
             is_open &= np.not_equal(*self._group_of[pairs[best]].T)
         best = best[is_open & (scores[best] >= min(self.cut, RELATED))]
-        counts: Array = roles.counted(self._levels[best]).sum(axis=0)
+        counted, naming = roles.counted(self._levels[best]), self._records.naming
+        if self._records.fields[naming].kind is Kind.TEXT:
+            # No option would merge rows whose names are what keeps them under the cut.
+            counted = counted[~counted[:, naming] | (scores[best] >= self.cut)]
+        counts: Array = counted.sum(axis=0)
         return counts
 
     def partners(self) -> tuple[Array, Array]:

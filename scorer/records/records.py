@@ -13,7 +13,7 @@ from scorer.records.fields import Encode, Field
 from scorer.records.grams import weighted_grams
 from scorer.records.layout import Pairing, paired_columns
 from scorer.records.linking import Joins, best_partners, best_two
-from scorer.text.values import is_placeholder
+from scorer.text.values import Kind, is_placeholder
 
 NONE = -1
 """The record of a blank row."""
@@ -72,6 +72,9 @@ class Records:
             self.things[self.sides[-1]] = len(self) + np.unique(ids, return_inverse=True)[1]
         self.must_agree = self._with_role([texts.must_agree for texts in lists])
         self.may_differ = self._with_role([texts.may_differ for texts in lists]) & ~self.must_agree
+        self.is_waived = self.may_differ.copy()
+        """Where a difference is no evidence. Unlike names always lower a score."""
+        self.is_waived[self.naming] &= self.fields[self.naming].kind is not Kind.TEXT
         self.warnings = tuple(
             warning for side, texts in enumerate(lists) for warning in self._warnings(texts, side)
         )

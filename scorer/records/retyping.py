@@ -37,7 +37,8 @@ class Retyping:
     def __init__(self, fields: Sequence[Field], best: Compared, origin: Origin) -> None:
         """`best` has each row's best partner."""
         self._fields, self._levels, self._origin = fields, best.levels, origin
-        self._respelt = best.levels == Level.RESPELT
+        is_reordered = (best.levels == Level.REWORDED) & np.isclose(best.agreements, 1, atol=1e-3)
+        self._respelt = (best.levels == Level.RESPELT) | is_reordered
         spellings = [np.not_equal(*field.cells.spellings[best.pairs].T) for field in fields]
         reformatted = self._respelt | np.column_stack(spellings) & (best.levels == Level.EQUAL)
         # A table may join two exports that each have their own capitals or date format. Two
@@ -47,7 +48,9 @@ class Retyping:
         if origin is Origin.ONE_TABLE and (is_usual or _is_common(self._respelt.any(axis=1))):
             self._respelt = reformatted
         is_free_text = np.array([f.kind is Kind.TEXT and not f.is_category for f in fields])
-        self._reworded = self._respelt | (is_free_text & (best.levels == Level.CLOSE))
+        # Within one source, two titles that are worded alike are more often two things than one.
+        wordings = [Level.CLOSE, *[Level.REWORDED] * (origin is Origin.TWO_SOURCES)]
+        self._reworded = self._respelt | (is_free_text & np.isin(best.levels, wordings))
         self.is_common = _is_common(self._reworded.any(axis=1))
 
     def respelt_beside(self, at: int) -> Array:
@@ -62,7 +65,9 @@ class Retyping:
         if self._fields[at].kind is Kind.LIST and is_harmless[Level.CLOSE]:
             is_harmless[Level.REPLACED] = True
         if is_harmless[Level.REPLACED]:
-            is_harmless[Level.CLOSE] = is_harmless[Level.NEARLY] = True
+            is_harmless[Level.CLOSE] = is_harmless[Level.REWORDED] = is_harmless[Level.NEARLY] = (
+                True
+            )
         return is_harmless
 
     def _is_shown(self, at: int, level: Level) -> bool:
@@ -76,7 +81,10 @@ class Retyping:
         if kind is Kind.AMOUNT and level is Level.REPLACED and is_usually_equal:
             return False  # no slip doubles an amount or changes its sign
         if has_two_sources and not is_usually_equal:
-            return is_retyped or level is Level.CLOSE  # each has its own wording or prices
+            return is_retyped or level in (
+                Level.CLOSE,
+                Level.REWORDED,
+            )  # each has its own wording or prices
         if level is Level.MOVED or not (is_retyped and is_well_filled(levels)):
             return is_retyped
         others, has_level = np.delete(marks, at, 1), levels == level

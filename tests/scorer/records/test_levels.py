@@ -29,6 +29,10 @@ TEXTS = {
         ("C", "C++"),
         ("Freezer at 18", "Freezer at -18"),
     ],
+    Level.REWORDED: [
+        ("Acme steel kettle with lid", "New Acme steel kettle, glass lid"),
+        ("Ito, Lee, Roy", "Roy, Ito, Lee"),
+    ],
     Level.NEARLY: [
         ("Iran", "Iraq"),
         ("Gambia", "Zambia"),
