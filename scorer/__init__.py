@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 
 from indexer.errors import InputError, ModelError, SamesenseError, StoreError, UnavailableError
 from scorer.collecting import Collection
-from scorer.conflicts import Conflict
+from scorer.decision import Conflict, Decision, Reason, Relation
 from scorer.distributed.jobs import DaskScorer
 from scorer.distributed.summaries import DedupeSummary, PairsSummary
 from scorer.documents.changes import Change, Comparison
-from scorer.engine.decision import Decision
 from scorer.engine.explanations import Explanation
 from scorer.engine.extraction import NoJudgeWarning
 from scorer.engine.results import Result
@@ -73,6 +72,8 @@ __all__ = [
     "PairFeatures",
     "PairRegressor",
     "PairsSummary",
+    "Reason",
+    "Relation",
     "Result",
     "Review",
     "SamesenseError",

@@ -10,8 +10,8 @@ from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
 from indexer.stores.items import Item
 from indexer.text.tokens import is_blank
+from scorer.decision import check_threshold
 from scorer.engine import Engine
-from scorer.engine.decision import check_threshold
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.files.columns import USUAL_COLUMNS, Columns, ListColumns
 from scorer.files.lists import Id, TextList, Texts
@@ -97,6 +97,7 @@ class Collection(Reloading):
         fill: bool = False,
         threshold: float | None = None,
         merge_conflicts: bool = False,
+        strict: bool = False,
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
@@ -113,7 +114,7 @@ class Collection(Reloading):
         from scorer.matching.survivors import preference, with_fills
         from scorer.records.stored import matcher_against
 
-        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        options = SearchOptions.of(threshold, neighbours, exhaustive, merge_conflicts, strict)
         read = TextList.read(texts, columns)
         order, new = preference(read, keep), NewRows(self._stored, read, add, progress)
         result = new.cleaned(matcher_against(new, options, progress), decisions, order)

@@ -11,13 +11,13 @@ from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
 from scorer.collecting import Collection
+from scorer.decision import THRESHOLD
 from scorer.distributed import BLOCK_SIZE
 from scorer.distributed.jobs import DaskScorer
 from scorer.documents.changes import Comparison
 from scorer.documents.comparing import compare
 from scorer.documents.reading import read_files, read_strings
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation, explanations_page, reported_fields
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import EngineRecipe, Reloading
@@ -244,6 +244,7 @@ class Scorer(Reloading):
         fill: bool = False,
         threshold: float | None = None,
         merge_conflicts: bool = False,
+        strict: bool = False,
         decisions: Address | None = None,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
@@ -254,7 +255,8 @@ class Scorer(Reloading):
         """Keep one row of each group of duplicates, and none that matches a row of `against`.
 
         `keep` is `first`, `last`, `fullest` or `max:COLUMN`. With `fill`, a kept row's blank cells
-        are filled from its duplicates. `other_columns` are those of `against`.
+        are filled from its duplicates. `other_columns` are those of `against`. With `strict`,
+        only rows whose relation is `same` are merged.
         """
         from scorer.matching.decisions import read_rulings  # SciPy is slow to import
         from scorer.matching.matcher import deduplication
@@ -262,7 +264,7 @@ class Scorer(Reloading):
         from scorer.matching.survivors import preference, with_fills
         from scorer.records.choosing import matcher_against_list, matcher_for
 
-        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        options = SearchOptions.of(threshold, neighbours, exhaustive, merge_conflicts, strict)
         new, *known = TextList.read_each(texts, against, columns, other_columns)
         order = preference(new, keep)
         if known:

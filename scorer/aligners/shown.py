@@ -3,7 +3,7 @@
 It needs no parser. A system without MiniLM gets a second CRF, which does without the states.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +15,9 @@ from scorer.aligners.crf import Crf, Evidence
 from scorer.aligners.relations import Entry, look_up, meet, relate, shifted
 from scorer.analysis import Resources
 from scorer.encoders import MINILM
-from scorer.text.passages import Passage, forms, paired_passages
+from scorer.text.passages import forms, paired_passages
+
+Passage = Sequence[Token]
 
 WEIGHTS = {
     True: Path(__file__).with_name("shown.safetensors"),

@@ -39,13 +39,16 @@ class Resources:
         any_language: bool = False,
         reads_cores: bool = False,
         screens: bool = False,
+        asks_judge: bool = False,
     ) -> None:
+        self.asks_judge = asks_judge
+        """Whether the judge has a say in the conflicts of close pairs."""
         self.reads_cores = reads_cores
         """Whether markup, and what the two texts of a pair share, are set aside first."""
         self.screens = screens
-        """Whether the rules read only the pairs that are close."""
+        """Whether the diff reads only the pairs that are close."""
         self.any_language = any_language
-        """Whether the rules read other languages than English."""
+        """Whether the diff reads other languages than English."""
         self.knowledge = knowledge
         self.encoder = encoder
         self.judge = judge

@@ -12,8 +12,8 @@ from typer import Argument, Exit, Option
 from scorer.cli import options
 from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
+from scorer.decision import THRESHOLD
 from scorer.documents.changes import Change, Comparison, Kind
-from scorer.engine.decision import THRESHOLD
 from scorer.files.writing import is_standard_output, refuse_overwriting
 from scorer.scoring import Scorer
 from scorer.text.spans import printable

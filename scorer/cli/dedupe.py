@@ -51,6 +51,9 @@ def dedupe(
     ] = False,
     threshold: options.MatchThreshold = None,
     merge_conflicts: options.MergeConflicts = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Merge only rows that say the same, with no detail added.")
+    ] = False,
     decisions: options.Decisions = None,
     neighbours: options.Neighbours = NEIGHBOURS,
     exhaustive: options.Exhaustive = False,
@@ -116,6 +119,7 @@ def dedupe(
                 threshold=threshold,
                 decisions=decisions and TableFile(decisions, decisions_encoding, decisions_sheet),
                 merge_conflicts=merge_conflicts,
+                strict=strict,
                 neighbours=neighbours,
                 exhaustive=exhaustive,
                 progress=progress,

@@ -10,9 +10,9 @@ import typer
 from indexer.errors import InputError
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
+from scorer.decision import THRESHOLD
 from scorer.distributed import BLOCK_SIZE
 from scorer.distributed.jobs import DaskScorer, record_folder
-from scorer.engine.decision import THRESHOLD
 from scorer.files.columns import Columns, Names
 from scorer.scoring import Scorer
 
@@ -93,6 +93,7 @@ def dedupe(
     record: Path | None,
     threshold: float | None,
     merge_conflicts: bool,
+    strict: bool,
     neighbours: int,
     exhaustive: bool,
     text: Names,
@@ -107,6 +108,7 @@ def dedupe(
             record,
             threshold=least,
             merge_conflicts=merge_conflicts,
+            strict=strict,
             neighbours=neighbours,
             exhaustive=exhaustive,
             columns=Columns(text=text, id=id_column),

@@ -8,7 +8,7 @@ from typer import Context, Option
 from scorer.cli import on_dask, options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
-from scorer.engine.decision import THRESHOLD
+from scorer.decision import THRESHOLD
 from scorer.files.columns import Columns
 from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting

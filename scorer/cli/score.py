@@ -87,3 +87,5 @@ def _print_pair(scorer: Scorer, pair: Pair, explain: bool, as_json: bool) -> Non
         print(f"{result.score:.2f}", flush=True)
         for conflict in result.conflicts:
             note(f"conflict of {printable(str(conflict))}")
+        for reason in () if result.conflicts or result.warnings else result.reasons:
+            note(printable(reason.sentence))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from indexer import IndexReport
 from indexer.text.language import name_of
+from scorer.decision import Decision, Reason
 from scorer.evaluation import Evaluation, SetEvaluation
 from scorer.evaluation.thresholds import Threshold
 from scorer.learning import Training
@@ -88,10 +89,17 @@ def hits_report(hits: Sequence[Hit]) -> str:
     lines = (
         f"{hit.score:.2f}  {hit.id!s:<{width}}  {hit.text}"
         + "".join(f"  [{conflict}]" for conflict in hit.conflicts)
+        + "".join(f"  [{reason}]" for reason in _rules_behind(hit))
         + (_by_column(hit) if isinstance(hit, ByColumn) else "")
         for hit in hits
     )
     return "\n".join(map(printable, lines)) or "No texts were found."
+
+
+def _rules_behind(hit: Hit) -> list[Reason]:
+    """Most hits are only related, which their scores show well enough."""
+    reasons = hit.reasons if hit.decision is Decision.DIFFERENT else ()
+    return [reason for reason in reasons if reason.kind not in ("score", "meaning")]
 
 
 def _by_column(hit: ByColumn) -> str:

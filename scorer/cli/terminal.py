@@ -29,6 +29,9 @@ def print_explanation(explanation: Explanation) -> None:
     rows.add_row()
     for conflict in explanation.conflicts[:_MOST_LISTED]:
         rows.add_row("conflict", Text(printable(str(conflict)), _STYLES["conflict"]))
+    for reason in () if explanation.conflicts else explanation.reasons:
+        rows.add_row("reason", Text(printable(reason.sentence), _STYLES["leftover"]))
+    rows.add_row("relation", explanation.relation)
     links = [link for link in explanation.alignment if link.span1.text[0].isalnum()]
     same = [link for link in links if link.span1.text.lower() == link.span2.text.lower()]
     lists: dict[str, Sequence[object]] = {

@@ -17,7 +17,7 @@ from scorer.distributed.exchange import Delivery, Stock, gather, load, save
 from scorer.distributed.lists import Lists
 from scorer.distributed.running import Job, Workspace
 from scorer.matching.options import Block, SearchOptions
-from scorer.matching.reading import search_vectors
+from scorer.matching.search_keys import search_vectors
 
 Outcome = TypeVar("Outcome")
 Search = Callable[[Workspace, Any, SearchOptions], tuple[Outcome, Sequence[str]]]

@@ -98,6 +98,7 @@ class DaskScorer:
         *,
         threshold: float | None = None,
         merge_conflicts: bool = False,
+        strict: bool = False,
         neighbours: int = NEIGHBOURS,
         exhaustive: bool = False,
         columns: ListColumns = USUAL_COLUMNS,
@@ -107,7 +108,7 @@ class DaskScorer:
         from scorer.distributed.lists import Lists, Side
         from scorer.distributed.merging import dedupe
 
-        options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
+        options = SearchOptions.of(threshold, neighbours, exhaustive, merge_conflicts, strict)
         # The record comes first, so that the cleaned list is never there without it.
         outputs = [record or record_folder(output), output]
         with self._job([source], outputs, progress) as (job, (table,), (dropped, kept)):

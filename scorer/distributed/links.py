@@ -9,10 +9,12 @@ from indexer.arrays import Array
 from scorer.distributed.exchange import Delivery, gather
 from scorer.distributed.lists import Lists
 from scorer.distributed.running import Job, Workspace
-from scorer.engine.results import Result
+from scorer.engine.results import IDENTICAL
+from scorer.limits import MAX_SCORE
 from scorer.matching.links import ends, links_of, united
 from scorer.matching.matches import Match
 from scorer.matching.mining import rescored
+from scorer.matching.options import SearchOptions
 
 
 def in_parts(job: Job, pairs: Array) -> list[Array]:
@@ -21,11 +23,11 @@ def in_parts(job: Job, pairs: Array) -> list[Array]:
     return [pairs[start : start + size] for start in range(0, len(pairs), size)]
 
 
-def scored(job: Job, lists: Lists, least: float, takes_doubts: bool, pairs: Array) -> Array:
+def scored(job: Job, lists: Lists, options: SearchOptions, pairs: Array) -> Array:
     """The links among these pairs of rows. A copy is scored in its own spelling."""
     parts = in_parts(job, pairs)
     deliveries = gather(job, "Sending copies", lists.texts, map(np.unique, parts))
-    tasks = ((*its, least, takes_doubts) for its in zip(deliveries, parts, strict=True))
+    tasks = ((*its, options) for its in zip(deliveries, parts, strict=True))
     return united(job.map("Scoring copies", _score, tasks))
 
 
@@ -36,22 +38,32 @@ def renumbered(links: Array, left: Array, right: Array) -> Array:
 
 
 def described(space: Workspace, delivery: Delivery, links: Array, least: float) -> Iterator[Match]:
-    """The links with their ids and texts. Those with doubts are scored again, to name them."""
+    """The links with their ids and texts. All but copies are scored again, for their relation."""
     rows = {row["row"]: row for row in delivery.read().to_pylist()} if len(links) else {}
-    doubted = [(rows[a]["text"], rows[b]["text"]) for a, b in ends(links[links["has_doubts"]])]
-    results = rescored(space.engine(), doubted) if doubted else {}
+    unequal = [
+        (rows[a]["text"], rows[b]["text"]) for a, b in ends(links[links["score"] < MAX_SCORE])
+    ]
+    results = rescored(space.engine(), unequal) if unequal else {}
     for a, b, score, *_ in links.tolist():
         left, right = (json.loads(rows[row]["id"]) for row in (a, b))
         texts = rows[a]["text"], rows[b]["text"]
-        its = results.get(texts, Result(score, (score, score), (), ()))
-        yield Match(left, right, score, *texts, its.conflicts, its.warnings, its.decide(least))
+        its = results.get(texts, IDENTICAL)
+        yield Match(
+            left,
+            right,
+            score,
+            *texts,
+            its.conflicts,
+            its.warnings,
+            its.decide(least),
+            relation=its.relation,
+            reasons=its.reasons_at(least),
+        )
 
 
-def _score(
-    space: Workspace, delivery: Delivery, pairs: Array, least: float, takes_doubts: bool
-) -> Array:
+def _score(space: Workspace, delivery: Delivery, pairs: Array, options: SearchOptions) -> Array:
     text_of = {row["row"]: row["text"] for row in delivery.read().to_pylist()}
     spelt = {(a, b): (text_of[a], text_of[b]) for a, b in pairs.tolist()}
     results = rescored(space.engine(), spelt.values())
     found = ((pair, results[texts]) for pair, texts in spelt.items())
-    return links_of(found, least, takes_doubts)
+    return links_of(found, options.threshold, options.with_doubts, options.is_strict)

@@ -17,7 +17,7 @@ from scorer.distributed.lists import Lists, Side
 from scorer.distributed.pieces import Piece
 from scorer.distributed.running import Job, Workspace
 from scorer.distributed.summaries import DedupeSummary
-from scorer.engine.results import swapped_conflicts
+from scorer.engine.results import swapped_spans
 from scorer.files.result_tables import results_table
 from scorer.matching.deduplication import Deduplication, Duplicate, carried_columns
 from scorer.matching.links import Links, as_pairs, ends, links_of, united
@@ -30,13 +30,13 @@ def dedupe(
     job: Job, lists: Lists, options: SearchOptions, output: Path, record: Path
 ) -> DedupeSummary:
     proposals, warnings = search_blocks(job, lists, _search, options)
-    recheck = partial(scored, job, lists, options.threshold, options.with_doubts)
+    recheck = partial(scored, job, lists, options)
     settled = _settle(job, lists, united(proposals), options)
     _, links, held = groups_of(Links(settled, [lists.firsts], recheck=recheck))
     _write(job, lists, links[np.argsort(links["b"])], output, record)
     check_rows(output, len(lists) - len(links))
     check_rows(record, len(links))
-    warnings = lists.warnings + warnings + Deduplication.held_warnings(len(held))
+    warnings = lists.warnings + warnings + Deduplication.held_warnings(len(held), options.is_strict)
     return DedupeSummary(len(lists) - len(links), len(links), warnings)
 
 
@@ -44,7 +44,9 @@ def _search(space: Workspace, block: Any, options: SearchOptions) -> tuple[Array
     """The links by which this block alone would drop its texts, or hold them back."""
     rows = block["row"].to_numpy()
     found = find_duplicates(space.engine(), block["text"].to_pylist(), options, silent)
-    table = links_of(found.results.items(), options.threshold, options.with_doubts)
+    table = links_of(
+        found.results.items(), options.threshold, options.with_doubts, options.is_strict
+    )
     _, merged, held = groups_of(Links(table, [np.arange(len(rows))]))
     return renumbered(united([merged, held]), rows, rows), found.warnings
 
@@ -107,7 +109,15 @@ def _write_piece(
     write_part(output, at, rows_at(table, np.delete(np.arange(len(piece)), dropped)))
     if record:
         duplicates = [
-            Duplicate(m.right, m.left, m.score, m.text2, m.text1, swapped_conflicts(m.conflicts))
+            Duplicate(
+                m.right,
+                m.left,
+                m.score,
+                m.text2,
+                m.text1,
+                swapped_spans(m.conflicts),
+                relation=m.relation.converse,
+            )
             for m in described(space, delivery, links, 0)
         ]
         ours = as_arrow(results_table(Duplicate, duplicates, is_flat=True))

@@ -1,6 +1,7 @@
 """The pairs above a threshold: found in blocks, and then spread over the texts' copies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,8 @@ def pairs(
 
     def recheck(rows: Array) -> Array:
         return _moved(
-            scored(job, lists, options.threshold, False, rows + np.array([0, start])), -start
+            scored(job, lists, replace(options, with_doubts=False), rows + np.array([0, start])),
+            -start,
         )
 
     later = np.where(lists.firsts[start:] == BLANK, BLANK, lists.firsts[start:] - start)

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from indexer.stores import Address
-from scorer.conflicts import Conflict
+from scorer.decision import Conflict
 from scorer.files.cells import plain
 from scorer.files.writing import refuse_overwriting, save_page
 from scorer.reports.marking import MarkedText

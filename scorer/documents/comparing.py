@@ -9,12 +9,12 @@ from rapidfuzz.distance import Indel
 
 from indexer.errors import InputError
 from indexer.progress import Progress, counted
+from scorer.decision import Decision, check_threshold
 from scorer.documents.alignment import Link, align, in_order
 from scorer.documents.changes import Change, Comparison, Kind, Line, Place
 from scorer.documents.reading import Document
 from scorer.documents.sentences import Sentence, sentences_of, wording
 from scorer.engine import Engine
-from scorer.engine.decision import Decision, check_threshold
 from scorer.limits import MAX_DOCUMENT_SENTENCES, MAX_SCORE
 from scorer.text.scripts import tokens_of
 from scorer.text.spans import Span

@@ -117,6 +117,8 @@ def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterato
             result.interval,
             result.conflicts,
             result.warnings,
+            relation=result.relation,
+            reasons=result.reasons,
             text1=pair[0],
             text2=pair[1],
             base=base,

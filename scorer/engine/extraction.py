@@ -18,10 +18,10 @@ from indexer.text.language import ENGLISH
 from indexer.text.tokens import is_blank
 from indexer.threads import cached_property
 from scorer.analysis import Pairs, Resources
-from scorer.conflicts.judging import start_judging, start_judging_back
+from scorer.differences.judging import start_judging, start_judging_back
 from scorer.encoders import Judge, RememberingEncoder, open_encoder
 from scorer.encoders.threads import one_blas_thread
-from scorer.features import Needs, compute_features
+from scorer.features import GROUPS, Needs, compute_features
 from scorer.limits import check_short_text
 from scorer.systems import System
 from scorer.systems.loading import open_store
@@ -57,7 +57,7 @@ class Batch:
             names, is_hopeless = self._extractor.names, self._extractor.is_hopeless
             if not is_hopeless:  # so the judge can work meanwhile
                 pairs.shared(start_judging)
-            others = [group for group in self._extractor.system.features if group != "judgement"]
+            others = [g for g in self._extractor.system.features if Needs.VERDICT not in GROUPS[g]]
             with one_blas_thread():
                 known, values = compute_features(others, pairs)
             if is_hopeless:
@@ -110,7 +110,8 @@ class Extractor:
             system.resources,
             any_language=Needs.ANY_LANGUAGE in system.needs,
             reads_cores=Needs.CORES in system.needs,
-            screens="screen" in system.features,
+            screens=Needs.SCREEN in system.needs,
+            asks_judge=Needs.VERDICT in system.needs,
         )
 
     @classmethod
@@ -143,7 +144,7 @@ class Extractor:
         # Each step runs a batch ahead, so the networks stay busy while this thread works.
         size = STATIC_BATCH_CHARACTERS if self.system.is_static else _BATCH_CHARACTERS
         batches = one_ahead(map(self._start, pair_batches(pairs, size)))
-        if "judgement" in self.system.features:
+        if self.resources.asks_judge:
             for step in (Batch.ask_judge, Batch.ask_judge_again):
                 batches = one_ahead(map(step, batches))
         return batches
@@ -164,7 +165,7 @@ def _open_judge(system: System) -> Judge | None:
     try:
         return Judge(system.judge) if system.judge else None
     except UnavailableError as error:
-        if "inference" in system.features:  # the first stage reads it, so no rule can stand in
+        if Needs.EVERY_PAIR_JUDGED in system.needs:
             raise
         warnings.warn(
             "Scoring without the judge, by the rules alone, so more contradictions and rewordings "

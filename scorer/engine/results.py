@@ -1,20 +1,32 @@
 """What scoring a pair gives."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import SupportsFloat
+from math import isnan
+from typing import SupportsFloat, TypeVar
 
+from indexer.arrays import Array
 from indexer.text.tokens import is_blank
-from scorer.conflicts import Conflict, conflicts_in
-from scorer.conflicts.meanings import is_known
-from scorer.conflicts.rules import edits_of
-from scorer.engine.decision import THRESHOLD, Decision, decide
+from scorer.analysis import Pairs, Resources
+from scorer.decision import THRESHOLD, Conflict, Decision, Reason, Relation, decide
+from scorer.decision.evidence import Evidence
+from scorer.decision.policy import Doubt, doubts, relate
+from scorer.decision.reasons import reasons_for
+from scorer.differences.batch import diffs_of, texts_of
+from scorer.differences.contradictions import conflicts_of
+from scorer.differences.english.meanings import is_known
+from scorer.differences.judging import judgements_of
 from scorer.engine.extraction import Batch, Extractor
+from scorer.engine.locating import Locator
+from scorer.features import Needs
 from scorer.limits import MAX_SCORE
 from scorer.systems import Model
-from scorer.text.languages import NO_WORDS, NOT_ENGLISH, UNKNOWN_WORDS, why_unreadable
+from scorer.text.legibility import NO_WORDS, NOT_ENGLISH, UNKNOWN_WORDS, why_unreadable
 from scorer.text.markup import readable
+from scorer.text.spans import Span
+
+Placed = TypeVar("Placed", Conflict, Reason)
 
 _SIDES = ("first", "second")
 _REMEDY = " For other languages, use --model multilingual."
@@ -30,6 +42,10 @@ class Result:
     warnings: tuple[str, ...]
     decision: Decision = field(init=False)
     """Whether the pair is a match at the usual threshold of 4, and if not, why."""
+    relation: Relation = field(default=Relation.DIFFERENT, kw_only=True)
+    """The strict reading: whether the first text says the same as the second, more or less."""
+    reasons: tuple[Reason, ...] = field(default=(), kw_only=True)
+    """Whatever held a close pair back from being a match."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "decision", self.decide(THRESHOLD))
@@ -37,6 +53,15 @@ class Result:
     def decide(self, threshold: float) -> Decision:
         """The decision at another threshold."""
         return decide(self.score, self.conflicts, self.warnings, threshold)
+
+    def has_doubts(self, is_strict: bool = False) -> bool:
+        """Whether something other than its score keeps the pair from being merged."""
+        is_loose = is_strict and self.relation is not Relation.SAME
+        return is_loose or self.decide(threshold=0) is not Decision.MATCH
+
+    def reasons_at(self, threshold: float) -> tuple[Reason, ...]:
+        """There are none for a pair that another threshold makes a match."""
+        return () if self.decide(threshold) is Decision.MATCH else self.reasons
 
     def __float__(self) -> float:
         return self.score
@@ -66,7 +91,7 @@ class Result:
         return fragment("verdict", self)
 
 
-IDENTICAL = Result(MAX_SCORE, (MAX_SCORE, MAX_SCORE), (), ())
+IDENTICAL = Result(MAX_SCORE, (MAX_SCORE, MAX_SCORE), (), (), relation=Relation.SAME)
 
 
 def swapped(result: Result) -> Result:
@@ -74,7 +99,9 @@ def swapped(result: Result) -> Result:
     other = dict(zip(_SIDES, _SIDES[::-1], strict=True))
     return replace(
         result,
-        conflicts=swapped_conflicts(result.conflicts),
+        conflicts=swapped_spans(result.conflicts),
+        relation=result.relation.converse,
+        reasons=swapped_spans(result.reasons),
         warnings=tuple(
             " ".join(other.get(word, word) for word in warning.split())
             for warning in reversed(result.warnings)
@@ -82,60 +109,94 @@ def swapped(result: Result) -> Result:
     )
 
 
-def swapped_conflicts(conflicts: tuple[Conflict, ...]) -> tuple[Conflict, ...]:
-    return tuple(Conflict(found.kind, found.span2, found.span1) for found in conflicts)
+def swapped_spans(found: tuple[Placed, ...]) -> tuple[Placed, ...]:
+    return tuple(type(its)(its.kind, its.span2, its.span1) for its in found)
 
 
 def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Result]:
     scores = model.score(batch.pairs, extractor.names, batch.table)
     intervals = model.intervals(extractor.names, batch.table, scores).tolist()
-    found = conflicts_in(batch.usable, model.system.features) if batch.usable else []
-    conflicts = dict(zip(batch.rows, found, strict=True))
-    knows, knowledge = extractor.resources.remembering(is_known), extractor.resources.knowledge
-
-    edits = (
-        batch.usable.shared(edits_of) if batch.usable and "edits" in model.system.features else []
-    )
-    respelt = {row for row, its in zip(batch.rows, edits, strict=False) if its.is_respelling}
-
-    unchecked = _unchecked_warnings(batch) if extractor.resources.any_language else {}
-
-    @cache
-    def problem_of(text: str) -> str:
-        text = readable(text).text if extractor.resources.reads_cores else text
-        if extractor.resources.any_language:
-            return "" if any(map(str.isalnum, text)) else NO_WORDS
-        return why_unreadable(text, knows, knowledge)
-
+    in_doubt: dict[Doubt, Array] = {}
+    if Needs.POLICY in model.system.needs:
+        in_doubt = doubts(Evidence.of(dict(zip(extractor.names, batch.table.T, strict=True))))
+    usable = {row: at for at, row in enumerate(batch.rows)}
+    problem_of = _problems(extractor.resources)
     for row, (pair, score) in enumerate(zip(batch.pairs, scores.tolist(), strict=True)):
-        if row not in conflicts:
-            yield Result(0.0, (0.0, 0.0), (), _blank_warnings(pair))
+        if batch.usable is None or row not in usable:
+            reason = Reason("unreadable", Span("", 0, 0), Span("", 0, 0))
+            yield Result(0.0, (0.0, 0.0), (), _blank_warnings(pair), reasons=(reason,))
         elif score == MAX_SCORE:
             yield IDENTICAL
         else:
-            # Names that no lexicon has need not be read, if both texts have the same ones.
-            harmless = (UNKNOWN_WORDS,) if row in respelt else ()
-            warnings = tuple(
-                f"The {side} text {problem}, so the score means little."
-                + _REMEDY * (problem == NOT_ENGLISH)
-                for side, problem in zip(_SIDES, map(problem_of, pair), strict=True)
-                if problem and not problem.startswith(harmless)
-            )
-            low, high = (0.0, MAX_SCORE) if warnings else intervals[row]
-            if row in unchecked and row not in respelt:
-                warnings += (unchecked[row],)
-            yield Result(score, (low, high), conflicts[row], warnings)
+            its_doubts = [doubt for doubt, rows in in_doubt.items() if rows[row]]
+            yield _result(batch.usable, usable[row], score, intervals[row], its_doubts, problem_of)
 
 
-def _unchecked_warnings(batch: Batch) -> dict[int, str]:
-    from scorer.conflicts.any_language import unchecked_languages
+def _result(
+    pairs: Pairs,
+    row: int,
+    score: float,
+    interval: list[float],
+    in_doubt: list[Doubt],
+    problem_of: Callable[[str], str],
+) -> Result:
+    diff, conflicts = pairs.shared(diffs_of)[row], pairs.shared(conflicts_of)[row]
+    # Names that no lexicon has need not be read, if both texts have the same ones.
+    harmless = (UNKNOWN_WORDS,) * diff.is_respelling
+    # Nor need another language, if the words are the same but for accents that one writer left out.
+    if diff.is_respelling and not diff.differences and any(map(str.isascii, pairs.given[row])):
+        harmless += (NOT_ENGLISH,)
+    warnings = tuple(
+        f"The {side} text {problem}, so the score means little."
+        + _REMEDY * (problem == NOT_ENGLISH)
+        for side, problem in zip(_SIDES, map(problem_of, pairs.given[row]), strict=True)
+        if problem and not problem.startswith(harmless)
+    )
+    low, high = (0.0, MAX_SCORE) if warnings else interval
+    if pairs.analysis.resources.any_language and not diff.is_respelling:
+        warnings += _unchecked_warnings(pairs, row)
+    decision = decide(score, conflicts, warnings, THRESHOLD)
+    relation = relate(decision, diff, _implications(pairs, row))
+    reasons = reasons_for(score, decision, diff, conflicts, in_doubt)
+    if not reasons and relation is relation.converse:  # as for most pairs: nothing is to be located
+        return Result(score, (low, high), (), warnings, relation=relation)
+    locator = Locator(pairs, row)
+    return Result(
+        score,
+        (low, high),
+        tuple(Conflict(found.kind, *locator.spans(found)) for found in conflicts),
+        warnings,
+        relation=relation.converse if locator.is_swapped else relation,
+        reasons=tuple(Reason(found.kind, *locator.spans(found)) for found in reasons),
+    )
 
-    names = unchecked_languages(batch.usable) if batch.usable else []
-    return {
-        row: f"Denials cannot be checked in {' or '.join(its)}, so one text may deny the other."
-        for row, its in zip(batch.rows, names, strict=True)
-        if its
-    }
+
+def _implications(pairs: Pairs, row: int) -> list[bool | None]:
+    if not pairs.analysis.resources.asks_judge:
+        return [None, None]
+    odds = pairs.shared(judgements_of).implies[row].tolist()
+    return [None if isnan(its) else its > 0 for its in odds]
+
+
+def _problems(resources: Resources) -> Callable[[str], str]:
+    """From a text to why it cannot be judged, or to an empty string."""
+    knows = resources.remembering(is_known)
+
+    @cache
+    def problem_of(text: str) -> str:
+        text = readable(text).text if resources.reads_cores else text
+        if resources.any_language:
+            return "" if any(map(str.isalnum, text)) else NO_WORDS
+        return why_unreadable(text, knows, resources.knowledge)
+
+    return problem_of
+
+
+def _unchecked_warnings(pairs: Pairs, row: int) -> tuple[str, ...]:
+    languages = (pairs.shared(texts_of)(side).language for side in pairs.sides[row].tolist())
+    names = " or ".join(sorted({its.name for its in languages if not its.is_checked}))
+    warning = f"Negation cannot be checked in {names}, so one text may negate the other."
+    return (warning,) * bool(names)
 
 
 def _blank_warnings(pair: tuple[str, str]) -> tuple[str, ...]:

@@ -9,8 +9,8 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.progress import Progress, counted
+from scorer.decision import THRESHOLD
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation
 from scorer.evaluation import metrics
 from scorer.evaluation.baseline import baseline_name, plain_cosines

@@ -31,7 +31,15 @@ class Needs(Flag):
     CORES = auto()
     """Every group of the system reads the texts without their markup and shared wrappers."""
     ANY_LANGUAGE = auto()
-    """The rules of the system read texts in other languages than English too."""
+    """The diff reads texts in other languages than English too."""
+    POLICY = auto()
+    """The policy of `decision` limits the system's scores."""
+    SCREEN = auto()
+    """Only close pairs get a diff."""
+    VERDICT = auto()
+    """The judge reads close pairs, and its answers go to the policy and the stage that decides."""
+    EVERY_PAIR_JUDGED = auto()
+    """The first stage reads the judge, so the system cannot score without it."""
     PARSER = auto()
     LSA = auto()
     SPACES = auto()
@@ -51,13 +59,13 @@ GROUPS = {
     "numbers": Needs.NOTHING,
     "negation": Needs.NOTHING,
     "conflicts": Needs.NOTHING,
-    "edits": Needs.NOTHING,
+    "edits": Needs.POLICY,
     "cores": Needs.CORES,
-    "judgement": Needs.ENCODER | Needs.JUDGE,
+    "judgement": Needs.ENCODER | Needs.JUDGE | Needs.VERDICT,
     "languages": Needs.ENCODER | Needs.ANY_LANGUAGE,
     "esa": Needs.NOTHING,
     "distributional": Needs.LSA,
-    "inference": Needs.JUDGE,
+    "inference": Needs.JUDGE | Needs.EVERY_PAIR_JUDGED,
     "large_embedding": Needs.LARGE_ENCODER,
     # fast
     "quick_embedding": Needs.ENCODER,
@@ -65,7 +73,7 @@ GROUPS = {
     "quick_difference": Needs.ENCODER,
     "quick_lexical": Needs.NOTHING,
     "quick_lsa": Needs.LSA,
-    "screen": Needs.ENCODER,
+    "screen": Needs.ENCODER | Needs.SCREEN,
     # UNIBA-CORE
     "strings": Needs.SHORT_TEXTS,
     "annotations": Needs.PARSER,

@@ -3,9 +3,8 @@
 import numpy as np
 
 from scorer.analysis import Pairs
-from scorer.conflicts import KINDS
-from scorer.conflicts.findings import Findings
-from scorer.conflicts.rules import findings_of
+from scorer.differences.batch import diffs_of
+from scorer.differences.difference import CONFLICTS, Structure
 from scorer.features import Features, gathered
 
 _SENTENCE, _PAGE = 60, 600
@@ -16,7 +15,7 @@ _LEAST_WEIGHT = 0.2
 
 
 def compute(pairs: Pairs) -> Features:
-    findings = pairs.shared(findings_of)
+    findings = [found.structure for found in pairs.shared(diffs_of)]
     features = gathered(map(_counts, findings))
     weight = np.minimum(
         np.interp(pairs.lengths.max(axis=1), [_SENTENCE, _PAGE], [1, _LEAST_WEIGHT]),
@@ -25,12 +24,12 @@ def compute(pairs: Pairs) -> Features:
     return features | {"weight": features["any"] * weight}
 
 
-def _counts(found: Findings) -> dict[str, float | list[float]]:
+def _counts(found: Structure) -> dict[str, float | list[float]]:
     kinds = {kind for kind, *_ in found.conflicts}
     shares = [(found.linked + 1) / (found.linked + left + 1) for left in found.leftovers]
     in_common = min(shares) ** 2  # each of these matters as far as the texts are otherwise alike
     return {
-        **{kind: in_common * (kind in kinds) for kind in KINDS},
+        **{kind: in_common * (kind in kinds) for kind in CONFLICTS},
         "any": bool(kinds),
         "cancelled": in_common * (found.cancelled > 0),
         "exchanged": in_common * (found.exchanges > 0),

@@ -1,28 +1,28 @@
 """What is left of the difference between the texts once mere respellings are set aside."""
 
-import numpy as np
+from math import log1p
 
 from scorer.analysis import Pairs
-from scorer.conflicts.edits import Edits
-from scorer.conflicts.naming import ruled_conflicts
-from scorer.conflicts.rules import edits_of, findings_of
+from scorer.differences.batch import diffs_of
+from scorer.differences.difference import Diff, Status
+from scorer.differences.values import count_parts
 from scorer.features import Features, gathered
 
 
 def compute(pairs: Pairs) -> Features:
-    conflict = np.array(list(map(bool, pairs.shared(ruled_conflicts))))
-    values_differ = np.array([found.values_differ for found in pairs.shared(findings_of)])
-    features = gathered(map(_measures, pairs.shared(edits_of)))
-    return features | {"conflict": conflict, "values_differ": values_differ}
+    return gathered(map(_measures, pairs.shared(diffs_of)))
 
 
-def _measures(edits: Edits) -> dict[str, float | list[float]]:
+def _measures(diff: Diff) -> dict[str, float | list[float]]:
+    values_differ, has_synonyms = all(diff.own_values), diff.has_only_synonyms
     return {
-        "own": np.log1p([len(pieces) for pieces in edits.own]).tolist(),
-        "moved": np.log1p(len(edits.moved[0])),
-        "near": edits.is_near,
-        "respelling": edits.is_respelling,
-        "synonyms": edits.are_synonyms,
-        "unexplained": edits.is_near and any(edits.own) and not edits.are_synonyms,
-        "unseen": edits.unseen,
+        "own": [log1p(count_parts(*sides)) for sides in (diff.own, diff.own[::-1])],
+        "moved": log1p(len(diff.moved[0])),
+        "near": diff.is_near,
+        "respelling": diff.is_respelling,
+        "synonyms": has_synonyms,
+        "unexplained": diff.is_near and any(diff.own) and not has_synonyms,
+        "unseen": diff.is_unseen,
+        "conflict": bool(diff.having(Status.CONFLICTING)),
+        "values_differ": values_differ,
     }

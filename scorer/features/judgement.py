@@ -3,8 +3,8 @@
 import numpy as np
 
 from scorer.analysis import Pairs
-from scorer.conflicts.judging import judgements_of, start_judging
-from scorer.conflicts.naming import judged_conflicts
+from scorer.differences.contradictions import conflicts_of
+from scorer.differences.judging import judgements_of, start_judging
 from scorer.features import Features
 
 
@@ -18,4 +18,4 @@ def compute(pairs: Pairs) -> Features:
     for label in ("equivalence", "entailment", "contradiction"):
         log_odds = getattr(judgements, label)
         features |= {f"{label}_odds": log_odds, label: judgements.asked / (1 + np.exp(-log_odds))}
-    return features | {"conflict": np.array(list(map(bool, pairs.shared(judged_conflicts))))}
+    return features | {"conflict": np.array(list(map(bool, pairs.shared(conflicts_of))))}

@@ -22,7 +22,7 @@ def compute(pairs: Pairs) -> Features:
     return {
         "both": counts.min(axis=1) > 0,
         "one_sided": one_sided,
-        # A denial matters when the texts are otherwise about the same thing.
+        # A negation matters when the texts are otherwise about the same thing.
         "one_sided_overlap": one_sided * overlap**2,
     }
 

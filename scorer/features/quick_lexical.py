@@ -1,4 +1,4 @@
-"""What the two texts share on the surface: words, letters, numbers, denials and length."""
+"""What the two texts share on the surface: words, letters, numbers, negations and length."""
 
 import re
 from collections.abc import Callable
@@ -12,8 +12,9 @@ from indexer.text.numbers import NUMBER_WORDS
 from indexer.text.tokens import term_of
 from scorer.analysis import Pairs
 from scorer.analysis.vocabulary import Vocabulary
-from scorer.conflicts.vocabulary import NEGATORS, WEAK_NEGATORS
+from scorer.differences.english.words import WEAK_NEGATORS
 from scorer.features import Features
+from scorer.text.languages import ENGLISH
 
 _KINDS: dict[str, Callable[[str], object]] = {
     "number": re.compile("|".join([r".*\d.*", *sorted(NUMBER_WORDS)])).fullmatch,
@@ -37,16 +38,16 @@ def compute(pairs: Pairs) -> Features:
     stems, follows = vocabulary.stems, pairs.positions > 0
     is_shared = vocabulary.is_shared(stems)
     bigrams = stems + len(vocabulary.words) * follows * (np.roll(stems, 1) + 1)
-    denials = pairs.total(vocabulary.each(_is_denial))
-    hints = pairs.total(vocabulary.each(_hints_at_denial))
+    negations = pairs.total(vocabulary.each(_is_negation))
+    hints = pairs.total(vocabulary.each(_hints_at_negation))
     features = {
         "shared_terms": pairs.mean(is_shared, vocabulary.is_content),
         "shared_idf": pairs.mean(is_shared, vocabulary.idf),
         "shared_bigrams": pairs.mean(vocabulary.is_shared(bigrams), np.ones(len(stems))),
         "letters": _likeness(pairs, [" ".join(words) for words in analysis.words]),
         "sorted_letters": _likeness(pairs, [" ".join(sorted(words)) for words in analysis.words]),
-        "denial": denials > 0,
-        "denials_differ": (denials[:, 0] != denials[:, 1]) | (hints[:, 0] != hints[:, 1]),
+        "denial": negations > 0,
+        "denials_differ": (negations[:, 0] != negations[:, 1]) | (hints[:, 0] != hints[:, 1]),
         "is_question": np.array([tokens[-1] == "?" for tokens in analysis.tokens])[pairs.sides],
         "log_length": np.log(np.minimum(pairs.lengths, _LONG)),
         "length_ratio": pairs.lengths.min(axis=1) / pairs.lengths.max(axis=1),
@@ -59,11 +60,11 @@ def compute(pairs: Pairs) -> Features:
     return features
 
 
-def _is_denial(word: str) -> bool:
-    return word in NEGATORS or word.endswith("n't")
+def _is_negation(word: str) -> bool:
+    return ENGLISH.is_negation(word)
 
 
-def _hints_at_denial(word: str) -> bool:
+def _hints_at_negation(word: str) -> bool:
     return (term_of(word) or word) in _HINTS
 
 

@@ -1,7 +1,7 @@
 """Whether the pair is close enough for the rules to read it."""
 
 from scorer.analysis import Pairs
-from scorer.conflicts.screening import worth_reading
+from scorer.differences.screening import worth_reading
 from scorer.features import Features
 
 

@@ -115,7 +115,7 @@ def flattened(values: Record) -> dict[str, Any]:
         elif isinstance(value, dict):
             cells[name] = as_json(value)
         elif isinstance(value, tuple):
-            cells[name] = (" " if name == "warnings" else "; ").join(map(str, value))
+            cells[name] = (" " if name in ("warnings", "reasons") else "; ").join(map(str, value))
         else:
             cells[name] = round(value, 4) if name == "score" and value else value
     return cells

@@ -38,7 +38,8 @@ class _Classes(NamedTuple):
 LEARNERS = {
     "kernel": _Classes("kernel:KernelRegressor", "kernel_predictor:KernelPredictor"),
     "verdict": _Classes("verdict:VerdictLearner", "verdict_predictor:VerdictPredictor"),
-    "caution": _Classes("caution:CautionLearner", "caution_predictor:CautionPredictor"),
+    # Models that are already saved have this name for a verdict with no judge.
+    "caution": _Classes("verdict:VerdictLearner", "verdict_predictor:VerdictPredictor"),
     "documents": _Classes("documents:DocumentLearner", "documents_predictor:DocumentPredictor"),
     "fixed": _Classes("linear:FixedRegressor", "predictors:LinearPredictor"),
     "linear": _Classes("linear:StepwiseRegressor", "predictors:LinearPredictor"),

@@ -8,7 +8,7 @@ from indexer.arrays import Array
 
 MATCH = 4.0
 
-COLUMNS = (
+JUDGED_COLUMNS = (
     *("earlier_score", "judgement.asked", "lexical.is_question_min"),
     *("judgement.equivalence", "judgement.contradiction"),
     *("lexical.word_1grams", "lexical.log_length_max", "edits.moved"),
@@ -17,7 +17,9 @@ COLUMNS = (
     *("edits.own_min", "edits.own_max", "edits.near", "edits.synonyms"),
     *("conflicts.weight", "embedding.cosine", "lexical.length_ratio"),
 )
-"""What the learner reads, in this order."""
+"""What the learner reads in a system with a judge, in this order."""
+SCREENED_COLUMNS = ("earlier_score", "screen.passed", "quick_lexical.is_question_min")
+"""What it reads first in a system with none. All that system's measures follow."""
 
 # From the log-odds of a match to the least and the most that a pair may score. Both lines pass
 # through 4 at even odds, so the score is continuous, and is 4 or more just when a match is likely.
@@ -25,26 +27,34 @@ _FLOOR = [-1.5, 0, 4], [0, MATCH, 4.5]
 _CEILING = [-4, 0, 1.5], [3.7, MATCH, 5]
 
 
-def terms(features: Array) -> Array:
-    """The columns, and products that let the judge count for more on some pairs than on others.
+def terms(features: Array, *, has_judge: bool) -> Array:
+    """The columns, each with a second weight for two questions, whose labels are less strict.
 
-    It is less to be trusted where the texts share their words. And it learnt from statements, so
-    everything gets a second weight for two questions.
+    Products let the judge count for less where the texts share their words.
     """
-    earlier, _, are_questions, same, contrary, overlap, length, moved = features.T[:8]
-    products = [same * other for other in (earlier, overlap, length, moved)]
-    own = np.column_stack([features, *products, contrary * earlier, contrary * overlap])
-    return np.hstack([own, own * are_questions[:, None]])
+    own = features
+    if has_judge:
+        earlier, _, _, same, contrary, overlap, length, moved = features.T[:8]
+        products = [same * other for other in (earlier, overlap, length, moved)]
+        own = np.column_stack([features, *products, contrary * earlier, contrary * overlap])
+    return np.hstack([own, own * features[:, 2:3]])
 
 
 class VerdictPredictor:
+    """With a judge, `slopes` has two columns: the change of grade, and the odds of a match.
+    With none it gives only the odds, and raises no score."""
+
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
 
     def predict(self, features: Array) -> Array:
-        earlier, asked = features[:, 0].astype(np.float64), features[:, 1] > 0
-        if "slopes" not in self._arrays:
+        earlier, was_read = features[:, 0].astype(np.float64), features[:, 1] > 0
+        if (slopes := self._arrays.get("slopes")) is None:
             return earlier
-        change, odds = (terms(features) @ self._arrays["slopes"] + self._arrays["intercepts"]).T
-        graded = np.clip(earlier + change, np.interp(odds, *_FLOOR), np.interp(odds, *_CEILING))
-        return np.where(asked, graded, earlier)
+        products = terms(features, has_judge=slopes.ndim == 2) @ slopes
+        if slopes.ndim == 2:
+            change, odds = (products + self._arrays["intercepts"]).T
+            graded = np.maximum(earlier + change, np.interp(odds, *_FLOOR))
+        else:
+            odds, graded = products + self._arrays["intercept"], earlier
+        return np.where(was_read, np.minimum(graded, np.interp(odds, *_CEILING)), earlier)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 from indexer.stores import Address
 from indexer.stores.items import Item
 from indexer.text.tokens import is_blank
-from scorer.conflicts import Conflict
+from scorer.decision import THRESHOLD, Conflict, Decision, Reason, Relation, decide
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD, Decision, decide
 from scorer.files.frames import to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import names_beside, results_table
@@ -38,6 +37,8 @@ class Hit:
     columns: dict[str, Any]
     decision: Decision = field(init=False)
     """Whether the text matches the query at the usual threshold of 4, and if not, why."""
+    relation: Relation = field(default=Relation.DIFFERENT, kw_only=True)
+    reasons: tuple[Reason, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         decision = decide(self.score, self.conflicts, self.warnings, THRESHOLD)
@@ -94,7 +95,16 @@ class Answers:
 def scored_hits(engine: Engine, query: str, items: Sequence[Item]) -> list[Hit]:
     results = engine.results([(query, item.text) for item in items]) if items else ()
     return [
-        Hit(item.id, item.text, result.score, result.conflicts, result.warnings, item.columns)
+        Hit(
+            item.id,
+            item.text,
+            result.score,
+            result.conflicts,
+            result.warnings,
+            item.columns,
+            relation=result.relation,
+            reasons=result.reasons,
+        )
         for item, result in zip(items, results, strict=True)
     ]
 

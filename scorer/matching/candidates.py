@@ -14,7 +14,7 @@ from indexer.stores import bm25
 from scorer.learners.kernel_predictor import row_blocks
 from scorer.matching.journal import Journal
 from scorer.matching.neighbours import nearest_vectors
-from scorer.matching.reading import Reading
+from scorer.matching.search_keys import SearchKeys
 
 _FINDING = "Finding neighbours"
 _RARE = 50
@@ -57,7 +57,7 @@ class Candidates:
 
 class Proposer:
     def __init__(
-        self, reading: Reading, lengths: Array, progress: Progress, journal: Journal
+        self, reading: SearchKeys, lengths: Array, progress: Progress, journal: Journal
     ) -> None:
         self.vectors, self._keywords = reading.vectors, _weighted(reading.keywords)
         self.lengths, self._progress, self._journal = lengths, progress, journal

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from indexer.stores import Address
-from scorer.conflicts import Conflict
+from scorer.decision import Conflict, Relation
 from scorer.files.columns import free_name
 from scorer.files.frames import to_frame
 from scorer.files.lists import Id, TextList
@@ -33,6 +33,8 @@ class Duplicate:
     text: str
     kept_text: str
     conflicts: tuple[Conflict, ...]
+    relation: Relation = field(default=Relation.DIFFERENT, kw_only=True)
+    """`more` if the dropped row says something that the kept one does not."""
 
     @property
     def is_known(self) -> bool:
@@ -87,11 +89,16 @@ class Deduplication:
         return sum(duplicate.is_known for duplicate in self.dropped)
 
     @staticmethod
-    def held_warnings(count: int) -> tuple[str, ...]:
+    def held_warnings(count: int, is_strict: bool = False) -> tuple[str, ...]:
         warning = (
             "Rows kept although they reach the threshold, for a conflict or for text that cannot "
             f"be judged: {count:,}. To merge them too, add --merge-conflicts."
         )
+        if is_strict:
+            warning = (
+                "Rows kept although they reach the threshold, since they are not shown to say "
+                f"just the same: {count:,}. To allow unimportant details, leave out --strict."
+            )
         return (warning,) * bool(count)
 
     def groups(self) -> list[list[Duplicate]]:

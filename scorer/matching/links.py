@@ -39,6 +39,8 @@ class Links:
     """Given (pair, side) rows, gives the links among them, if a copy's spelling can matter."""
     toss_up: float = 0
     """Where each row may have one partner, a link is worth its score less this."""
+    is_strict: bool = False
+    """Whether a link also has doubts if its texts differ in any detail."""
 
 
 def link_table(pairs: Array, scores: Array | float, is_held: Array | bool = False) -> Array:
@@ -50,10 +52,13 @@ def link_table(pairs: Array, scores: Array | float, is_held: Array | bool = Fals
 
 
 def links_of(
-    results: Iterable[tuple[tuple[int, int], Result]], threshold: float, takes_doubts: bool = False
+    results: Iterable[tuple[tuple[int, int], Result]],
+    threshold: float,
+    takes_doubts: bool = False,
+    is_strict: bool = False,
 ) -> Array:
     """The links among pairs of rows whose texts have been scored."""
-    doubted = ((pair, r.score, bool(r.conflicts or r.warnings)) for pair, r in results)
+    doubted = ((pair, r.score, r.has_doubts(is_strict)) for pair, r in results)
     links = (
         (*pair, score, has_doubts and not takes_doubts, has_doubts)
         for pair, score, has_doubts in doubted

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.engine.decision import Decision
+from scorer.decision import Decision
 from scorer.files.lists import TextList
 from scorer.matching.deduplication import Deduplication, Duplicate
 from scorer.matching.join import Join
@@ -74,7 +74,7 @@ def deduplication(matcher: Matcher, rulings: Rulings, order: Array | None = None
         tuple(key for row, key in enumerate(texts.ids) if keepers[row] == row),
         tuple(_as_duplicate(match, kind) for match in merged),
         matcher.threshold(rulings),
-        links.warnings + Deduplication.held_warnings(len(held)) + rulings.warnings,
+        links.warnings + Deduplication.held_warnings(len(held), links.is_strict) + rulings.warnings,
         texts,
         tuple(matcher.describe(row_pairs(held), rulings)),
         matcher.cut(rulings, merged),

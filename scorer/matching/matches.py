@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from indexer.stores import Address
-from scorer.conflicts import Conflict
-from scorer.engine.decision import Decision
+from scorer.decision import Conflict, Decision, Reason, Relation
 from scorer.engine.results import Result
 from scorer.files.columns import free_name
 from scorer.files.frames import to_frame
@@ -30,6 +29,8 @@ class Match:
     warnings: tuple[str, ...]
     decision: Decision
     """A pair in conflict is listed too, and this tells it from a match."""
+    relation: Relation = field(default=Relation.DIFFERENT, kw_only=True)
+    reasons: tuple[Reason, ...] = field(default=(), kw_only=True)
 
 
 def match_of(lists: Sequence[TextList], a: int, b: int, result: Result, threshold: float) -> Match:
@@ -43,6 +44,8 @@ def match_of(lists: Sequence[TextList], a: int, b: int, result: Result, threshol
         result.conflicts,
         result.warnings,
         result.decide(threshold),
+        relation=result.relation,
+        reasons=result.reasons_at(threshold),
     )
 
 

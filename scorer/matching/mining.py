@@ -9,17 +9,17 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.progress import Progress
+from scorer.decision import THRESHOLD
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.results import Result
 from scorer.engine.workers import Workers
 from scorer.matching.candidates import Candidates, Proposer, places_of
 from scorer.matching.expected_scores import ExpectedScores
 from scorer.matching.journal import Journal, journal_of
 from scorer.matching.options import SearchOptions
-from scorer.matching.reading import read
 from scorer.matching.scored_pairs import Link, ScoredPairs
 from scorer.matching.screen import is_screened, read_promising, sparing_the_judge
+from scorer.matching.search_keys import read
 
 Filter = Callable[[Array], Array]
 """Given (pair, side) numbers of texts, tells which pairs are still worth scoring."""

@@ -6,7 +6,7 @@ from typing import Self
 
 from indexer.arrays import Array
 from indexer.errors import InputError
-from scorer.engine.decision import THRESHOLD, Decision, check_threshold
+from scorer.decision import THRESHOLD, check_threshold
 from scorer.engine.results import Result
 
 _FAR_BELOW = 1.0
@@ -34,13 +34,32 @@ class SearchOptions:
     """Set by the jobs that run on Dask, so that no work is done twice."""
     is_cut_free: bool = field(default=False, repr=False)
     """Whether the caller gave no threshold, so that the data or a person's decisions may set it."""
+    is_strict: bool = False
+    """Whether only texts whose relation is `same` are merged."""
 
     @classmethod
     def of(
-        cls, threshold: float | None, neighbours: int, exhaustive: bool, with_doubts: bool = True
+        cls,
+        threshold: float | None,
+        neighbours: int,
+        exhaustive: bool,
+        with_doubts: bool = True,
+        strict: bool = False,
     ) -> Self:
+        if strict and with_doubts:
+            raise InputError(
+                "--strict merges only rows that say the same, so it cannot go with "
+                "--merge-conflicts. Leave one out."
+            )
         least = THRESHOLD if threshold is None else threshold
-        return cls(least, neighbours, exhaustive, with_doubts, is_cut_free=threshold is None)
+        return cls(
+            least,
+            neighbours,
+            exhaustive,
+            with_doubts,
+            is_cut_free=threshold is None,
+            is_strict=strict,
+        )
 
     def __post_init__(self) -> None:
         check_threshold(self.threshold)
@@ -52,6 +71,6 @@ class SearchOptions:
 
     def worth(self, result: Result) -> float:
         """The score, lowered if the pair can never count, so that the search avoids its like."""
-        if self.with_doubts or result.decide(threshold=0) is Decision.MATCH:
+        if self.with_doubts or not result.has_doubts(self.is_strict):
             return result.score
         return min(result.score, self.threshold - _FAR_BELOW)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -10,7 +11,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from indexer.arrays import Array
 from indexer.progress import Progress
-from scorer.conflicts import Conflict
+from scorer.decision import Conflict, Reason, Relation
 from scorer.engine.results import Result
 from scorer.engine.workers import Workers
 from scorer.matching.journal import Journal
@@ -19,6 +20,8 @@ from scorer.text.spans import Span
 
 Link = tuple[int, int]
 """The numbers of two texts, the lower first."""
+
+_Placed = tuple[str, int, int, int, int]
 
 SCORING = "Scoring candidates"
 _SECONDS_BETWEEN_SAVES = 10
@@ -75,11 +78,8 @@ class ScoredPairs:
 
     def _packed(self, links: Sequence[Link]) -> dict[str, Array]:
         def plain(result: Result) -> object:
-            places = [
-                (c.kind, c.span1.start, c.span1.end, c.span2.start, c.span2.end)
-                for c in result.conflicts
-            ]
-            return result.score, result.interval, places, result.warnings
+            places = _places(result.conflicts), _places(result.reasons)
+            return result.score, result.interval, result.warnings, result.relation, *places
 
         results = [plain(self.links[link]) if link in self.links else None for link in links]
         return {
@@ -97,18 +97,31 @@ class ScoredPairs:
                 yield (a, b), (worth, plain and _result(self._texts[a], self._texts[b], *plain))
 
 
+def _places(found: Sequence[Conflict | Reason]) -> list[_Placed]:
+    return [(c.kind, c.span1.start, c.span1.end, c.span2.start, c.span2.end) for c in found]
+
+
 def _result(
     first: str,
     second: str,
     score: float,
     interval: list[float],
-    places: list[tuple[str, int, int, int, int]],
     warnings: list[str],
+    relation: str,
+    *places: list[_Placed],
 ) -> Result:
-    conflicts = (
-        Conflict(kind, Span.of(first, a, b), Span.of(second, c, d)) for kind, a, b, c, d in places
+    conflicts, reasons = (
+        [(kind, Span.of(first, a, b), Span.of(second, c, d)) for kind, a, b, c, d in its]
+        for its in places
     )
-    return Result(score, (interval[0], interval[1]), tuple(conflicts), tuple(warnings))
+    return Result(
+        score,
+        (interval[0], interval[1]),
+        tuple(starmap(Conflict, conflicts)),
+        tuple(warnings),
+        relation=Relation(relation),
+        reasons=tuple(starmap(Reason, reasons)),
+    )
 
 
 def _grouped_by_text(links: Sequence[Link]) -> list[Link]:

@@ -10,8 +10,9 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.progress import Progress
 from indexer.stores import STARTER
+from scorer.decision import THRESHOLD
+from scorer.decision.evidence import Evidence
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.extraction import STATIC_BATCH_CHARACTERS, Extractor, pair_batches
 from scorer.engine.workers import Workers
 from scorer.learners.kernel_predictor import row_blocks
@@ -19,9 +20,8 @@ from scorer.limits import MAX_SCORE
 from scorer.matching.candidates import Candidates, Proposer, places_of
 from scorer.matching.journal import Arrays, Journal
 from scorer.matching.options import SearchOptions
-from scorer.matching.reading import Reading, read
+from scorer.matching.search_keys import SearchKeys, read
 from scorer.systems import Model
-from scorer.systems.bounds import is_past_clearing
 from scorer.text import Pair
 
 SCREENED_FROM = 20_000
@@ -54,7 +54,7 @@ def sparing_the_judge(engine: Engine) -> Engine:
     def is_hopeless(pairs: Sequence[Pair], names: Sequence[str], table: Array) -> Array:
         needed = np.interp([len(first) + len(second) for first, second in pairs], *_WORTH_JUDGING)
         is_far = engine.model.score(pairs, names, table) < needed
-        found: Array = is_far | is_past_clearing(dict(zip(names, table.T, strict=True)))
+        found: Array = is_far | Evidence.of(dict(zip(names, table.T, strict=True))).is_overlooked
         return found
 
     return replace(engine, extractor=engine.extractor.sparing(is_hopeless))
@@ -66,7 +66,7 @@ def read_promising(
     workers: Workers,
     journal: Journal,
     progress: Progress,
-) -> tuple[Reading, Array]:
+) -> tuple[SearchKeys, Array]:
     """A reading, and whether each text may have a match. The others' vectors are zeros."""
 
     def screening(stage: str, done: int, total: int | None) -> None:
@@ -85,7 +85,7 @@ def read_promising(
     rows = np.argsort(best, kind="stable")[np.count_nonzero(~is_promising) :]
     if len(rows):
         vectors[rows] = read([texts[row] for row in rows], workers, None, journal, progress).vectors
-    return Reading(vectors, rough.keywords), is_promising
+    return SearchKeys(vectors, rough.keywords), is_promising
 
 
 def _best_scores(

@@ -10,8 +10,8 @@ from indexer.parallel import batches
 from indexer.progress import Progress, counted
 from indexer.stores.items import Item
 from indexer.text.tokens import terms_of
+from scorer.decision import THRESHOLD
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.results import Result
 from scorer.files.table import Row
 from scorer.matching.growing import NewRows

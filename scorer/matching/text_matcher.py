@@ -9,8 +9,8 @@ from scipy.special import expit
 from indexer.arrays import Array
 from indexer.progress import Progress
 from indexer.threads import cached_property
+from scorer.decision import THRESHOLD, Decision
 from scorer.engine import Engine
-from scorer.engine.decision import THRESHOLD, Decision
 from scorer.engine.results import IDENTICAL, Result, swapped
 from scorer.files.lists import TextList
 from scorer.limits import MAX_SCORE
@@ -100,27 +100,32 @@ class TextMatcher:
         threshold, results = self.threshold(rulings), zip(pairs, self._scored(pairs), strict=True)
         matches = [match_of(self.lists, *pair, result, threshold) for pair, result in results]
         return [
-            replace(match, decision=Decision.MATCH) if rulings.verdicts.get(pair) else match
+            replace(match, decision=Decision.MATCH, reasons=())
+            if rulings.verdicts.get(pair)
+            else match
             for pair, match in zip(pairs, matches, strict=True)
         ]
 
     def _links(
         self, found: Found, copies: Sequence[list[list[int]]], threshold: float, takes_doubts: bool
     ) -> Links:
+        is_strict = self._options.is_strict
+
         def recheck(pairs: Array) -> Array:
             rows = list(map(tuple, pairs.tolist()))
             results = self._scored(rows, replace(self._engine, model=found.model))
-            return links_of(zip(rows, results, strict=True), threshold, takes_doubts)
+            return links_of(zip(rows, results, strict=True), threshold, takes_doubts, is_strict)
 
         moved = (
             f"The decisions moved the threshold to {threshold:g}. To stop that, give --threshold.",
         ) * (threshold != self._options.threshold)
         return Links(
-            links_of(found.results.items(), threshold, takes_doubts),
+            links_of(found.results.items(), threshold, takes_doubts, is_strict),
             [firsts_of(its, len(one.ids)) for its, one in zip(copies, self.lists, strict=True)],
             blank_warnings(self.lists) + found.warnings + moved,
             found.scored,
             recheck=recheck,
+            is_strict=is_strict,
         )
 
     def _scored(self, pairs: Iterable[RowPair], engine: Engine | None = None) -> list[Result]:

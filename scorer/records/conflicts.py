@@ -4,9 +4,9 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer.analysis import Pairs, Resources
-from scorer.conflicts import Conflict, conflicts_in
+from scorer.decision import Conflict, Decision
 from scorer.engine import Engine
-from scorer.engine.decision import Decision
+from scorer.engine.locating import conflicts_in
 from scorer.records.evidence import Compared
 from scorer.records.fields import RECURRING, Field
 from scorer.records.levels import Level
@@ -75,7 +75,7 @@ class ConflictFinder:
         if self._engine.extractor.resources.any_language:  # its rules need its encoder
             every = [result.conflicts for result in self._engine.results(cells)]
         else:
-            every = conflicts_in(Pairs(cells, self._rules), ())
+            every = conflicts_in(Pairs(cells, self._rules))
         return [tuple(c for c in conflicts if c.kind in _OF_NAMES) for conflicts in every]
 
 

@@ -1,15 +1,16 @@
 """Matching the rows of one table or two, with or without a person's decisions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.progress import Progress
+from scorer.decision import Decision, Reason, Relation
 from scorer.encoders import embeddings
 from scorer.engine import Engine
-from scorer.engine.decision import Decision
 from scorer.files.lists import TextList
 from scorer.limits import MAX_SCORE
 from scorer.matching.links import BLANK, Links, link_table
@@ -25,6 +26,7 @@ from scorer.records.evidence import Evidence
 from scorer.records.model import fit
 from scorer.records.outcome import Outcome
 from scorer.records.records import EVERY_ROW, NONE, Records, Scope, unused_columns
+from scorer.records.relations import relations
 from scorer.records.results import RecordDuplicate, RecordMatch, StoredRecordDuplicate
 from scorer.records.summary import described_cut
 from scorer.records.teaching import taught
@@ -67,10 +69,14 @@ class RecordMatcher:
     def links(self, rulings: Rulings, one_to_one: bool) -> Links:
         outcome = self._outcome(rulings)
         is_every = one_to_one or not self._options.is_cut_free
+        if self._options.is_strict:
+            return self._strict_links(outcome)
         return self._links(outcome, *(outcome.matches() if is_every else outcome.partners()))
 
     def merges(self, rulings: Rulings, order: Array) -> Links:
         outcome = self._outcome(rulings)
+        if self._options.is_strict:
+            return self._strict_links(outcome)
         joins = outcome.groups(with_doubts=self._options.with_doubts)
         return self._links(outcome, joins.pairs, joins.scores, are_joins=True)
 
@@ -108,7 +114,9 @@ class RecordMatcher:
         """`are_joined` says that each pair is in one group, whatever its own score."""
         left, right, records = self.lists[0], self.lists[-1], self._records.of_rows(pairs)
         is_known = (records != NONE).all(axis=1)
-        known = self._outcome(rulings).judged(self._evidence.compare(records[is_known]))
+        compared = self._evidence.compare(records[is_known])
+        known = self._outcome(rulings).judged(compared)
+        related = iter(relations(self._records.fields, records[is_known], compared.levels))
         names, described = [field.name for field in self._records.fields], []
         for (a, b), has_records in zip(pairs, is_known, strict=True):
             score, chance, agreements, found, is_match = (
@@ -124,6 +132,12 @@ class RecordMatcher:
             verdict = rulings.verdicts.get((a, b) if self.lists[1:] else (min(a, b), max(a, b)))
             if verdict is not None:
                 decision, chance = Decision.MATCH if verdict else Decision.DIFFERENT, float(verdict)
+            relation = next(related) if has_records else Relation.DIFFERENT
+            reasons = [Reason(its.kind, its.span1, its.span2) for its in found]
+            if decision is Decision.MATCH:
+                reasons = []
+            else:
+                relation = Relation.CONFLICT if found else Relation.DIFFERENT
             described.append(
                 RecordMatch(
                     left.ids[a],
@@ -134,6 +148,8 @@ class RecordMatcher:
                     found,
                     (),
                     decision,
+                    relation=relation,
+                    reasons=tuple(reasons),
                     agreed=tuple(name for name, value in agreement.items() if value >= _AGREES),
                     differed=tuple(name for name, value in agreement.items() if value < _AGREES),
                     agreement=agreement,
@@ -211,6 +227,16 @@ class RecordMatcher:
             # A pair just over the cut is a toss-up, and two such must not outbid a sure one.
             toss_up=outcome.cut * MAX_SCORE,
         )
+
+    def _strict_links(self, outcome: Outcome) -> Links:
+        """The matches, with those held back whose records differ in any cell."""
+        pairs, scores = outcome.matches()
+        related = relations(self._records.fields, pairs, self._evidence.compare(pairs).levels)
+        links = self._links(outcome, pairs, scores)
+        is_loose = np.array([relation is not Relation.SAME for relation in related], bool)
+        for flag in ("is_held", "has_doubts"):
+            links.table[flag][: len(pairs)] = is_loose
+        return replace(links, is_strict=True)
 
     def _crowding(self, outcome: Outcome) -> tuple[str, ...]:
         above = np.bincount(self._candidates.pairs[outcome.scores >= outcome.cut].ravel())

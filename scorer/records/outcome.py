@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from indexer.arrays import Array
 from indexer.threads import cached_property
-from scorer.conflicts import Conflict
+from scorer.decision import Conflict
 from scorer.records.conflicts import ConflictFinder, of_whole_cells
 from scorer.records.cut import LOWEST, SURE, TIE, share_against
 from scorer.records.evidence import Compared, Evidence

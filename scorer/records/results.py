@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from scorer.engine.decision import Decision
+from scorer.decision import Decision
 from scorer.matching.answers import Answer, Hit
 from scorer.matching.deduplication import AgainstCollection, Duplicate
 from scorer.matching.matches import Match

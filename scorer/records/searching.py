@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from indexer.progress import Progress
 from indexer.stores.items import Item
-from scorer.engine.decision import Decision
+from scorer.decision import Decision
 from scorer.files.lists import TextList
 from scorer.files.table import Row
 from scorer.matching import NEIGHBOURS
@@ -58,7 +58,9 @@ def _hit(item: Item, match: RecordMatch, is_listed: bool) -> RecordHit:
     conflicts = tuple(c for c in match.conflicts if is_listed or c.kind != "value")
     decision = match.decision if is_listed or conflicts else Decision.DIFFERENT
     parts = item.id, item.text, match.score, conflicts, (), item.columns, decision
-    return RecordHit(*parts, **by_column(match))
+    if decision is Decision.DIFFERENT:
+        return RecordHit(*parts, **by_column(match))
+    return RecordHit(*parts, relation=match.relation, reasons=match.reasons, **by_column(match))
 
 
 def _better(of_columns: RecordHit, of_text: Hit) -> RecordHit:

@@ -29,7 +29,7 @@ _GROUPS = {
     "distributional": ("word company", "whether their words occur in the same company"),
     "inference": ("inference", "whether one text follows from the other, or denies it"),
     "edits": ("small edits", "the few words, codes or signs in which near copies differ"),
-    "languages": ("denials and values", "the denials, numbers and letters of the two texts"),
+    "languages": ("negations and values", "the negations, numbers and letters of the two texts"),
     "cores": ("shared wrapping", "markup, greetings and signatures that both texts have"),
     "judgement": ("judge", "whether a second model finds that the texts agree, or contradict"),
     "quick_embedding": ("overall meaning", "how close the sums of the texts' word vectors are"),
@@ -43,7 +43,7 @@ _GROUPS = {
 _NO_CONFLICT = ("sentence structure", "word order, voice, and words that have no partner")
 
 
-class Piece(NamedTuple):
+class MarkedRun(NamedTuple):
     text: str
     role: str
     """`conflict`, `leftover`, `linked` or `plain`."""
@@ -64,9 +64,9 @@ class MarkedText(NamedTuple):
             marks[emoji.start() : emoji.end()] = [marks[emoji.start()]] * len(emoji[0])
         return marks
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[MarkedRun]:
         runs = groupby(zip(self.roles(), self.text, strict=True), key=lambda marked: marked[0])
-        return [Piece("".join(character for _, character in run), role) for role, run in runs]
+        return [MarkedRun("".join(character for _, character in run), role) for role, run in runs]
 
 
 def differences(text1: str, text2: str) -> list[MarkedText]:

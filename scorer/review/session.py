@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from indexer.errors import InputError
-from scorer.engine.decision import Decision
+from scorer.decision import Decision
 from scorer.files.lists import Id, TextList
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.matches import Match, Matches

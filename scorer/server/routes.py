@@ -11,8 +11,8 @@ from starlette.exceptions import HTTPException
 from indexer.errors import InputError, SamesenseError
 from indexer.stores.items import NoCollectionError
 from scorer.collecting import Collection
+from scorer.decision import THRESHOLD
 from scorer.documents.changes import Comparison
-from scorer.engine.decision import THRESHOLD
 from scorer.engine.explanations import Explanation
 from scorer.engine.results import Result
 from scorer.files.cells import as_json

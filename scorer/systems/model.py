@@ -17,11 +17,12 @@ from indexer.errors import ModelError
 from indexer.stores import Address
 from indexer.text.tokens import folded_tokens, is_blank
 from indexer.threads import cached_property
+from scorer.decision.evidence import Evidence
+from scorer.decision.policy import limited
 from scorer.encoders.threads import one_blas_thread
-from scorer.features import GROUPS, learnt_group, named_columns
+from scorer.features import GROUPS, Needs, learnt_group, named_columns
 from scorer.learners import LATER_STAGES, LEARNERS, Predictor, make_predictor, under
 from scorer.limits import MAX_SCORE
-from scorer.systems.bounds import bounded
 from scorer.systems.calibration import Calibration
 from scorer.systems.domains import Domain, nearest, top_words
 from scorer.systems.migrations import migrated
@@ -100,7 +101,7 @@ class Model:
                 scores[row] = 0
             elif are_identical(*pair):
                 scores[row] = MAX_SCORE
-            elif "edits" not in self.system.features and _differ_in_accents(*pair):
+            elif Needs.POLICY not in self.system.needs and _differ_in_accents(*pair):
                 scores[row] = _BEST_IF_DIFFERENT  # its features cannot tell the two apart
         return scores
 
@@ -119,14 +120,14 @@ class Model:
     def predict_table(self, names: Sequence[str], table: Array) -> Array:
         column_of = {name: column for column, name in enumerate([*names, EARLIER_SCORE])}
         scores = np.zeros(len(table))
-        # The rules follow the system's own stages, so that a user's labels can overrule them.
+        # The policy follows the system's own stages, so that a user's labels can overrule it.
         last_own = self.stages[sum(stage.learner in LATER_STAGES for stage in self.stages)]
         for stage in self.stages:
             whole = np.column_stack([table, scores]).astype(np.float32)
             features = whole[:, [column_of[name] for name in stage.features]]
             scores = np.clip(stage.predictor.predict(features), 0, MAX_SCORE)
-            if stage is last_own and "edits" in self.system.features:
-                scores = bounded(scores, dict(zip(names, table.T, strict=True)))
+            if stage is last_own and Needs.POLICY in self.system.needs:
+                scores = limited(scores, Evidence.of(dict(zip(names, table.T, strict=True))))
             if stage is last_own and (penalty := self.system.conflict_penalty):
                 excess = np.maximum(scores - CONFLICT_KNEE, 0)
                 scores -= penalty * excess * table[:, column_of["conflicts.weight"]]

@@ -2,10 +2,21 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
+from typing import Protocol, TypeVar, cast
 
-from indexer.text.tokens import Token, term_of
+from indexer.text.tokens import term_of
 
-Passage = Sequence[Token]
+
+class _Located(Protocol):
+    @property
+    def form(self) -> str: ...
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+Passage = TypeVar("Passage", bound=Sequence[_Located])
 
 LONGEST = 120
 _TELLING = 20
@@ -29,7 +40,7 @@ def paired_passages(first: Passage, second: Passage) -> list[tuple[Passage, Pass
     return [(ours[at], theirs[other]) for at, other in sorted(partners.items())]
 
 
-def forms(passage: Passage) -> tuple[str, ...]:
+def forms(passage: Sequence[_Located]) -> tuple[str, ...]:
     return tuple(token.form for token in passage)
 
 
@@ -38,7 +49,7 @@ def _sentences(tokens: Passage) -> Iterator[Passage]:
     for at, token in enumerate(tokens, 1):
         ends = token.form in (".", "!", "?") and at < len(tokens) and tokens[at].start > token.end
         if ends or at - start == LONGEST or at == len(tokens):
-            yield tokens[start:at]
+            yield cast(Passage, tokens[start:at])
             start = at
 
 

@@ -11,19 +11,21 @@ import regex
 from indexer.text.tokens import Token, fold, located_tokens
 from scorer.text.excerpts import Place
 
-_SPACELESS = r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}--\p{Nd}]"
-_RUN = rf"[\w--_--{_SPACELESS}--\p{{Cf}}--\ufe0f]+"
+SPACELESS_LETTER = (
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}--\p{Nd}]"
+)
+_RUN = rf"[\w--_--{SPACELESS_LETTER}--\p{{Cf}}--\ufe0f]+"
 _TOKEN = regex.compile(
-    rf"(?V1)(?P<spaceless>{_SPACELESS}[{_SPACELESS}\u3099\u309a]*)"
+    rf"(?V1)(?P<spaceless>{SPACELESS_LETTER}[{SPACELESS_LETTER}\u3099\u309a]*)"
     rf"|{_RUN}(?:(?:['\u2019\u200c]|(?<=\d)[.,](?=\d)){_RUN})*"
     r"|[^\s\p{Cc}\p{Cf}\p{Cs}\ufe0f]"
 )
-_UNSPACED = rf"[{_SPACELESS}\u3001-\u303f\uff01-\uff1f]"
+_UNSPACED = rf"[{SPACELESS_LETTER}\u3001-\u303f\uff01-\uff1f]"
 _IDLE_SPACE = regex.compile(rf"(?V1)(?<={_UNSPACED}) | (?={_UNSPACED})")
 _LETTER = regex.compile(r"\X")
 _RIGHT_TO_LEFT = regex.compile(r"\P{L}*[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 
-SPACELESS = regex.compile(rf"(?V1){_SPACELESS}")
+SPACELESS = regex.compile(rf"(?V1){SPACELESS_LETTER}")
 """A letter of a script that puts no spaces between words."""
 
 

@@ -87,7 +87,9 @@ def _without_shared_sentences(first: Excerpt, second: Excerpt) -> Cores:
     shared = Counter(written[0]) & Counter(written[1])
     own = [_unshared(sentences, shared) for sentences in written]
     has_own = [any(wordings[side][at] for at in own[side]) for side in (0, 1)]
-    if not any(has_own):
+    ours, theirs = ([s for at, s in enumerate(written[n]) if at not in own[n]] for n in (0, 1))
+    # Setting shared sentences aside would hide that they have changed places.
+    if not any(has_own) or (ours != theirs and len(own[0]) == len(own[1])):
         return whole
     if not all(has_own):  # one text only adds to the other: keep the sentence that it adds to
         longer = has_own.index(True)

@@ -11,8 +11,8 @@ from indexer.errors import InputError
 from indexer.progress import Progress
 from indexer.stores import Address
 from indexer.text.tokens import is_blank
+from scorer.decision import check_threshold
 from scorer.encoders import Encoder
-from scorer.engine.decision import check_threshold
 from scorer.files.cells import NoValue, as_text, is_filled, plain
 from scorer.files.columns import Columns, ListShape
 from scorer.files.lists import Id, TextList

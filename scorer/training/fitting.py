@@ -12,9 +12,9 @@ from indexer.progress import Progress, counted
 from scorer.engine.extraction import Extractor
 from scorer.features import CONTEXT, GROUPS, Needs, learnt_group, named_columns
 from scorer.files.sources import DataSet
-from scorer.learners import caution_predictor, make_learner, nested
+from scorer.learners import make_learner, nested
 from scorer.learners.documents_predictor import FIRST_COLUMNS, VIEWS
-from scorer.learners.verdict_predictor import COLUMNS
+from scorer.learners.verdict_predictor import JUDGED_COLUMNS, SCREENED_COLUMNS
 from scorer.limits import MAX_SCORE
 from scorer.systems import LearnerSpec, Model, Stage, System
 from scorer.systems.domains import Domain, top_words
@@ -26,7 +26,7 @@ _CORRECTION = LearnerSpec("kernel", {"anchor": EARLIER_SCORE, "context": CONTEXT
 
 _NOT_FOR_A_FIRST_STAGE = ("judgement.", "cores.", "edits.values_differ")
 """So that the first stage can score alone where the judge is not asked, or is missing. The last
-is only for the bounds."""
+is only for the policy."""
 _FOR_DOCUMENTS = (
     "embedding.",
     "large_embedding.",
@@ -108,7 +108,7 @@ def fit(start: System | Model, examples: Examples) -> Model:
         return Model(start.system, (*start.stages, stage), examples.knowledge_base)
     is_macro = start.training == "macro"
     stages = [first_stage(start, examples)] if is_macro else [*_domain_stages(start, examples)]
-    if "judgement" in start.features or "screen" in start.features:
+    if start.needs & (Needs.VERDICT | Needs.SCREEN):
         stages.append(deciding_stage(start, examples, unseen_first_scores(start, examples)))
     return Model(start, tuple(stages), examples.knowledge_base)
 
@@ -184,13 +184,15 @@ def first_scores(system: System, stage: Stage, examples: Examples) -> Array:
 
 def deciding_stage(system: System, examples: Examples, earlier: Array) -> Stage:
     """The stage that says which pairs are matches, given the first stage's scores."""
-    learner, wanted = "verdict", list(COLUMNS)
-    if "screen" in system.features:
+    wanted, has_judge = list(JUDGED_COLUMNS), Needs.VERDICT in system.needs
+    if not has_judge:
         measures = (name for name in examples.names if not name.startswith(("cores.", *CONTEXT)))
-        learner, wanted = "caution", [*caution_predictor.FIRST_COLUMNS, *measures]
+        wanted = [*SCREENED_COLUMNS, *measures]
     columns = dict(zip(examples.names, examples.table.T, strict=True)) | {EARLIER_SCORE: earlier}
     chosen = {name: columns[name] for name in wanted}
-    return _fit_stage(LearnerSpec(learner), examples.keeping(lambda _: False), chosen)
+    return _fit_stage(
+        LearnerSpec("verdict", {"has_judge": has_judge}), examples.keeping(lambda _: False), chosen
+    )
 
 
 def _fit_stage(spec: LearnerSpec, examples: Examples, more: Mapping[str, Array]) -> Stage:

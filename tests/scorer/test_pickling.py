@@ -136,8 +136,9 @@ def test_the_twin_of_a_mined_list_still_has_its_rows(scorer, kind, tmp_path):
         else:
             frame.to_json(source, orient="records", lines=True)
     matches, cleaned = scorer.pairs(source), scorer.dedupe(source)
+    ids = [0, 1] if kind == "frame" else [1, 2]  # a frame's rows are known by its index
     for twin in TWINS:
-        assert twin(matches).to_frame()[["left", "right"]].to_numpy().tolist() == [[1, 2]]
+        assert twin(matches).to_frame()[["left", "right"]].to_numpy().tolist() == [ids]
         twin(cleaned).save(tmp_path / "clean.xlsx")
         assert pd.read_excel(tmp_path / "clean.xlsx")["stock"].tolist() == [1, 3]
 

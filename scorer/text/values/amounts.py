@@ -26,17 +26,17 @@ def read_amount(text: str, decimal_mark: str = ".") -> Value | None:
         return None
     number = amount(re.sub(r"^\.", "0.", found["digits"]), decimal_mark)
     before, after = found["before"], found["after"]
-    if number is None or (before and (after or not _currency(before))):
+    if number is None or (before and (after or not currency_sign(before))):
         return None
     number = number.scaleb(int(found["exponent"] or 0))
     # Accountants write a negative amount in brackets, or with its sign last.
     if found["open"] or "-" in (found["sign"], found["inner_sign"], found["last_sign"]):
         number = -number
-    if not after or after == "%" or _currency(after):
-        return _value(number, detail=_currency(before or after or "") or after or "")
+    if not after or after == "%" or currency_sign(after):
+        return _value(number, detail=currency_sign(before or after or "") or after or "")
     if (unit := _unit(after)) is None:
         return None
-    base = _registry().Quantity(float(number), unit).to_base_units()
+    base = unit_registry().Quantity(float(number), unit).to_base_units()
     return _value(Decimal(f"{base.magnitude:.12g}"), unit=str(base.units))
 
 
@@ -52,7 +52,7 @@ def _value(number: Decimal, unit: str = "", detail: str = "") -> Value:
 
 
 @lru_cache(maxsize=1024)
-def _currency(written: str) -> str:
+def currency_sign(written: str) -> str:
     """The currency's usual sign, so that EUR and € are one. It is empty for anything else."""
     has_sign = any(unicodedata.category(letter) == "Sc" for letter in written)
     return _signs().get(written.upper(), written if has_sign else "") if written else ""
@@ -77,9 +77,11 @@ def _unit(written: str) -> Any:
     for spelling in spellings[is_shouted:]:
         if re.fullmatch(r"[°\w/]+(?:\*\*\d)?", spelling):
             try:
-                unit = _registry().parse_units(spelling)
+                unit = unit_registry().parse_units(spelling)
                 # A logarithmic unit, such as dB, has no base unit that every number fits.
-                one, two, three = (_registry().Quantity(n, unit).to_base_units() for n in (1, 2, 3))
+                one, two, three = (
+                    unit_registry().Quantity(n, unit).to_base_units() for n in (1, 2, 3)
+                )
                 return unit if isclose((one + three).magnitude, 2 * two.magnitude) else None
             except (AttributeError, TypeError, ValueError, AssertionError):  # Pint raises all four
                 continue
@@ -87,7 +89,7 @@ def _unit(written: str) -> Any:
 
 
 @cache
-def _registry() -> Any:
+def unit_registry() -> Any:
     """Pint takes about a second to load, so it waits until a unit is met."""
     from pint import UnitRegistry
 

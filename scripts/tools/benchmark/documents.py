@@ -11,10 +11,10 @@ from itertools import islice, zip_longest
 
 import numpy as np
 
+from scorer.decision import Decision, decide
 from scorer.documents.changes import OF_MEANING, Kind
 from scorer.documents.reading import paragraphs_of
 from scorer.documents.sentences import sentences_of
-from scorer.engine.decision import Decision, decide
 from scorer.text import Pair
 from scorer.text.identity import identity
 from scorer.text.spans import tidy

@@ -9,9 +9,9 @@ import numpy as np
 
 from indexer.arrays import Array, unit_rows
 from indexer.stores import STARTER
+from scorer.decision import Decision
 from scorer.encoders import MULTILINGUAL
 from scorer.engine import Engine
-from scorer.engine.decision import Decision
 from scorer.engine.extraction import Extractor
 from scorer.files.sources import DataSet
 from scorer.systems import Model

@@ -19,7 +19,7 @@ from indexer.arrays import Array
 from indexer.stores import STARTER
 from scorer import Scorer
 from scorer.distributed import blocks
-from scorer.matching.reading import search_vectors
+from scorer.matching.search_keys import search_vectors
 from tools import dask_cluster
 from tools.benchmark.context import Context
 from tools.markdown import markdown

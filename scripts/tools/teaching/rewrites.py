@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from indexer.lexicon import Lexicon
 from indexer.text.stop_words import STOP_WORDS
-from scorer.conflicts.vocabulary import POLES
+from scorer.differences.english.words import POLES
 from scorer.text import Pair
 
 Edit = Callable[[str], str | None]

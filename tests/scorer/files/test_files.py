@@ -119,11 +119,13 @@ def test_output_keeps_rows_order_and_columns(scorer, tmp_path):
         "conflicts",
         "warnings",
         "decision",
+        "relation",
+        "reasons",
     ]
     assert first[:4] == ["007", "a\nb", "'=1+1", "3"]
     assert float(first[4]) == pytest.approx(scorer.score("a b", "=1+1").score, abs=1e-3)
     assert second[:5] == ["002", "", "null", "-1", "0.0"]
-    assert second[-2] == "The first text is blank, so the score is 0."
+    assert second[-4] == "The first text is blank, so the score is 0."
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "parquet", "xlsx"])

@@ -42,7 +42,12 @@ def test_texts_that_mean_the_same_match(multilingual, pair):
         ("发票已支付。", "<p>发票未支付。</p>", "negation", "未"),
         ("請求書は支払われました。", "請求書は支払われませんでした。", "negation", "ません"),
         ("The door is locked.", "The door is not locked.", "negation", "not locked"),
-        ("The price is 1,000.5 euros.", "Der Preis beträgt 1.000,7 Euro.", "number", "1.000,7"),
+        (
+            "The price is 1,000.5 euros.",
+            "Der Preis beträgt 1.000,7 Euro.",
+            "number",
+            "1.000,7 Euro",
+        ),
         ("I have three cats.", "Ich habe zwei Katzen.", "number", "zwei"),
         ("Order AB-1234 has shipped.", "订单AB-1243已发货。", "number", "AB-1243"),
         ("The meeting is on Monday.", "La reunión es el martes.", "date", "martes"),
@@ -77,7 +82,7 @@ def test_a_language_that_cannot_be_checked_is_named_once_and_never_merged(multil
     rows = ["Bugün hava çok güzel.", "Bugün hava gerçekten güzel.", "Bugün hava çok güzel değil."]
     result = multilingual.score(rows[0], rows[1])
     assert result.warnings == (
-        "Denials cannot be checked in Turkish, so one text may deny the other.",
+        "Negation cannot be checked in Turkish, so one text may negate the other.",
     )
     cleaned = multilingual.dedupe([*rows, "bugün hava  çok güzel"], threshold=3)
     assert cleaned.kept == (1, 2, 3)
@@ -96,7 +101,7 @@ def test_a_mixed_list_is_cleaned_and_searched(multilingual, tmp_path):
     assert faq.search("Where is the station?", 1)[0].text == "Где вокзал?"
 
 
-def test_records_are_kept_apart_by_a_denial(multilingual):
+def test_records_are_kept_apart_by_a_negation(multilingual):
     notes = ["Rechnung bezahlt", "Rechnung nicht bezahlt", "Lieferung offen", "Rechnung bezahlt."]
     names = ["Hansen Bau", "Hansen Bau", "Kern Metall", "Hansen Bau"]
     table, columns = pd.DataFrame({"name": names, "note": notes}), Columns(text=["name", "note"])
@@ -113,7 +118,7 @@ def test_labels_carry_from_one_language_to_another(multilingual):
 
 
 @pytest.mark.slow
-def test_it_learns_from_labels_and_the_saved_model_still_finds_denials(tmp_path):
+def test_it_learns_from_labels_and_the_saved_model_still_finds_negations(tmp_path):
     texts = [text for its in TOPICS.values() for text in its]
     rows = [
         (a, b, 3.0 * (i // 4 == j // 4))

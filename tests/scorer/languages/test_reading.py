@@ -1,4 +1,4 @@
-"""Numbers, dates and denials in many languages, by the rules alone."""
+"""Numbers, dates and negations in many languages, by the reader and the diff alone."""
 
 from decimal import Decimal
 
@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scorer.conflicts.foreign.comparing import differences
-from scorer.conflicts.foreign.languages import CHECKED, language_named
-from scorer.conflicts.foreign.reading import Reading
+from scorer.differences.diffing import diff
+from scorer.differences.translations import AnyLanguage, possible_conflicts
+from scorer.text.languages import CHECKED, language_named, language_of
+from scorer.text.reader import read
 from scorer.text.scripts import tokens_of
 from scorer.text.values.numerals import amount
 
-DENIALS = {
+NEGATIONS = {
     "ar": "الفاتورة [غير ]مدفوعة حتى الآن",
     "bg": "Фактурата [не ]е платена от клиента",
     "ca": "Aquesta factura [no ]s'ha pagat amb targeta",
@@ -53,12 +54,20 @@ DENIALS = {
 }
 
 
+def reading(text):
+    return read(text, language_of(text))
+
+
+def diff_of(first, second):
+    return diff(first, second, AnyLanguage(first, second))
+
+
 @pytest.mark.parametrize("code", CHECKED)
-def test_each_checked_language_has_its_denial_found(code):
-    before, _, rest = DENIALS[code].partition("[")
-    denial, _, after = rest.partition("]")
-    found = differences(Reading(before + after), Reading(before + denial + after))
-    assert [kind for kind, *_ in found.conflicts] == ["negation"]
+def test_each_checked_language_has_its_negation_found(code):
+    before, _, rest = NEGATIONS[code].partition("[")
+    negation, _, after = rest.partition("]")
+    texts = reading(before + after), reading(before + negation + after)
+    assert [found.kind for found in possible_conflicts(*texts, diff_of(*texts))] == ["negation"]
     assert language_named(code).terms
 
 
@@ -88,22 +97,19 @@ def test_a_number_is_read_with_any_countrys_marks(written, mark, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Es kostet fünfundzwanzig Euro am 5. März", "25 5 month:3"),
-        ("Geliefert wurde am 05.03.2024", "5 month:3 2024"),
-        ("It was delivered on 03/05/2024 at 2:30 pm", "5 month:3 2024 14 30"),
-        ("价格是三千五百元，3月5日", "3500 month:3 5"),
-        ("料金は3万5000円です", "35000"),
-        ("Il y a 3,5 millions de chats mardi", "3500000 weekday:1"),
-        ("Заказ AB-1234 весит -5 кг", "code:ab1234 -5 unit:kg"),
-        ("You may march with two hundred men", "200"),
+        ("Es kostet fünfundzwanzig Euro am 5. März", ["25 €", "day 5 month 3"]),
+        ("Geliefert wurde am 05.03.2024", ["day 5 month 3 year 2024"]),
+        ("It was delivered on 25/03/2024 at 2:30 pm", ["day 25 month 3 year 2024", "minutes 870"]),
+        ("价格是三千五百元，3月5日", ["3500", "day 5 month 3"]),
+        ("料金は3万5000円です", ["35000"]),
+        ("Il y a 3,5 millions de chats mardi", ["3500000", "weekday 1"]),
+        ("Заказ AB-1234 весит -5 кг", ["ab1234", "-5 kilogram"]),
+        ("You may march with two hundred and five men", ["205"]),
+        ("They paid $1.5m for the twenty-first plot", ["1500000 $", "21th"]),
     ],
 )
 def test_values_are_read_in_digits_and_in_words(text, expected):
-    def shown(item):
-        meaning = item.meaning if isinstance(item.meaning, str) else int(item.meaning)
-        return f"{item.kind}:{meaning}".removeprefix("number:")
-
-    assert " ".join(map(shown, Reading(text).values)) == expected
+    assert [token.form for token in reading(text).values] == expected
 
 
 def test_a_word_keeps_its_vowel_signs_and_a_script_with_no_spaces_is_cut():
@@ -114,7 +120,19 @@ def test_a_word_keeps_its_vowel_signs_and_a_script_with_no_spaces_is_cut():
 @given(*[st.text("019.,' -/:h百万三月Ａ٣éa$", min_size=1, max_size=40)] * 2)
 @settings(max_examples=300)
 def test_any_two_texts_are_read_and_a_text_never_differs_from_itself(a, b):
-    forth, back = differences(Reading(a), Reading(b)), differences(Reading(b), Reading(a))
-    assert forth.unseen == back.unseen
-    itself = differences(Reading(a), Reading(a))
-    assert (itself.gaps, itself.unseen, itself.conflicts) == ([], False, [])
+    first, second = reading(a), reading(b)
+    assert diff_of(first, second).is_harmless == diff_of(second, first).is_harmless
+    assert diff_of(first, reading(a)).differences == []
+
+
+@given(
+    st.text("015.,' -/:()$%amkp½²百月Ａ٣é!?\u200b", max_size=30),
+    st.sampled_from(["en", "de", "zh"]),
+)
+@settings(max_examples=500)
+def test_no_letter_or_digit_is_passed_over(text, code):
+    tokens = read(text, language_named(code)).tokens
+    assert all(token.written == text[token.start : token.end] for token in tokens)
+    covered = sorted(at for token in tokens for at in range(token.start, token.end))
+    assert len(covered) == len(set(covered))
+    assert {at for at, letter in enumerate(text) if letter.isalnum()} <= set(covered)

@@ -17,7 +17,7 @@ from samples import SENTENCES, pairs_matched_by_time
 from scorer.cli import progress
 from scorer.encoders import Judge
 from scorer.engine import Engine, workers
-from scorer.matching import journal, reading, scored_pairs, screen
+from scorer.matching import journal, scored_pairs, screen, search_keys
 
 pytestmark = pytest.mark.slow
 
@@ -48,7 +48,7 @@ def searches(fast, tmp_path, monkeypatch):
     """The folder of journals, where even a short list now has one."""
     monkeypatch.setenv("SAMESENSE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(journal, "_WORTH_KEEPING", 0)
-    monkeypatch.setattr(reading, "_STATIC_PART", 2000)
+    monkeypatch.setattr(search_keys, "_STATIC_PART", 2000)
     return tmp_path / "cache" / "searches"
 
 
@@ -101,7 +101,7 @@ def test_a_journal_shows_nothing_of_the_texts(fast, searches):
     with pytest.raises(StoppedError):
         fast.dedupe(TEXTS, progress=stopping_at(scored_pairs.SCORING, 10))
     content = b"".join(path.read_bytes() for path in searches.glob("*/*"))
-    hashes = {np.uint32(reading.keywords_of(text)[:2]).tobytes() for text in TEXTS}
+    hashes = {np.uint32(search_keys.keywords_of(text)[:2]).tobytes() for text in TEXTS}
     assert content
     assert not [pair for pair in hashes if len(pair) == 8 and pair in content]
     assert len(zlib.compress(content)) > len(content)  # as only random bytes are

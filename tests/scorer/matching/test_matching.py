@@ -14,7 +14,7 @@ from scorer.matching import candidates, neighbours
 from scorer.matching.assignment import best_assignment
 from scorer.matching.expected_scores import ExpectedScores
 from scorer.matching.journal import Journal
-from scorer.matching.reading import Reading, keywords_of
+from scorer.matching.search_keys import SearchKeys, keywords_of
 
 
 def ends(matches):
@@ -76,7 +76,7 @@ def test_the_assignment_has_the_highest_total(scores):
 def proposer(texts, vectors):
     keywords = Ragged.from_rows([[key % 2**31 for key in keywords_of(text)] for text in texts])
     return candidates.Proposer(
-        Reading(vectors, keywords), np.array(list(map(len, texts))), silent, Journal()
+        SearchKeys(vectors, keywords), np.array(list(map(len, texts))), silent, Journal()
     )
 
 

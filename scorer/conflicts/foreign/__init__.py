@@ -1,1 +1,0 @@
-"""The rules for texts in any language. They need no lexicon, and so see less than English's do."""

@@ -1,0 +1,118 @@
+"""Linking the mentions of two sentences, longest runs first."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+from scorer.differences.english.mentions import Mention, Name, Passage
+from scorer.text.tokens import compare_values
+from scorer.text.values.quantities import Agreement
+
+Link = tuple[int, int]
+
+_AGREEING = (Agreement.EQUAL, Agreement.ROUGH)
+
+
+class Run(NamedTuple):
+    """Mentions that follow one another in both sentences."""
+
+    ours: range
+    theirs: range
+
+
+class Comparison(NamedTuple):
+    """Two passages, from the first one's side."""
+
+    ours: Passage
+    theirs: Passage
+    runs: list[Run]
+    """In our order."""
+    partner: dict[int, int]
+    """Our linked mentions, each with theirs. Opposites are linked too."""
+    opposed: set[int]
+
+    @classmethod
+    def of(cls, ours: Passage, theirs: Passage) -> Self:
+        links = _same(ours.mentions, theirs.mentions)
+        unmatched = [
+            [(at, m) for at, m in enumerate(reading.mentions) if at not in taken and m.meaning.keys]
+            for reading, taken in ((ours, {a for a, _ in links}), (theirs, {b for _, b in links}))
+        ]
+        opposites = set()
+        for at, mine in unmatched[0]:
+            near, opposite = set(mine.meaning.near), set(mine.meaning.opposite)
+            senses = set(mine.meaning.senses)
+            for other, mention in unmatched[1]:
+                its = mention.meaning
+                if not (opposite.isdisjoint(its.senses) and senses.isdisjoint(its.opposite)):
+                    if _can_oppose(mine, mention):
+                        opposites.add((at, other))
+                elif not (near.isdisjoint(its.senses) and senses.isdisjoint(its.near)):
+                    links.add((at, other))
+        # A word with a synonym over there is not the rival of its opposite.
+        mine_agree, theirs_agree = {a for a, _ in links}, {b for _, b in links}
+        opposites = {(a, b) for a, b in opposites if a not in mine_agree and b not in theirs_agree}
+        runs = sorted(_tiles(links | opposites), key=lambda run: run.ours.start)
+        partner = {a: b for run in runs for a, b in zip(*run, strict=True)}
+        return cls(ours, theirs, runs, partner, {a for a, b in opposites if partner.get(a) == b})
+
+    def reversed(self) -> "Comparison":
+        runs = sorted((Run(b, a) for a, b in self.runs), key=lambda run: run.ours.start)
+        partner = {b: a for a, b in self.partner.items()}
+        opposed = {self.partner[at] for at in self.opposed}
+        return Comparison(self.theirs, self.ours, runs, partner, opposed)
+
+    def leftovers(self) -> list[int]:
+        return [at for at in range(len(self.ours.mentions)) if at not in self.partner]
+
+    def sides_agreeing(self, ours: range, theirs: range) -> int:
+        """On how many of their two sides two phrases have the same neighbour. Both texts ending
+        there counts only beside a side that agrees too."""
+        neighbours = (ours.start - 1, theirs.start - 1), (ours.stop, theirs.stop)
+        ends = (-1, -1), (len(self.ours.mentions), len(self.theirs.mentions))
+        linked = sum(self.partner.get(a) == b for a, b in neighbours)
+        at_end = sum(pair == end for pair, end in zip(neighbours, ends, strict=True))
+        return linked + at_end if linked or at_end == 2 else 0
+
+
+def _same(ours: list[Mention], theirs: list[Mention]) -> set[Link]:
+    holders = defaultdict(list)
+    for other, mention in enumerate(theirs):
+        for key in mention.meaning.keys or [""]:
+            holders[key].append(other)
+    return {
+        (at, other)
+        for at, mention in enumerate(ours)
+        for key in mention.meaning.keys or [""]
+        for other in holders.get(key, ())
+        if key or compare_values(mention.token, theirs[other].token) in _AGREEING
+    }
+
+
+def _can_oppose(first: Mention, second: Mention) -> bool:
+    """WordNet has a few names as opposites. They are entities instead."""
+    is_name = Name.YES in (first.name, second.name)
+    return not is_name or not (first.meaning.is_name or second.meaning.is_name)
+
+
+def _tiles(links: set[Link]) -> Iterator[Run]:
+    while links:
+        runs = []
+        for a, b in links:
+            if (a - 1, b - 1) not in links:
+                length = 1
+                while (a + length, b + length) in links:
+                    length += 1
+                runs.append((-length, abs(a - b), a, b))
+        ours: set[int] = set()
+        theirs: set[int] = set()
+        for length, _, a, b in sorted(runs):
+            run = Run(range(a, a - length), range(b, b - length))
+            if not (ours.isdisjoint(run.ours) and theirs.isdisjoint(run.theirs)):
+                if length < -1:
+                    break  # what is left of it must compete again
+                continue
+            ours.update(run.ours)
+            theirs.update(run.theirs)
+            yield run
+        links = {(a, b) for a, b in links if a not in ours and b not in theirs}

@@ -1,0 +1,141 @@
+"""The part that each token plays in an English sentence: its clause, its list, its negation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from scorer.differences.english import words
+from scorer.differences.english.meanings import Meaning, MeaningOf
+from scorer.text.excerpts import Place
+from scorer.text.languages import ENGLISH
+from scorer.text.reader import Text
+from scorer.text.tokens import VALUES, Token, TokenKind
+
+_KEPT = words.PREPOSITIONS | words.QUANTIFIERS | words.PRONOUNS.keys()
+_CLITICS = ("s", "d")
+_VALUE = Meaning((), (), (), (), True, True, True, False, False, False, "")
+
+
+class Name(Enum):
+    """Whether a word is one."""
+
+    NO = auto()
+    MAYBE = auto()
+    YES = auto()
+
+
+@dataclass(slots=True)
+class Mention:
+    token: Token
+    form: str
+    """With no clitic."""
+    meaning: Meaning
+    name: Name = Name.NO
+    clause: int = 0
+    follows_joiner: bool = False
+    """It comes after "and" or a comma, as an item of a list does."""
+    follows_be: bool = False
+    is_possessor: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.token.place
+
+
+@dataclass(frozen=True)
+class Negation:
+    place: Place
+    clause: int
+    before: int
+    """How many mentions come before it."""
+
+
+@dataclass
+class Passage:
+    mentions: list[Mention] = field(default_factory=list)
+    negations: list[Negation] = field(default_factory=list)
+
+    def negates(self, clause: int) -> bool:
+        return any(negation.clause == clause for negation in self.negations)
+
+
+class Mentions:
+    """Those of one text. Each passage is worked out once, however many it is compared with."""
+
+    def __init__(self, text: Text, meaning_of: MeaningOf) -> None:
+        self.tokens = [token for token in text.tokens if token.kind is not TokenKind.LINK]
+        self._meaning_of = meaning_of
+        self._passages: dict[Place, Passage] = {}
+
+    def of(self, tokens: Sequence[Token]) -> Passage:
+        place = tokens[0].start, tokens[-1].end
+        if place not in self._passages:
+            self._passages[place] = _passage(tokens, self._meaning_of)
+        return self._passages[place]
+
+
+def _passage(tokens: Sequence[Token], meaning_of: MeaningOf) -> Passage:
+    passage, at, clause = Passage(), 0, 0
+    follows_joiner = follows_be = False
+    while at < len(tokens):
+        token = tokens[at]
+        if size := _negation_size(tokens, at):
+            place = token.start, tokens[at + size - 1].end
+            before = len(passage.mentions) - (token.form == "free")
+            passage.negations.append(Negation(place, clause, before))
+            follows_be |= token.form.startswith(("is", "was", "are", "were"))
+        else:
+            if mention := _mention(token, at == 0, meaning_of):
+                mention.clause = clause
+                mention.follows_joiner, mention.follows_be = follows_joiner, follows_be
+                passage.mentions.append(mention)
+                follows_joiner, follows_be = False, follows_be and token.form.endswith("ly")
+            elif token.form == "s" and at and tokens[at - 1].form == "'" and passage.mentions:
+                passage.mentions[-1].is_possessor = True
+            clause += token.form in words.CLAUSE_BREAKS
+            follows_joiner |= token.form in words.JOINERS
+            follows_be |= token.form in words.BE
+        at += size or 1
+    return passage
+
+
+def _negation_size(tokens: Sequence[Token], at: int) -> int:
+    """How many tokens the negation that starts here has, or 0."""
+    form = tokens[at].form
+    if not (ENGLISH.is_negation(form) or form in words.NEGATE_WITH_TO or form in ("free", "t")):
+        return 0
+    previous = tokens[at - 1].form if at else ""
+    following = tokens[at + 1].written.lower() if at + 1 < len(tokens) else ""
+    if form in words.NEGATE_WITH_TO:
+        return 2 * (following == "to")
+    if form == "free":  # "gluten-free"
+        return at > 0 and tokens[at].follows_hyphen
+    if form == "t" and previous != "'":
+        return 0
+    if form == "no" and (following in (",", ".", "!", "") or following[0].isdigit()):
+        return 0
+    is_idiom = following in words.NOT_A_NEGATION_BEFORE or (previous, form) == ("or", "not")
+    is_contracted = form == "t" or form.endswith("n't")
+    asks = is_contracted and tokens[-1].form == "?" and previous in ("", ",")
+    return 0 if is_idiom or asks else 1 + ((form, following) == ("no", "one"))
+
+
+def _mention(token: Token, is_first: bool, meaning_of: MeaningOf) -> Mention | None:
+    """None for a token that is not worth linking."""
+    if token.kind is not TokenKind.WORD:
+        return Mention(token, token.form, _VALUE) if token.kind in VALUES else None
+    stem, _, clitic = token.form.partition("'")
+    form = stem if clitic in _CLITICS else token.form
+    if form == "us" and token.written.startswith(("US", "U.S")):
+        form = "usa"
+    meaning, name, is_capital = meaning_of(form), Name.NO, token.written[0].isupper()
+    if len(form) == 1 and token.is_name:
+        name = Name.YES
+    elif not meaning.is_content and form not in _KEPT and not (form == "no" and is_first):
+        return None
+    elif meaning.is_content and form not in words.TITLES:
+        if meaning.is_name or token.is_name or (is_capital and not meaning.is_known):
+            name = Name.YES
+        elif not meaning.is_known or (is_capital and meaning.is_noun and form in meaning.keys):
+            name = Name.MAYBE
+    return Mention(token, form, meaning, name, is_possessor=clitic == "s" and meaning.is_content)

@@ -1,0 +1,138 @@
+"""Two parties that have changed places around what relates them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from scorer.differences.english import words
+from scorer.differences.english.links import Comparison, Run
+from scorer.differences.english.mentions import Mention, Name
+from scorer.text.excerpts import Place
+from scorer.text.tokens import TokenKind
+
+_MOST_RUNS = 12  # with more, the sentence was rewritten, and order tells little
+
+
+class Exchange(NamedTuple):
+    ours: Place
+    theirs: Place
+    is_listed: bool
+    """The two are items of one list."""
+    changes_roles: bool
+    is_mutual: bool
+    """What relates the two has no direction, as with "married"."""
+
+
+def exchanges(view: Comparison) -> Iterator[Exchange]:
+    """Where we have X ... Y and they have Y ... X, with the same words between."""
+    if not 3 <= len(view.runs) <= _MOST_RUNS:
+        return
+    ours, theirs = view.ours.mentions, view.theirs.mentions
+    parties = [run for run in view.runs if any(_is_party(ours[at]) for at in run.ours)]
+    for x, y in combinations(parties, 2):
+        if y.theirs.start > x.theirs.start:
+            continue
+        between = [
+            at
+            for at in range(x.ours.stop, y.ours.start)
+            if y.theirs.stop <= view.partner.get(at, -1) < x.theirs.start
+        ]
+        if not between:
+            continue
+        is_listed = _are_listed(ours, x.ours, y.ours) or _are_listed(theirs, y.theirs, x.theirs)
+        keep_settings = _marker(ours, x.ours) == _marker(theirs, y.theirs) and (
+            _marker(ours, y.ours) == _marker(theirs, x.theirs)
+        )
+        carry_settings = any(ours[run.ours.start].form in words.PREPOSITIONS for run in (x, y))
+        is_directed = _is_directed([ours[at] for at in between])
+        yield Exchange(
+            _place(ours, x.ours.start, y.ours.stop),
+            _place(theirs, y.theirs.start, x.theirs.stop),
+            is_listed,
+            keep_settings
+            and not (is_listed or carry_settings)
+            and view.opposed.isdisjoint(between)  # "taller" for "shorter" undoes the exchange
+            and max(y.ours.start - x.ours.stop, x.theirs.start - y.theirs.stop)
+            <= 2 * len(between) + 1
+            and all(is_passive(ours, at) == is_passive(theirs, view.partner[at]) for at in between)
+            and _are_alike(view, x, y)
+            and is_directed,
+            not is_directed,
+        )
+
+
+def false_passives(view: Comparison) -> Iterator[tuple[Place, Place]]:
+    """Where we have "X chased Y" and they have "X was chased by Y"."""
+    ours, theirs = view.ours.mentions, view.theirs.mentions
+    for at, other in view.partner.items():
+        is_active = not is_passive(ours, at) and ours[at].meaning.is_verb
+        has_agent = other + 1 < len(theirs) and theirs[other + 1].form == "by"
+        if is_active and has_agent and is_passive(theirs, other) and theirs[other].follows_be:
+            keeps_order = view.partner.get(at - 1), view.partner.get(at + 1)
+            if keeps_order == (other - 1, other + 2) and _is_party(ours[at + 1]):
+                yield _place(ours, at - 1, at + 2), _place(theirs, other - 1, other + 3)
+
+
+def is_passive(mentions: list[Mention], at: int) -> bool:
+    verb = mentions[at]
+    has_agent = at + 1 < len(mentions) and mentions[at + 1].form == "by"
+    is_participle = has_agent or (verb.follows_be and verb.form.endswith("ed"))
+    return is_participle and verb.meaning.is_verb and not verb.form.endswith("ing")
+
+
+def _is_party(mention: Mention) -> bool:
+    return mention.meaning.is_noun or mention.name is Name.YES or mention.form in words.PRONOUNS
+
+
+def _are_alike(view: Comparison, x: Run, y: Run) -> bool:
+    """A date that moves to the front has not changed places with the subject."""
+    ours = view.ours.mentions
+    is_date = [all(ours[at].token.kind is TokenKind.DATE for at in run.ours) for run in (x, y)]
+    return is_date[0] == is_date[1]
+
+
+def _are_listed(mentions: list[Mention], earlier: range, later: range) -> bool:
+    next_item = next(
+        m for m in mentions[earlier.stop :] if m.meaning.is_content or m is mentions[-1]
+    )
+    follows = mentions[earlier.stop].follows_joiner or next_item.follows_joiner
+    return follows and mentions[later.start].follows_joiner
+
+
+def _marker(mentions: list[Mention], phrase: range) -> str:
+    """The preposition before a phrase. "Gave Bo it" and "gave it to Bo" are one."""
+    form = mentions[phrase.start - 1].form if phrase.start else ""
+    return form if form in words.PREPOSITIONS and form != "to" else ""
+
+
+def _is_directed(between: list[Mention]) -> bool:
+    """Whether these words relate two parties in one direction."""
+    keys = {key for mention in between for key in mention.meaning.keys}
+    forms = {mention.form for mention in between}
+    is_mutual = keys & words.ALWAYS_MUTUAL or forms & {"between"}
+    if is_mutual or (keys & words.MUTUAL and forms & {"with", "to", "from", "against"}):
+        return False
+    return any(m.meaning.is_verb or m.form in words.PREPOSITIONS - {"with"} for m in between)
+
+
+def _place(mentions: list[Mention], start: int, stop: int) -> Place:
+    return mentions[start].place[0], mentions[stop - 1].place[1]
+
+
+def swapped_possessors(view: Comparison) -> Iterator[tuple[Place, Place]]:
+    """Where we have "X is Y's boss" and they have "Y is X's boss"."""
+    ours, theirs = view.ours.mentions, view.theirs.mentions
+    for at, other in view.partner.items():
+        if ours[at].is_possessor and view.partner.get(at - 1) == other + 1 and at + 1 < len(ours):
+            is_mutual = not words.ALWAYS_MUTUAL.isdisjoint(ours[at + 1].meaning.keys)
+            if theirs[other + 1].is_possessor and not (is_mutual or ours[at].follows_joiner):
+                yield _place(ours, at - 1, at + 1), _place(theirs, other, other + 2)
+
+
+def is_converse(view: Comparison, at: int) -> bool:
+    """Whether an antonym has the other's subject after it, as in "X bought it from Y" and
+    "Y sold it to X"."""
+    other, ours = view.partner[at], view.ours.mentions
+    parties = [(a, b) for a, b in view.partner.items() if _is_party(ours[a])]
+    moves_on = any(a < at and b > other for a, b in parties)
+    return moves_on and any(a > at and b < other for a, b in parties)

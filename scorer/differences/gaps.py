@@ -1,0 +1,89 @@
+"""The stretches in which two texts differ, and taking out of them what has been explained."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from scorer.differences.difference import Difference, Sides, Status, place_of
+from scorer.text.reader import Text
+from scorer.text.tokens import Token
+
+_LONGEST_PHRASE = 4
+_MOST_COMPARISONS = 400
+
+Run = list[Token]
+
+
+class Gap(NamedTuple):
+    """What each text has between the same two shared tokens."""
+
+    first: Run
+    second: Run
+    starts: tuple[int, int]
+    """Where it is in each text, even in one that has nothing there."""
+
+    @property
+    def sides(self) -> Sides:
+        return self.first, self.second
+
+    def difference(self, kind: str, status: Status = Status.UNKNOWN) -> Difference:
+        return Difference(kind, status, *map(place_of, self.sides, self.starts))
+
+
+def gaps_between(first: Text, second: Text) -> list[Gap]:
+    gaps, a, b = [], 0, 0
+    for block in Indel.opcodes(first.forms, second.forms).as_matching_blocks():
+        if (a, b) != (block.a, block.b):
+            starts = first.compared[a - 1].end if a else 0, second.compared[b - 1].end if b else 0
+            gaps.append(Gap(first.compared[a : block.a], second.compared[b : block.b], starts))
+        a, b = block.a + block.size, block.b + block.size
+    return gaps
+
+
+def tokens_in(gaps: Sequence[Gap]) -> Sides:
+    return [t for gap in gaps for t in gap.first], [t for gap in gaps for t in gap.second]
+
+
+def take_out(gaps: Sequence[Gap], tokens: Sides) -> None:
+    for side, unwanted in enumerate(map(set, tokens)):
+        for gap in gaps if unwanted else ():
+            gap.sides[side][:] = [token for token in gap.sides[side] if token not in unwanted]
+
+
+def take_out_moved(gaps: Sequence[Gap]) -> Sides:
+    """Gives each of the first text's with its copy in the second."""
+    waiting: dict[str, Run] = {}
+    ours, theirs = tokens_in(gaps)
+    for token in reversed(theirs):
+        waiting.setdefault(token.form, []).append(token)
+    both = [(token, waiting[token.form].pop()) for token in ours if waiting.get(token.form)]
+    moved = [a for a, _ in both], [b for _, b in both]
+    take_out(gaps, moved)
+    return moved
+
+
+def take_out_matching(gaps: Sequence[Gap], match: Callable[[Run, Run], bool]) -> list[Sides]:
+    """Takes out each token that matches a phrase of the other text's, the longest phrases first.
+
+    It looks within each gap, and then, if little is left, between gaps.
+    """
+    found: list[Sides] = []
+    for scope in [*([gap] for gap in gaps), *[gaps] * (len(gaps) > 1)]:
+        ours, theirs = ([p for gap in scope for p in _phrases(gap.sides[side])] for side in (0, 1))
+        if len(ours) * len(theirs) > _MOST_COMPARISONS:
+            continue
+        taken: set[Token] = set()
+        fitting = [(a, b) for a, b in product(ours, theirs) if len(a) == 1 or len(b) == 1]
+        for a, b in sorted(fitting, key=lambda both: -len(both[0]) - len(both[1])):
+            if taken.isdisjoint(a + b) and match(a, b):
+                taken.update(a + b)
+                found.append((a, b))
+        take_out(scope, (list(taken), list(taken)))
+    return found
+
+
+def _phrases(run: Run) -> Iterator[Run]:
+    for size in range(1, min(_LONGEST_PHRASE, len(run)) + 1):
+        yield from (run[start : start + size] for start in range(len(run) - size + 1))

@@ -1,0 +1,69 @@
+"""What a diff asks of a language. These answers are for one that has no lexicon."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from scorer.differences.difference import Diff, Difference, Sides, Structure, unknown
+from scorer.differences.gaps import Gap, Run
+from scorer.text.reader import Text
+from scorer.text.scripts import SPACELESS
+from scorer.text.tokens import Token, TokenKind
+
+
+class PlugIn:
+    near_share = 0.1
+    """Texts are nearly equal if at most this share of their words differ. It is lower with no
+    lexicon, since each inflected word then counts as a difference."""
+
+    def respells(self, ours: Run, theirs: Run) -> bool:
+        """Whether two phrases are one, written in two ways."""
+        return False
+
+    def are_synonyms(self, ours: Run, theirs: Run) -> bool:
+        return False
+
+    def differ_in_tense(self, ours: Run, theirs: Run) -> bool:
+        """Whether they are one verb, or two synonyms, in another tense or aspect."""
+        return False
+
+    def is_filler(self, token: Token) -> bool:
+        """Whether one text may have it where the other has nothing."""
+        return False
+
+    def has_substance(self, token: Token) -> bool:
+        """Whether it says something by itself, unlike a word that grammar asks for."""
+        return True
+
+    def is_opaque(self, token: Token) -> bool:
+        """Whether the encoder and the judge cannot tell it from another of its kind."""
+        return token.kind is not TokenKind.WORD and not token.is_spelt
+
+    def overlooked(
+        self, first: Text, second: Text, found: Diff, gaps: list[Gap]
+    ) -> Iterator[Difference]:
+        """What the models miss in this language. `gaps` hold all that is unexplained."""
+        # With no roles to go by, another order may be another meaning.
+        if found.is_near and any(found.moved):
+            yield unknown("word order", *found.moved)
+
+    def structure(self, first: Text, second: Text) -> Structure:
+        return Structure()
+
+
+def are_one_in_two_scripts(sides: Sides) -> bool:
+    """Whether one is the other in simplified Chinese.
+
+    Two traditional characters with one simplified form, such as 發 and 髮, stay different.
+    """
+    a, b = ("".join(token.form for token in side) for side in sides)
+    if len(a) != len(b) or not (SPACELESS.match(a) and SPACELESS.match(b)):
+        return False
+    return bool(_simplifier().convert(a) == b or _simplifier().convert(b) == a)
+
+
+@cache
+def _simplifier() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")

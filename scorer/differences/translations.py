@@ -1,0 +1,165 @@
+"""Pairs that are not both in English. The encoder stands in for a lexicon."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import regex
+from rapidfuzz.distance import Indel
+
+from indexer.text.tokens import fold
+from scorer.analysis import Pairs, cosine
+from scorer.differences.difference import Diff, Difference, Status, unknown
+from scorer.differences.gaps import Gap, Run
+from scorer.differences.opposites import nearer_to_an_opposite
+from scorer.differences.plug_in import PlugIn
+from scorer.differences.values import exchange_values, is_certain, rival_values
+from scorer.encoders import embeddings
+from scorer.text.excerpts import Place
+from scorer.text.languages.language import CONTRASTS
+from scorer.text.reader import Text
+from scorer.text.scripts import SPACELESS
+
+_ONE_TOPIC = 0.45
+"""The cosine under which texts differ in everything, which is no conflict."""
+_MAY_NEGATE = 0.1
+"""A negation takes two texts far apart. From this cosine, they are compared again without it."""
+_MAY_MATCH = 0.7
+_ALONE, _IN_CONTEXT = 0.88, 0.93
+"""The cosines that synonyms reach by themselves, and with a word on each side."""
+_MOST_GAPS = 12
+_FULL_WORD = regex.compile(r"\w{4}|[\p{Han}\p{Katakana}\p{Hangul}]")
+"""The encoder confuses shorter ones, which are prepositions, pronouns and endings."""
+_INFLECTION = 0.6
+"""Two words that start alike and share this much of their letters are one in two forms."""
+
+Texts = tuple[Text, Text]
+_Test = tuple[str, str, float]
+"""Two phrases, and the cosine that they must reach."""
+
+
+class AnyLanguage(PlugIn):
+    def __init__(self, first: Text, second: Text) -> None:
+        # Accents can tell two words apart, unless one writer has typed none at all.
+        self._ignores_accents = first.text.isascii() or second.text.isascii()
+
+    def respells(self, ours: Run, theirs: Run) -> bool:
+        a, b = (" ".join(token.written for token in side) for side in (ours, theirs))
+        return self._ignores_accents and not a[0].isdigit() and fold(a) == fold(b)
+
+    def overlooked(
+        self, first: Text, second: Text, found: Diff, gaps: list[Gap]
+    ) -> Iterator[Difference]:
+        yield from super().overlooked(first, second, found, gaps)
+        if not (any(found.own) or any(found.moved)):
+            return
+        yield from filter(None, [negation_between(first, second)])
+        ours, theirs = (list(filter(is_certain, side)) for side in found.own_values)
+        if ours or theirs:  # with no judge, nothing can tell that a value is a mere detail
+            yield unknown("value", ours, theirs)
+        if exchange_values(first, second):
+            yield unknown("word order", first.values, second.values)
+        if first.language is not second.language:
+            yield from _exchanged_names(first, second)
+        a, b = first.contrasts, second.contrasts
+        for one, other in (*CONTRASTS, *(both[::-1] for both in CONTRASTS)):
+            if one in a.keys() - b.keys() and other in b.keys() - a.keys():
+                yield Difference("function word", Status.UNKNOWN, a[one], b[other])
+
+
+def negation_between(first: Text, second: Text) -> Difference | None:
+    """Whether one text has more negations, wherever they are."""
+    if first.language is second.language:
+        differ = len(first.negations) != len(second.negations)
+    else:
+        differ = first.negated_clauses != second.negated_clauses
+    ours, theirs = ((text.negations or [(0, 0)])[-1] for text in (first, second))
+    return Difference("negation", Status.UNKNOWN, ours, theirs) if differ else None
+
+
+def possible_conflicts(first: Text, second: Text, found: Diff) -> list[Difference]:
+    """They count only if the texts are about one thing."""
+    conflicts = list(rival_values(found.own_values))
+    are_checked = first.language.is_checked and second.language.is_checked
+    if are_checked and bool(first.negations) != bool(second.negations):
+        ours, theirs = ((text.negations or [(0, len(text.text))])[0] for text in (first, second))
+        conflicts.append(Difference("negation", Status.CONFLICTING, ours, theirs))
+    return conflicts
+
+
+def ask_the_encoder(pairs: Pairs, texts: Mapping[int, Texts], diffs: Mapping[int, Diff]) -> None:
+    """Add the conflicts and opposites to these rows' diffs, and mark their synonyms as harmless."""
+    cosines = cosine(pairs.analysis.embeddings[pairs.sides])
+    conflicts = {row: possible_conflicts(*texts[row], diffs[row]) for row in diffs}
+    without_negations = {
+        row: [(_affirmed(texts[row][0]), _affirmed(texts[row][1]), _MAY_MATCH)]
+        for row, its in conflicts.items()
+        if _MAY_NEGATE <= cosines[row] < _ONE_TOPIC and any(c.kind == "negation" for c in its)
+    }
+    on_one_topic = _passing(pairs, without_negations)
+    for row, found in diffs.items():
+        is_one_swap = found.is_near and found.shared_share > 0.5
+        is_close = cosines[row] >= _ONE_TOPIC or row in on_one_topic or is_one_swap
+        if is_close and not (found.is_respelling or found.having(Status.CONFLICTING)):
+            found.differences += conflicts[row]
+    may_match = [r for r, its in diffs.items() if cosines[r] >= _MAY_MATCH and not its.overlooked]
+    tests = {row: _synonym_tests(texts[row], diffs[row]) for row in may_match}
+    for row in _passing(pairs, {row: its for row, its in tests.items() if its}):
+        diffs[row].differences = [
+            d._replace(kind="synonym", status=Status.HARMLESS) if d.kind == "wording" else d
+            for d in diffs[row].differences
+        ]
+    for row in nearer_to_an_opposite(pairs, {row: texts[row] for row in may_match}):
+        diffs[row].differences.append(unknown("opposite", *diffs[row].own))
+
+
+def _exchanged_names(first: Text, second: Text) -> Iterator[Difference]:
+    """As in "Anna beat Maria" and "Maria besiegte Anna"."""
+    ours, theirs = (
+        {t.form: t for t in text.compared if t.written.istitle()} for text in (first, second)
+    )
+    shared = [name for name in ours if name in theirs]
+    if len(shared) == 2 and shared != [name for name in theirs if name in ours]:
+        yield unknown("word order", *([names[n] for n in shared] for names in (ours, theirs)))
+
+
+def _affirmed(text: Text) -> str:
+    return text.language.negations.sub("", text.text).strip() or text.text
+
+
+def _synonym_tests(texts: Texts, found: Diff) -> list[_Test]:
+    """There are none if one text adds a word, or has a word in another form, such as a tense."""
+    unexplained, tests = found.having(Status.UNKNOWN), []
+    if not found.is_near or len(unexplained) > _MOST_GAPS:
+        return []
+    reach = 2 if SPACELESS.search(texts[0].text) else 1
+    for kind, _, ours, theirs in unexplained:
+        a, b = _phrase(texts[0], ours, 0), _phrase(texts[1], theirs, 0)
+        if kind != "wording" or not (_FULL_WORD.search(a) and _FULL_WORD.search(b)):
+            return []
+        if a[0] == b[0] and Indel.normalized_similarity(a, b) >= _INFLECTION:
+            return []
+        in_context = _phrase(texts[0], ours, reach), _phrase(texts[1], theirs, reach)
+        tests += [(a, b, _ALONE), (*in_context, _IN_CONTEXT)]
+    return tests
+
+
+def _phrase(text: Text, place: Place, margin: int) -> str:
+    """With so many more tokens on each side."""
+    before = [token.start for token in text.compared if token.end <= place[0]]
+    after = [token.end for token in text.compared if token.start >= place[1]]
+    start = min([place[0], *before[max(len(before) - margin, 0) :]])
+    return text.text[start : max([place[1], *after[:margin]])]
+
+
+def _passing(pairs: Pairs, tests: Mapping[int, list[_Test]]) -> set[int]:
+    """The rows that pass all their tests."""
+    phrases = list({phrase for its in tests.values() for test in its for phrase in test[:2]})
+    encoder = pairs.analysis.resources.encoder
+    if not (phrases and encoder):
+        return set()
+    vectors = dict(zip(phrases, embeddings(encoder, phrases), strict=True))
+    return {
+        row
+        for row, its in tests.items()
+        if all(np.dot(vectors[a], vectors[b]) >= least for a, b, least in its)
+    }

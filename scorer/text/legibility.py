@@ -1,0 +1,76 @@
+"""Telling when a text is not readable English, so that its score would mean little."""
+
+from collections.abc import Callable
+
+from indexer.stores import KnowledgeBase
+from indexer.text.stop_words import STOP_WORDS
+from indexer.text.tokens import folded_tokens, term_of, without_links
+from scorer.text.languages import ENGLISH, language_of
+
+NO_WORDS = "has no words"
+NOT_ENGLISH = "does not look like English"
+UNKNOWN_WORDS = "has mostly unknown words"
+
+_FOREIGN = frozenset(
+    """
+    el la los las del que una por para con es y en al lo le les des du et est une un je il elle nous
+    vous pas sur dans au aux ce qui der die das und ist nicht ein eine ich sie mit zu den dem auf
+    wie di che non sono della gli per e nao uma da os em het een van niet ik zijn och att ar det
+    jag inte nie sie jest bir ve bu yang dan di tidak de se su mi muy como esta
+    """.split()
+) - (STOP_WORDS - {"per"})
+"""The commonest words of other languages. The lexicon has many of them, as rare English ones."""
+_ALSO_FOREIGN = frozenset("a was is me do no so am an her".split())
+"""English function words that are among the commonest of another language too."""
+_LONG_WORD = 7
+"""Letters. So long a word is seldom English by chance."""
+_SHORT = 8
+"""Words. A longer text has enough function words to show its language."""
+
+
+def why_unreadable(
+    text: str, is_in_lexicon: Callable[[str], bool], knowledge: KnowledgeBase
+) -> str:
+    """What is wrong with a text that is not blank, or an empty string if nothing is."""
+    tokens = folded_tokens(without_links(text))
+    words = [token for token in tokens if token[0].isalpha() and token[-1].isalpha()]
+    if not words:
+        return "" if any(token[0].isalnum() for token in tokens) else NO_WORDS
+    foreign = sum(word in _FOREIGN for word in words)
+    unlisted = [word for word in words if not is_in_lexicon(word.removesuffix("'s"))]
+    english = sum(word in STOP_WORDS and len(word) > 2 for word in words)
+    if _is_short_and_foreign(text, words, unlisted, knowledge):
+        return NOT_ENGLISH
+    if foreign < 2 and 2 * len(unlisted) < len(words):
+        return ""
+    if foreign > 2 * english and (foreign > 1 or len(unlisted) > 1) and 6 * foreign >= len(words):
+        return NOT_ENGLISH
+    is_latin = [word.isascii() for word in unlisted]
+    if 2 * is_latin.count(False) >= len(words):
+        return NOT_ENGLISH
+    # Names are in no lexicon, but the corpus has met them.
+    unknown = int((knowledge.document_frequencies(list(map(term_of, unlisted))) == 0).sum())
+    is_lost = 2 * unknown > len(words) or (
+        unknown > 1 and not english and 2 * unknown == len(words)
+    )
+    return f"{UNKNOWN_WORDS} ({unknown} of {len(words)})" if is_lost else ""
+
+
+def _is_short_and_foreign(
+    text: str, words: list[str], unlisted: list[str], knowledge: KnowledgeBase
+) -> bool:
+    """Many short foreign words are rare English ones too, as all of "Das Hotel war gut" are.
+
+    The identifier is slow to load, and takes names for foreign words. So it is asked only if the
+    text has a foreign function word, or is largely unknown words in lower case.
+    """
+    written = text.split()
+    if not 1 < len(words) <= _SHORT or not any(map(str.islower, written)):
+        return False
+    english = STOP_WORDS.intersection(words)
+    if english - _ALSO_FOREIGN or (not unlisted and max(map(len, words)) >= _LONG_WORD):
+        return False
+    is_suspect = not _FOREIGN.isdisjoint([written[0][0].lower() + written[0][1:], *written])
+    if not (is_suspect or english) and (plain := [term_of(w) for w in unlisted if w in text]):
+        is_suspect = 3 * int((knowledge.document_frequencies(plain) == 0).sum()) >= len(words)
+    return is_suspect and language_of(text) is not ENGLISH

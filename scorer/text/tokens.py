@@ -1,0 +1,69 @@
+"""What the reader makes of a text."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from scorer.text.excerpts import Place
+from scorer.text.values.quantities import (
+    Agreement,
+    Date,
+    Quantity,
+    compare_dates,
+    compare_quantities,
+)
+
+
+class TokenKind(Enum):
+    WORD = auto()
+    NUMBER = auto()
+    DATE = auto()
+    CODE = auto()
+    """It has digits, but is no amount: a model number, a version or 007."""
+    LINK = auto()
+    SIGN = auto()
+    EMOJI = auto()
+    PUNCTUATION = auto()
+    """A mark of prose, which carries no meaning by itself."""
+
+
+VALUES = (TokenKind.NUMBER, TokenKind.DATE, TokenKind.CODE)
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    kind: TokenKind
+    form: str
+    """Two tokens with one form mean the same."""
+    written: str
+    start: int
+    end: int
+    sentence: int = 0
+    """How many sentences come before its own."""
+    is_name: bool = False
+    """Its capital letter marks a name or an acronym."""
+    follows_hyphen: bool = False
+    quantity: Quantity | None = None
+    dates: tuple[Date, ...] = ()
+    """What it may mean. A year and a whole hour have a quantity too."""
+
+    @property
+    def place(self) -> Place:
+        return self.start, self.end
+
+    @property
+    def is_in_another_script(self) -> bool:
+        """Whether it is a word that is not in Latin letters."""
+        return self.kind is TokenKind.WORD and max(self.form) > "\u024f"
+
+    @property
+    def is_spelt(self) -> bool:
+        """A value in words, which may be a word that only looks like one."""
+        return self.kind in VALUES and not any(map(str.isdigit, self.written))
+
+
+def compare_values(first: Token, second: Token) -> Agreement:
+    if first.dates and second.dates:
+        return compare_dates(first.dates, second.dates)
+    if first.quantity and second.quantity:
+        return compare_quantities(first.quantity, second.quantity)
+    return Agreement.EQUAL if first.form == second.form else Agreement.UNRELATED
