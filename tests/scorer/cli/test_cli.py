@@ -25,6 +25,8 @@ def test_one_pair(run, scorer):
             "conflicts": [],
             "warnings": [],
             "decision": expected.decision,
+            "relation": expected.relation,
+            "reasons": [],
         }
     ]
 
@@ -46,6 +48,8 @@ def test_json_from_standard_input_keeps_the_users_score(run):
         "conflicts": [],
         "warnings": [],
         "decision": "match",
+        "relation": "same",
+        "reasons": [],
     }
 
 

@@ -95,6 +95,14 @@ def test_dedupe_gives_one_machines_tables(on_dask, samesense, model):
     assert not list(Path().rglob(".*"))
 
 
+def test_strict_gives_one_machines_tables(on_dask, samesense):
+    partitioned(LIST, "in")
+    on_dask("dedupe", "in", "-o", "out", "--strict", *FAST)
+    samesense("dedupe", "in.parquet", "-o", "one.parquet", "--strict", *FAST)
+    assert_same("out", "one.parquet")
+    assert set(pd.read_parquet("out.dropped")["relation"]) == {"same"}
+
+
 def test_pairs_in_one_list(on_dask, samesense):
     partitioned(LIST.drop(columns="id"), "in")
     on_dask("pairs", "in", "-o", "out", "--unmatched", "rest", *FAST)
