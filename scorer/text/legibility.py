@@ -38,11 +38,11 @@ def why_unreadable(
         return "" if any(token[0].isalnum() for token in tokens) else NO_WORDS
     foreign = sum(word in _FOREIGN for word in words)
     unlisted = [word for word in words if not is_in_lexicon(word.removesuffix("'s"))]
-    english = sum(word in STOP_WORDS and len(word) > 2 for word in words)
     if _is_short_and_foreign(text, words, unlisted, knowledge):
         return NOT_ENGLISH
     if foreign < 2 and 2 * len(unlisted) < len(words):
         return ""
+    english = sum(word in STOP_WORDS and len(word) > 2 for word in words)
     if foreign > 2 * english and (foreign > 1 or len(unlisted) > 1) and 6 * foreign >= len(words):
         return NOT_ENGLISH
     is_latin = [word.isascii() for word in unlisted]
@@ -64,8 +64,7 @@ def _is_short_and_foreign(
     The identifier is slow to load, and takes names for foreign words. So it is asked only if the
     text has a foreign function word, or is largely unknown words in lower case.
     """
-    written = text.split()
-    if not 1 < len(words) <= _SHORT or not any(map(str.islower, written)):
+    if not 1 < len(words) <= _SHORT or not any(map(str.islower, written := text.split())):
         return False
     english = STOP_WORDS.intersection(words)
     if english - _ALSO_FOREIGN or (not unlisted and max(map(len, words)) >= _LONG_WORD):

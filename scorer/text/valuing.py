@@ -18,22 +18,37 @@ _SCALES_OF_MONEY = _SHORT_SCALES | {"m": 10**6, "b": 10**9}
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th", "e", "er", "ème", "o", "a")
 _INSIDE_A_DATE = ("of", "the", "de", ".", ",")
 _LONGEST_UNIT = 4
+_IN_DIGITS = (TokenKind.NUMBER, TokenKind.DATE)
 _WORDY = (TokenKind.WORD, TokenKind.SIGN)
 _NOTHING = Token(TokenKind.PUNCTUATION, "", "", -1, -1)
 
 
 def with_values(text: str, tokens: list[Token], language: Language) -> list[Token]:
-    longest = language.longest_terms
-    if not any(t.form in longest or t.kind in (TokenKind.NUMBER, TokenKind.DATE) for t in tokens):
+    terms = _terms_in([token.form for token in tokens], language)
+    if not (terms or any(token.kind in _IN_DIGITS for token in tokens)):
         return tokens
-    return _Valuer(text, tokens, language).tokens()
+    return _Valuer(text, tokens, terms, language).tokens()
+
+
+def _terms_in(forms: list[str], language: Language) -> dict[int, tuple[Term, int]]:
+    """For each position at which a term starts, the longest one, and the position after it."""
+    terms, longest, found = language.terms, language.longest_terms, {}
+    for at, form in enumerate(forms):
+        if form in longest:
+            for stop in range(min(at + longest[form], len(forms)), at, -1):
+                if term := terms.get(tuple(forms[at:stop])):
+                    found[at] = term, stop
+                    break
+    return found
 
 
 class _Valuer:
     """Each method reads from the token at a position, and gives the position after what it read."""
 
-    def __init__(self, text: str, tokens: list[Token], language: Language) -> None:
-        self._text, self._tokens, self._language = text, tokens, language
+    def __init__(
+        self, text: str, tokens: list[Token], terms: dict[int, tuple[Term, int]], language: Language
+    ) -> None:
+        self._text, self._tokens, self._terms, self._language = text, tokens, terms, language
         self._done: list[Token] = []
 
     def tokens(self) -> list[Token]:
@@ -42,7 +57,7 @@ class _Valuer:
             token = self._tokens[at]
             if token.kind is TokenKind.DATE:
                 at = self._date_in_digits(at)
-            elif token.kind is TokenKind.NUMBER or token.form in self._language.longest_terms:
+            elif token.kind is TokenKind.NUMBER or at in self._terms:
                 at = self._named_date(at) or self._amount(at) or self._other_term(at)
             else:
                 self._done.append(token)
@@ -57,11 +72,8 @@ class _Valuer:
 
     def _term(self, at: int, *kinds: str) -> tuple[Term, int] | None:
         """The longest term that starts here, if it is of one of these kinds."""
-        for size in range(self._language.longest_terms.get(self._token(at).form, 0), 0, -1):
-            forms = tuple(token.form for token in self._tokens[at : at + size])
-            if term := self._language.terms.get(forms):
-                return (term, at + len(forms)) if term.kind in kinds else None
-        return None
+        found = self._terms.get(at)
+        return found if found and found[0].kind in kinds else None
 
     def _add(self, kind: TokenKind, form: str, at: int, stop: int) -> Token:
         first, end = self._tokens[at], self._tokens[stop - 1].end
