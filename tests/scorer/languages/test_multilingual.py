@@ -105,7 +105,7 @@ def test_records_are_kept_apart_by_a_negation(multilingual):
     notes = ["Rechnung bezahlt", "Rechnung nicht bezahlt", "Lieferung offen", "Rechnung bezahlt."]
     names = ["Hansen Bau", "Hansen Bau", "Kern Metall", "Hansen Bau"]
     table, columns = pd.DataFrame({"name": names, "note": notes}), Columns(text=["name", "note"])
-    assert multilingual.dedupe(table, threshold=3, columns=columns).kept == (1, 2, 3)
+    assert multilingual.dedupe(table, threshold=3, columns=columns).kept == (0, 1, 2)
 
 
 def test_labels_carry_from_one_language_to_another(multilingual):
