@@ -1,11 +1,20 @@
 """Encoders, which give a vector for each text and a state for each of its tokens."""
 
-from scorer.encoders.files import INFERENCE, JUDGE, MINILM, MPNET, MULTILINGUAL, EncoderSpec
+from scorer.encoders.files import (
+    INFERENCE,
+    JUDGE,
+    MINILM,
+    MPNET,
+    MULTILINGUAL,
+    TUNED_JUDGE,
+    EncoderSpec,
+)
 from scorer.encoders.inference import Judge
 from scorer.encoders.memory import RememberingEncoder
 from scorer.encoders.protocol import Encoder, Encoding, embeddings
 from scorer.encoders.static import STATIC, StaticEncoder
 from scorer.encoders.transformer import TransformerEncoder
+from scorer.encoders.tuned_judge import RELATIONS, Judgements, TunedJudge
 
 __all__ = [
     "INFERENCE",
@@ -13,12 +22,16 @@ __all__ = [
     "MINILM",
     "MPNET",
     "MULTILINGUAL",
+    "RELATIONS",
     "STATIC",
+    "TUNED_JUDGE",
     "Encoder",
     "EncoderSpec",
     "Encoding",
     "Judge",
+    "Judgements",
     "RememberingEncoder",
+    "TunedJudge",
     "embeddings",
     "open_encoder",
 ]

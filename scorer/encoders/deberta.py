@@ -79,11 +79,14 @@ class _Deberta(Graph):
 
 
 def deberta_graph(
-    weights: Mapping[str, Array], config: Mapping[str, Any], labels: Sequence[str]
+    weights: Mapping[str, Array], config: Mapping[str, Any], labels: Sequence[str] = ()
 ) -> ModelProto:
-    """Each text's output is a logit for each of the labels, then the state that they come from."""
+    """Each text's output is a logit for each of the labels, then the state that they come from.
+
+    With no labels, it has all of the head's outputs, in their own order.
+    """
     own = {name.removeprefix("deberta."): w.astype(np.float32) for name, w in weights.items()}
-    rows = [config["label2id"][label] for label in labels]
+    rows = [config["label2id"][label] for label in labels] or slice(None)
     own |= {name: own[name][rows] for name in ("classifier.weight", "classifier.bias")}
     graph, depth = _Deberta(own, config), config["num_hidden_layers"]
     states = graph.embed()
@@ -92,4 +95,4 @@ def deberta_graph(
     pooled = graph.linear(graph.quantize(states), "pooler.dense")
     pooled = graph.op("FastGelu", pooled, domain="com.microsoft")
     output = graph.op("Concat", graph.linear(graph.quantize(pooled), "classifier"), states, axis=1)
-    return graph.model(output, ["text", len(labels) + config["hidden_size"]])
+    return graph.model(output, ["text", len(own["classifier.bias"]) + config["hidden_size"]])

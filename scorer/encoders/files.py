@@ -10,6 +10,7 @@ from indexer.arrays import Array
 from indexer.disk import cache_folder, checksum, replacing
 from indexer.errors import ModelError, UnavailableError
 from scorer.encoders.modules import Modules
+from scorer.encoders.tuning import read_tuning, tuned
 
 _GRAPH_VERSION = 2
 """Part of the cache key: raise it when `graph.py` changes what it writes."""
@@ -69,6 +70,11 @@ INFERENCE = EncoderSpec(
 JUDGE = EncoderSpec(
     "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24", ()
 )
+TUNED_JUDGE = EncoderSpec("samesense/judge", "dc61dc0ae646", ())
+"""`JUDGE` with the tuned weights in the package. The revision starts that file's SHA-256.
+
+Saved models name the revision, so another tuning is a new file beside this one.
+"""
 
 
 @dataclass(frozen=True)
@@ -166,7 +172,9 @@ def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
     from scorer.encoders.deberta import deberta_graph
     from scorer.encoders.graph import ExactGraph, Graph, bert_graph, classifier_graph
 
-    modules = spec.modules or Modules()
+    modules, tuning = spec.modules or Modules(), None
+    if spec.repository == TUNED_JUDGE.repository:
+        spec, tuning = JUDGE, read_tuning(spec.revision)
     config_file, tokenizer_file, weights_file, *dense_files = _originals(spec, modules)
     try:
         config, weights = json.loads(config_file.read_bytes()), _weights(weights_file)
@@ -185,7 +193,9 @@ def _compile(spec: EncoderSpec, files: EncoderFiles) -> None:
             f"{weights_file.parents[2 + bool(modules.root)]} and try again."
         ) from error
     try:
-        if spec.layers:
+        if tuning:
+            graph = deberta_graph(tuned(weights, tuning), config)
+        elif spec.layers:
             graph = bert_graph(
                 (ExactGraph if spec.modules else Graph)(weights, config), spec.layers
             )

@@ -1,0 +1,1 @@
+"""Tuning the judge: what it learns from, the training itself, and its figures."""
