@@ -18,7 +18,6 @@ from scorer.records.linking import Joins, average_linkage, best_two, favourites
 from scorer.records.model import TableModel
 from scorer.records.records import Records
 from scorer.records.roles import RELATED
-from scorer.text.values import Kind
 
 _CLEAR_LEAD = 0.06
 """A best partner that leads by this is the true one of the two about three times in four."""
@@ -85,7 +84,7 @@ class Outcome:
             is_open &= np.not_equal(*self._group_of[pairs[best]].T)
         best = best[is_open & (scores[best] >= min(self.cut, RELATED))]
         counted, naming = roles.counted(self._levels[best]), self._records.naming
-        if self._records.fields[naming].kind is Kind.TEXT:
+        if self._records.has_names:
             # No option would merge rows whose names are what keeps them under the cut.
             counted = counted[~counted[:, naming] | (scores[best] >= self.cut)]
         counts: Array = counted.sum(axis=0)

@@ -72,9 +72,12 @@ class Records:
             self.things[self.sides[-1]] = len(self) + np.unique(ids, return_inverse=True)[1]
         self.must_agree = self._with_role([texts.must_agree for texts in lists])
         self.may_differ = self._with_role([texts.may_differ for texts in lists]) & ~self.must_agree
+        names = self.fields[self.naming].cells
+        self.has_names = names.kind is Kind.TEXT and any(" " in text for text in names.texts)
+        """Whether the naming field holds words, and not labels such as a SKU."""
         self.is_waived = self.may_differ.copy()
         """Where a difference is no evidence. Unlike names always lower a score."""
-        self.is_waived[self.naming] &= self.fields[self.naming].kind is not Kind.TEXT
+        self.is_waived[self.naming] &= not self.has_names
         self.warnings = tuple(
             warning for side, texts in enumerate(lists) for warning in self._warnings(texts, side)
         )
