@@ -4,13 +4,13 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from copy import copy
 from datetime import date, time, timedelta
 from io import BytesIO
 from itertools import chain
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
@@ -18,6 +18,7 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.formula.tokenizer import TokenizerError
 from openpyxl.formula.translate import Translator, TranslatorError
 from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.writer.excel import ExcelWriter
 
 from indexer.errors import InputError
 from scorer.files.cells import NoValue, as_text
@@ -49,7 +50,7 @@ def workbook_bytes(table: OutputTable, name: str) -> bytes:
     stream = BytesIO()
     if isinstance(saved, SavedWorkbook):
         if saved.unpacked_bytes <= MAX_EDITED_WORKBOOK_BYTES:
-            _edited_workbook(table, saved, name).save(stream)
+            _save(_edited_workbook(table, saved, name), stream)
             return stream.getvalue()
         warn(
             f"{name} has the table's values only, without formats, links or other sheets. Those "
@@ -63,8 +64,14 @@ def workbook_bytes(table: OutputTable, name: str) -> bytes:
         for number, cells in enumerate(rows, 1):
             page.append([_put(WriteOnlyCell(page), cell, number) for cell in cells])
     finally:
-        book.save(stream)  # only saving closes and removes the sheet's scratch file
+        _save(book, stream)  # only saving closes and removes the sheet's scratch file
     return stream.getvalue()
+
+
+def _save(book: Any, stream: BytesIO) -> None:
+    """openpyxl's own `save` leaves its archives open, which then complain when they are freed."""
+    with ZipFile(stream, "w", ZIP_DEFLATED) as archive, book.vba_archive or nullcontext():
+        ExcelWriter(book, archive).save()
 
 
 def _edited_workbook(table: OutputTable, saved: SavedWorkbook, name: str) -> Any:

@@ -95,7 +95,8 @@ def test_a_full_disk_changes_nothing(samesense, command):
         with disk_with_room_for(size // 2):
             done = samesense(*command, status=1)
         assert files() == old
-        assert done.stderr.startswith(("error: out.", "error: store"))
+        last = done.stderr.splitlines()[-1]
+        assert last.startswith(("error: out.", f"error: {Path('store').resolve()}"))
 
 
 def test_an_error_at_any_step_changes_nothing(samesense, command):
