@@ -58,7 +58,6 @@ class Compared(NamedTuple):
 class Evidence:
     def __init__(self, records: Records) -> None:
         self._records, self._fields = records, records.fields
-        self._filled = records.is_filled
         self._keys = [
             np.array([hash(text.strip().casefold()) for text in f.cells.texts])[f.cells.numbers]
             for f in self._fields
@@ -73,7 +72,7 @@ class Evidence:
 
     @cached_property
     def search_vectors(self) -> Sparse:
-        return unit(unit(self._summed(self._filled * self.weights)) + self._wholes)
+        return unit(unit(self._summed(self._records.is_filled * self.weights)) + self._wholes)
 
     def compare(self, pairs: Array) -> Compared:
         each = np.array([field.compare(pairs) for field in self._fields])
@@ -93,10 +92,11 @@ class Evidence:
         agreements[levels == Level.RELABELLED] *= _RELABELLED
         is_shared = (levels != Level.BLANK) & (levels < Level.REPLACED)
         is_shared[:, self._records.naming] &= levels[:, self._records.naming] != Level.RESPELT
-        is_rare = is_shared & (levels <= Level.RESPELT) & (self._records.counts(pairs) <= RECURRING)
+        counts = self._records.counts(pairs)
+        is_rare = is_shared & (levels <= Level.RESPELT) & (counts <= RECURRING)
         is_rare &= [not field.is_category for field in self._fields]
-        is_common = (self._by_chance(pairs, is_shared) > _COINCIDENCE) & ~is_rare.any(axis=1)
-        marks = self._are_identified(pairs, levels), is_common
+        is_common = (self._by_chance(counts, is_shared) > _COINCIDENCE) & ~is_rare.any(axis=1)
+        marks = self._are_identified(counts, levels), is_common
         return Compared(pairs, agreements, levels, whole, misplaced, *marks)
 
     def scores(self, compared: Compared, weights: Array) -> Array:
@@ -109,7 +109,9 @@ class Evidence:
             is_waived & (agreements < _LEAST_AGREEMENT[Level.RESPELT])
         )
         needed = weights * ~is_waived
-        usual = min(np.median(self._filled[side] @ needed) for side in self._records.sides)
+        usual = min(
+            np.median(self._records.is_filled[side] @ needed) for side in self._records.sides
+        )
         known = np.maximum(is_known @ weights, max(_LEAST_COVER * usual, 1e-9))
         mean = np.where(is_known, agreements, 0) @ weights / known
         mean += misplaced * np.maximum(whole - mean, 0)
@@ -129,13 +131,13 @@ class Evidence:
             found[moved, one] = found[moved, other] = True
         return found
 
-    def _by_chance(self, pairs: Array, agrees: Array) -> Array:
+    def _by_chance(self, counts: Array, agrees: Array) -> Array:
         """How many rows would have these values of the pair, if the columns were shuffled."""
-        shares = np.where(agrees, self._records.counts(pairs) / max(len(self._records), 1), 1)
+        shares = np.where(agrees, counts / max(len(self._records), 1), 1)
         expected: Array = len(self._records) * shares.prod(axis=1)
         return expected
 
-    def _are_identified(self, pairs: Array, levels: Array) -> Array:
+    def _are_identified(self, counts: Array, levels: Array) -> Array:
         """One DOI is one work. One name with one date is one person, who may have moved house."""
         is_doi, is_date = ([f.kind is kind for f in self._fields] for kind in (Kind.DOI, Kind.DATE))
         is_name = [field.has_given_names for field in self._fields]
@@ -143,7 +145,7 @@ class Evidence:
         is_near = agrees | np.isin(levels, (Level.NEARLY, Level.MOVED))
         is_person = is_near[:, is_date].any(axis=1) & any(is_name)
         is_person &= (is_near | (levels == Level.BLANK))[:, is_name].all(axis=1)
-        is_person &= self._by_chance(pairs, agrees) <= _COINCIDENCE
+        is_person &= self._by_chance(counts, agrees) <= _COINCIDENCE
         found: Array = is_person | (levels[:, is_doi] == Level.EQUAL).any(axis=1)
         return found
 
