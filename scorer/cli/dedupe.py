@@ -12,7 +12,6 @@ from indexer.stores.items import NAME
 from scorer.cli import on_dask, options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
-from scorer.files.columns import Columns
 from scorer.files.lists import TextList
 from scorer.files.table import TableFile
 from scorer.files.writing import Destination, is_stream, refuse_overwriting
@@ -90,14 +89,7 @@ def dedupe(
     refuse_overwriting([output, record, html], [file, other, decisions])
     for table in (output, record):
         Destination.of(table)  # a wrong name should not cost the whole search
-    columns = Columns(
-        text=text,
-        id=id_column,
-        all_columns=all_columns,
-        ignore=ignore,
-        must_agree=must_agree,
-        may_differ=may_differ,
-    )
+    columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
     texts, *known = TextList.read_each(
         options.table_file(file, encoding, sheet, header, delimiter),
         other and options.table_file(other, encoding, sheet, header, delimiter),

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from scorer.distributed import BLOCK_SIZE
-from scorer.files.columns import Columns
+from scorer.files.columns import Columns, Names
 from scorer.files.table import TableFile
 from scorer.systems.system import BUILT_IN
 
@@ -18,6 +18,25 @@ _FORMATS = "CSV, TSV, JSON Lines, Parquet or xlsx; - for standard input."
 def _reading(flag: str, metavar: str, description: str) -> Any:
     panel = "Reading a table, where it is not recognised"
     return Option(flag, metavar=metavar, help=description, rich_help_panel=panel)
+
+
+def first_columns(
+    text: Names,
+    key: str | None,
+    all_columns: bool,
+    ignore: Names,
+    must_agree: Names,
+    may_differ: Names,
+) -> Columns:
+    """The column options of a command that matches rows."""
+    return Columns(
+        text=text,
+        id=key,
+        all_columns=all_columns,
+        ignore=ignore,
+        must_agree=must_agree,
+        may_differ=may_differ,
+    )
 
 
 def second_columns(first: Columns, text: list[str] | None, key: str | None) -> Columns:

@@ -9,7 +9,6 @@ from scorer.cli import on_dask, options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.decision import THRESHOLD
-from scorer.files.columns import Columns
 from scorer.files.table import TableFile
 from scorer.files.writing import Destination, refuse_overwriting
 from scorer.matching import NEIGHBOURS
@@ -58,14 +57,7 @@ def pairs(
     refuse_overwriting([output, unmatched], [file, other, decisions])
     Destination.of(unmatched)
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole search
-    columns = Columns(
-        text=text,
-        id=id_column,
-        all_columns=all_columns,
-        ignore=ignore,
-        must_agree=must_agree,
-        may_differ=may_differ,
-    )
+    columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
     scorer = Scorer.load(model, store)
     with resumable_until_saved():
         with progress_bars() as progress:

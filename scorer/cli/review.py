@@ -12,7 +12,6 @@ from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.serve import listen
-from scorer.files.columns import Columns
 from scorer.files.table import TableFile
 from scorer.matching import NEIGHBOURS
 from scorer.scoring import Scorer
@@ -54,14 +53,7 @@ def review(
     from scorer.server.listening import serve_until_stopped
     from scorer.server.review import review_application
 
-    columns = Columns(
-        text=text,
-        id=id_column,
-        all_columns=all_columns,
-        ignore=ignore,
-        must_agree=must_agree,
-        may_differ=may_differ,
-    )
+    columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
     listener, scorer = listen("127.0.0.1", port), Scorer.load(model, store)
     with progress_bars() as progress:
         session = scorer.review(

@@ -11,7 +11,6 @@ from scorer.cli import options
 from scorer.cli.output import warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import hits_report
-from scorer.files.columns import Columns
 from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching import TOP
 from scorer.matching.answers import hits_table, search_notes
@@ -77,13 +76,8 @@ def search(
             top,
             where=wanted,
             threshold=threshold,
-            columns=Columns(
-                text=text,
-                id=id_column,
-                all_columns=all_columns,
-                ignore=ignore,
-                must_agree=must_agree,
-                may_differ=may_differ,
+            columns=options.first_columns(
+                text, id_column, all_columns, ignore, must_agree, may_differ
             ),
             progress=progress,
         )
