@@ -31,6 +31,8 @@ class Course:
     relations: Array
     """(pair, relation): whether it is possible."""
     sources: Array
+    is_reserved: Array
+    """For the stage that stacks the judge, which must see how it does on pairs new to it."""
     config: dict[str, Any]
 
     @classmethod
@@ -52,10 +54,10 @@ class Course:
         return np.flatnonzero(np.isin(self.sources, names))
 
     def marked(self, pairs: Array) -> Array:
-        """(pair, position), padded to a multiple of 8."""
+        """(pair, position), padded to the longest."""
         texts = [[self._text(number) for number in pair] for pair in pairs.tolist()]
         rows = [[OPENING, *first, GAP, *second, GAP] for first, second in texts]
-        padded = np.zeros((len(rows), -(-max(map(len, rows)) // 8) * 8), dtype=np.int64)
+        padded = np.zeros((len(rows), max(map(len, rows))), dtype=np.int64)
         for number, row in enumerate(rows):
             padded[number, : len(row)] = row
         return padded
@@ -70,7 +72,7 @@ class Course:
     def batches(self, rows: Array, size: int, chance: np.random.Generator) -> Iterator[Array]:
         """One pass. A batch has pairs of roughly one length, so that little is padding."""
         rows = chance.permutation(rows)
-        blurred = self.lengths(rows) * chance.uniform(0.8, 1.25, len(rows))
+        blurred = self.lengths(rows) * chance.uniform(0.98, 1.02, len(rows))
         parts = np.array_split(rows[np.argsort(blurred)], max(1, len(rows) // size))
         return (parts[number] for number in chance.permutation(len(parts)))
 

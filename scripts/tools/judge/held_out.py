@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -67,3 +68,9 @@ def _texts(gold: Gold) -> Iterator[str]:
     csv.field_size_limit(1 << 24)
     with gzip.open(gold.folder / "lists/bugs-hadoop.csv.gz", "rt", encoding="utf-8") as lines:
         yield from (row["title"] for row in csv.DictReader(lines))
+
+
+def is_reserved(first: str, second: str) -> bool:
+    """A fixed fifth of all pairs, which the judge leaves for the stage that stacks it."""
+    letters = sorted(re.sub("[^a-z]", "", text.lower()) for text in (first, second))
+    return zlib.crc32(" ".join(letters).encode()) % 5 == 0

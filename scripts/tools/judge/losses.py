@@ -17,8 +17,9 @@ class Targets(NamedTuple):
     grades: torch.Tensor
     matches: torch.Tensor
     possible: torch.Tensor
-    taught: torch.Tensor
-    """The untuned judge's probabilities for the possible relations."""
+    taught: torch.Tensor | None
+    """The untuned judge's probabilities for the possible relations. Without them, any share of
+    the probability among those relations is as good as another."""
 
 
 def taught_relations(
@@ -38,20 +39,14 @@ def loss(outputs: torch.Tensor, targets: Targets) -> torch.Tensor:
     """An output that is within its bounds costs nothing."""
     grade, match, relations = outputs[:, 0], outputs[:, 1], outputs[:, 2:].log_softmax(1)
     nearest_grade = grade.detach().clamp(targets.grades[:, 0], targets.grades[:, 1])
-    # A pair that the untuned judge reads as the same is a match, as far as its label allows.
+    allowed = relations.masked_fill(~targets.possible, -1e4)
+    taught = allowed.detach().softmax(1) if targets.taught is None else targets.taught
+    # A pair that is read as the same is a match, as far as its label allows.
     least, most = targets.matches.unbind(1)
-    nearest_match = match.detach().sigmoid().clamp(targets.taught[:, 0].clamp(least, most), most)
+    nearest_match = match.detach().sigmoid().clamp(taught[:, 0].clamp(least, most), most)
     return (
         _GRADE * functional.huber_loss(grade, nearest_grade)
         + functional.binary_cross_entropy_with_logits(match, nearest_match)
-        - relations.masked_fill(~targets.possible, -1e4).logsumexp(1).mean() * (1 - _TAUGHT)
-        - (relations * targets.taught).sum(1).mean() * _TAUGHT
+        - allowed.logsumexp(1).mean() * (1 - _TAUGHT)
+        - (relations * taught).sum(1).mean() * _TAUGHT
     )
-
-
-def disagreement(one: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
-    """The shipped judge reads a pair in one order, which should answer as the other would."""
-    first, second = one[:, 2:].log_softmax(1), other[:, 2:].log_softmax(1)
-    relations = ((first.exp() - second.exp()) * (first - second)).sum(1)
-    match = (one[:, 1].sigmoid() - other[:, 1].sigmoid()) * (one[:, 1] - other[:, 1])
-    return ((relations + match) / 2 + (one[:, 0] - other[:, 0]).square()).mean()

@@ -18,18 +18,19 @@ _WEIGHT_RANGE = 64
 class Network:
     def __init__(self, weights: Mapping[str, torch.Tensor], config: Mapping[str, Any]) -> None:
         self.weights, self.config = dict(weights), config
-        self.dropout = 0.0
 
     def __call__(self, pieces: torch.Tensor) -> torch.Tensor:
         """(pair, output), from (pair, position)."""
         states = self._normalize(self.weights[WORDS][pieces], "embeddings.LayerNorm")
-        states = self._drop(states)
         padding = (pieces == 0)[:, None, None, :]
         table = self._normalize(self.weights["encoder.rel_embeddings.weight"], "encoder.LayerNorm")
         distances = table[self._buckets(pieces.shape[1], pieces.device)][None]
-        for number in range(self.config["num_hidden_layers"]):
+        depth = self.config["num_hidden_layers"]
+        for number in range(depth):
             layer = f"encoder.layer.{number}"
             attended = self._attend(states, distances, padding, f"{layer}.attention.self")
+            if number == depth - 1:  # only the first position is read from here on
+                states, attended = states[:, :1], attended[:, :1]
             states = self._add(states, attended, f"{layer}.attention.output")
             wide = functional.gelu(self._linear(states, f"{layer}.intermediate.dense"))
             states = self._add(states, wide, f"{layer}.output")
@@ -53,7 +54,7 @@ class Network:
         logits = query @ key.mT + by_distance(query, by_head(distances.flip(1), "key")[:, :, :-1])
         logits = logits + by_distance(key, by_head(distances, "query")[:, :, :-1]).mT
         logits = (logits * (3 * query.shape[3]) ** -0.5).masked_fill(padding, -torch.inf)
-        return (self._drop(logits.softmax(3, dtype=value.dtype)) @ value).transpose(1, 2).flatten(2)
+        return (logits.softmax(3, dtype=value.dtype) @ value).transpose(1, 2).flatten(2)
 
     def _buckets(self, length: int, device: torch.device) -> torch.Tensor:
         count, farthest = self.config["position_buckets"], self.config["max_position_embeddings"]
@@ -63,7 +64,7 @@ class Network:
         return torch.where(distances.abs() <= near, distances, far) + count
 
     def _add(self, states: torch.Tensor, update: torch.Tensor, layer: str) -> torch.Tensor:
-        update = self._drop(self._linear(update, f"{layer}.dense"))
+        update = self._linear(update, f"{layer}.dense")
         return self._normalize(states + update, f"{layer}.LayerNorm")
 
     def _linear(self, rows: torch.Tensor, layer: str) -> torch.Tensor:
@@ -75,9 +76,6 @@ class Network:
 
     def _parts(self, layer: str) -> tuple[torch.Tensor, torch.Tensor]:
         return self.weights[f"{layer}.weight"], self.weights[f"{layer}.bias"]
-
-    def _drop(self, rows: torch.Tensor) -> torch.Tensor:
-        return functional.dropout(rows, self.dropout) if self.dropout else rows
 
     def shipped(self) -> dict[str, Array]:
         """All but the frozen word vectors. A layer's matrix is bytes, with a step for each row."""

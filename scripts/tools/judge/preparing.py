@@ -15,6 +15,7 @@ from scorer.encoders.hub import download
 from scorer.encoders.modules import Modules
 from scorer.encoders.tuned_judge import MOST_PIECES, pieces_of
 from tools.judge.course import PUBLISHED, Course
+from tools.judge.held_out import is_reserved
 from tools.judge.labels import RELATIONS, Example
 
 
@@ -46,6 +47,7 @@ def prepare(sets: Mapping[str, Sequence[Example]], folder: Path) -> Course:
         matches=np.array([e.label.match for _, e in fitting], dtype=np.float32),
         relations=np.array([[name in e.label.relations for name in RELATIONS] for _, e in fitting]),
         sources=np.array([source for source, _ in fitting]),
+        is_reserved=np.array([is_reserved(e.first, e.second) for _, e in fitting]),
         config=config,
     )
     folder.mkdir(parents=True, exist_ok=True)

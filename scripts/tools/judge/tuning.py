@@ -13,29 +13,31 @@ from safetensors.numpy import load_file, save_file
 from scipy.stats import mannwhitneyu
 
 from tools.judge.course import CHECKS, PUBLISHED, TUNED, Array, Course
-from tools.judge.losses import TURNED, Targets, disagreement, loss, taught_relations
+from tools.judge.losses import TURNED, Targets, loss, taught_relations
 from tools.judge.network import WORDS, Network
 
 _CHECKPOINT_SECONDS, _WARM_UP = 120, 0.06
-_SCARCE = ("quora", "paws", "mrpc", "arxiv", "everyday")
-"""Read twice in a pass, since only they show what people call a match."""
+_PART = 8
+"""Pairs of one length that are read together. A step takes several parts, to mix the lengths."""
+_GRADED_SHARE, _USUAL_SHARE = 1.3, 0.1
+_SHARES = {"sick": 0.3, "quora": 0.5, "paws": 0.4, "mrpc": 0.6, "arxiv": 1.5, "everyday": 1.0}
+_SHARES |= {"evouna": 0.22, "scientsbank": 0.35, "asset": 0.15, "jfleg": 0.15, "clss": 0.4}
+"""How much of a source is read in one pass. Graded pairs, and those that show what people call a
+match, are scarce. Generated pairs and contradictions are plentiful."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults made the shipped weights, and suit one core."""
-
-    steps: int = 700
-    batch: int = 16
+    steps: int = 470
+    parts: int = 3
     rate: float = 8e-5
     layer_decay: float = 0.9
     """Each layer learns at this share of the rate of the one above it."""
-    dropout: float = 0.0
-    consistency: float = 0.0
-    """How much the two orders of a pair must agree. At 0 only one is read, in half the time."""
-    graded_repeats: int = 5
-    made_share: float = 0.5
-    """Of the generated pairs and the neighbouring requests, in each pass."""
+    frozen: int = 0
+    """How many of the lowest layers are left as they are, which saves time."""
+    start: str = ""
+    """Tuned weights to go on from. They have learnt what the untuned judge can teach, so its two
+    readings of each pair are saved."""
     leave_out: str = ""
     """The starts of the names of sources to measure on and not learn from, with commas between."""
     seed: int = 0
@@ -49,36 +51,38 @@ class Tuning:
             name: self._tensor(w).float() for name, w in load_file(folder / PUBLISHED).items()
         }
         self._untuned = Network(weights, self._course.config)
-        self.network = Network(_with_new_head(weights), self._course.config)
+        start = self._tuned(Path(settings.start)) if settings.start else _with_new_head(weights)
+        self.network = Network({WORDS: weights[WORDS]} | start, self._course.config)
         self._left_out = [*CHECKS, *filter(None, settings.leave_out.split(","))]
 
     def run(self, output: Path) -> None:
         """Go on from the checkpoint in `output`, if a run with these settings left one."""
         settings, course, checkpoint = self._settings, self._course, output / "checkpoint.pt"
         output.mkdir(parents=True, exist_ok=True)
-        optimizer, batches = self._optimizer(), list(islice(self._batches(), settings.steps))
+        optimizer, parts = self._optimizer(), self._parts()
+        steps = [list(islice(parts, settings.parts)) for _ in range(settings.steps)]
         done, taught = self._resume(checkpoint, optimizer) or (
             0,
-            self._taught(np.unique(np.concatenate(batches))),
+            None if settings.start else self._taught(np.unique(np.concatenate([*chain(*steps)]))),
         )
         known = map(self._tensor, (course.grades, course.matches, course.relations))
         targets, saved = Targets._make([*known, taught]), time.monotonic()
-        torch.manual_seed(settings.seed + done)
-        self.network.dropout = settings.dropout
-        for step, rows in enumerate(batches[done:], done + 1):
+        costs = []
+        for step, its_parts in enumerate(steps[done:], done + 1):
             along = step / (settings.steps + 1)
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * min(along / _WARM_UP, (1 - along) / (1 - _WARM_UP))
-            cost = self._step(rows, targets, optimizer)
-            if step % 100 == 0:
-                print(f"step {step} of {settings.steps}: loss {cost:.3f}", flush=True)
+            costs.append(self._step(its_parts, targets, optimizer))
+            if step % 20 == 0:
+                print(
+                    f"step {step} of {settings.steps}: loss {np.mean(costs[-100:]):.3f}", flush=True
+                )
             if time.monotonic() - saved > _CHECKPOINT_SECONDS:
                 state = {"weights": self._learnt(), "optimizer": optimizer.state_dict()}
                 place = {"step": step, "taught": taught, "run": self._identity()}
                 torch.save(state | place, output / "partial")
                 (output / "partial").replace(checkpoint)
                 saved = time.monotonic()
-        self.network.dropout = 0
         save_file(self.network.shipped(), output / TUNED)
         checkpoint.unlink(missing_ok=True)
 
@@ -99,35 +103,34 @@ class Tuning:
             elif no.any():
                 yield f"{source} matched {(outputs[no, 1] > 0).mean():.4f}"
 
-    def _step(self, rows: Array, targets: Targets, optimizer: torch.optim.AdamW) -> torch.Tensor:
-        pairs, chosen = self._course.pairs[rows], self._tensor(rows)
-        known = Targets(*(part[chosen] for part in targets))
-        if consistency := self._settings.consistency:
-            outputs = self._forward(self.network, np.concatenate([pairs, pairs[:, ::-1]]))
-            one, other = outputs[: len(rows)], outputs[len(rows) :, TURNED]
-            cost = (loss(one, known) + loss(other, known)) / 2
-            cost = cost + consistency * disagreement(one, other)
-        else:
+    def _step(
+        self, parts: Sequence[Array], targets: Targets, optimizer: torch.optim.AdamW
+    ) -> float:
+        total = 0.0
+        for rows in parts:
+            chosen = self._tensor(rows)
+            known = Targets._make(None if part is None else part[chosen] for part in targets)
             pairs, is_turned = self._course.as_read(rows)
             outputs = self._forward(self.network, pairs)
-            cost = loss(outputs[:, TURNED].where(self._tensor(is_turned)[:, None], outputs), known)
-        cost.backward()
+            outputs = outputs[:, TURNED].where(self._tensor(is_turned)[:, None], outputs)
+            cost = loss(outputs, known) / len(parts)
+            cost.backward()
+            total += cost.item()
         torch.nn.utils.clip_grad_norm_(self._learnt().values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        return cost.detach()
+        return total
 
-    def _batches(self) -> Iterator[Array]:
-        course, settings = self._course, self._settings
-        chance = np.random.default_rng(settings.seed)
-        repeats = np.where(course.grades[:, 0] == course.grades[:, 1], settings.graded_repeats, 1.0)
-        repeats[course.rows_of(_SCARCE)] = 2
-        repeats[course.rows_of(["made/", "clinc150"])] = settings.made_share
-        repeats[course.rows_of(self._left_out)] = 0
+    def _parts(self) -> Iterator[Array]:
+        course, chance = self._course, np.random.default_rng(self._settings.seed)
+        shares = np.where(course.grades[:, 0] == course.grades[:, 1], _GRADED_SHARE, _USUAL_SHARE)
+        for source, share in _SHARES.items():
+            shares[course.rows_of([source])] = share
+        shares[course.rows_of(self._left_out)] = shares[course.is_reserved] = 0
 
         def one_pass() -> Iterator[Array]:
-            times = (repeats + chance.random(len(repeats))).astype(int)
-            return course.batches(np.arange(len(times)).repeat(times), settings.batch, chance)
+            times = (shares + chance.random(len(shares))).astype(int)
+            return course.batches(np.arange(len(times)).repeat(times), _PART, chance)
 
         return chain.from_iterable(one_pass() for _ in count())
 
@@ -145,7 +148,7 @@ class Tuning:
 
     def _read(self, network: Network, pairs: Array, lengths: Array) -> torch.Tensor:
         order = np.argsort(lengths)
-        parts = np.array_split(order, 1 + len(order) // (4 * self._settings.batch))
+        parts = np.array_split(order, 1 + len(order) // (4 * _PART))
         with torch.no_grad():
             outputs = torch.cat([self._forward(network, pairs[part]) for part in parts])
         return outputs[self._tensor(np.argsort(order))]
@@ -159,9 +162,7 @@ class Tuning:
         depth, settings = self._course.config["num_hidden_layers"], self._settings
         by_height: dict[int, list[torch.Tensor]] = {}
         for name, weight in self._learnt().items():
-            height = depth if name.startswith(("pooler", "classifier")) else 0
-            height = int(name.split(".")[2]) if name.startswith("encoder.layer.") else height
-            by_height.setdefault(height, []).append(weight.requires_grad_())
+            by_height.setdefault(self._height(name), []).append(weight.requires_grad_())
         groups = [
             {"params": weights, "peak": settings.rate * settings.layer_decay ** (depth - height)}
             for height, weights in by_height.items()
@@ -170,7 +171,7 @@ class Tuning:
 
     def _resume(
         self, checkpoint: Path, optimizer: torch.optim.AdamW
-    ) -> tuple[int, torch.Tensor] | None:
+    ) -> tuple[int, torch.Tensor | None] | None:
         state = torch.load(checkpoint, map_location=self._device) if checkpoint.exists() else {}
         if state.get("run") != self._identity():
             return None
@@ -185,7 +186,20 @@ class Tuning:
         return asdict(self._settings) | {"pieces": int(self._course.pieces.sum())}
 
     def _learnt(self) -> dict[str, torch.Tensor]:
-        return {name: w for name, w in sorted(self.network.weights.items()) if name != WORDS}
+        lowest = self._settings.frozen
+        weights = sorted(self.network.weights.items())
+        return {name: w for name, w in weights if name != WORDS and self._height(name) >= lowest}
+
+    def _height(self, name: str) -> int:
+        if name.startswith("encoder.layer."):
+            return int(name.split(".")[2])
+        is_head = name.startswith(("pooler", "classifier"))
+        return int(self._course.config["num_hidden_layers"]) if is_head else 0
+
+    def _tuned(self, path: Path) -> dict[str, torch.Tensor]:
+        arrays = load_file(path)
+        names = (name for name in arrays if not name.endswith(".steps"))
+        return {n: self._tensor(arrays[n] * arrays.get(f"{n}.steps", 1)).float() for n in names}
 
     def _tensor(self, array: Array) -> torch.Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self._device, non_blocking=True)
