@@ -121,7 +121,9 @@ def starting_point(
     model: Address | None, system: Address | None, from_scratch: bool
 ) -> System | Model:
     declared = choose_system(system, model)
-    if from_scratch or (model is None and system is not None and declared.name not in SHIPPED):
+    if from_scratch:
+        return declared.unlearnt
+    if model is None and system is not None and declared.name not in SHIPPED:
         return declared
     loaded = load_model(model or (declared.name if system else None))
     # A built-in system may have changed since the model was saved. The model keeps its own.

@@ -16,7 +16,7 @@ from indexer.text.annotation import Annotation, annotate
 from indexer.text.tokens import fold, folded_tokens, without_links
 from indexer.threads import cached_property
 from scorer.analysis.words import for_each_word, idf, word_vectors
-from scorer.encoders import Encoder, Encoding, Judge
+from scorer.encoders import Encoder, Encoding, Judge, TunedJudge
 
 Fact = TypeVar("Fact")
 
@@ -32,7 +32,7 @@ class Resources:
         encoder: Encoder | None,
         spaces: Sequence[str],
         weightings: Sequence[str],
-        judge: Judge | None = None,
+        judge: Judge | TunedJudge | None = None,
         large_encoder: Encoder | None = None,
         editions: Mapping[str, str] | None = None,
         *,
@@ -40,7 +40,10 @@ class Resources:
         reads_cores: bool = False,
         screens: bool = False,
         asks_judge: bool = False,
+        judges_all: bool = False,
     ) -> None:
+        self.judges_all = judges_all
+        """Whether the judge reads every pair, and not only the close ones."""
         self.asks_judge = asks_judge
         """Whether the judge has a say in the conflicts of close pairs."""
         self.reads_cores = reads_cores

@@ -50,7 +50,8 @@ class Evidence:
             return found
 
         screens = "screen.passed" in columns
-        conflict = "judgement.conflict" if "judgement.conflict" in columns else "edits.conflict"
+        judge = "judge" if "judge.asked" in columns else "judgement"
+        conflict = f"{judge}.conflict" if f"{judge}.conflict" in columns else "edits.conflict"
         is_respelling = has("edits.respelling")
         is_reordered = has("edits.moved") & ~has("edits.own_max")
         is_reordered &= columns.get("conflicts.runs", zeros) > _ONE_PHRASE_MOVED
@@ -61,9 +62,9 @@ class Evidence:
             is_overlooked=has("edits.unseen") | (has("edits.values_differ") & ~is_respelling),
             is_unexplained=has("edits.unexplained"),
             are_questions=has("lexical.is_question_min"),
-            is_judged=has("judgement.asked"),
-            one_follows=has("judgement.entailment_odds"),
-            each_follows=has("judgement.equivalence_odds"),
+            is_judged=has(f"{judge}.asked"),
+            one_follows=has(f"{judge}.entailment_odds"),
+            each_follows=has(f"{judge}.equivalence_odds"),
             is_screened_out=screens & ~has("screen.passed"),
             is_shuffled=screens
             & is_reordered

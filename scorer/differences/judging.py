@@ -1,7 +1,8 @@
-"""Asking an inference model about the pairs whose decision it could change.
+"""Asking the judge about the pairs whose decision it could change.
 
-The model costs more than all the other features together, so it reads only close pairs. It is
-first asked whether the shorter text implies the longer. It reads the pair the other way round only
+The judge costs more than all the other features together, so most systems have it read only close
+pairs. The tuned judge reads a pair once. An untuned one answers for one direction at a time: it is
+first asked whether the shorter text implies the longer, and reads the pair the other way round only
 if the two may still be a match.
 """
 
@@ -13,6 +14,7 @@ import numpy as np
 from indexer.arrays import Array
 from scorer.analysis import Pairs, cosine
 from scorer.differences.batch import diffs_of
+from scorer.encoders import Judge, TunedJudge
 from scorer.encoders.files import LABELS
 
 _SHORT, _LONG = 50, 130
@@ -22,79 +24,128 @@ shares no word, and costs little to read."""
 _MAY_ONLY_ADD = 0.85
 """From this cosine, the longer text may be the shorter one with an unimportant detail."""
 _SETTLED = ("number", "date")
-"""The diff reads these better than the model does."""
+"""The diff reads these better than the judge does."""
 _SUREST = 8.0
 
 
 @dataclass(frozen=True)
-class Judgements:
-    """A value for each pair. Log-odds are 0 where the judge was not asked."""
+class Opinions:
+    """A row for each pair. All but the grade are log-odds, and NaN where nothing was asked."""
 
-    asked: Array
-    equivalence: Array
-    """The log-odds that one text implies the other, in the reading where they are lower."""
-    entailment: Array
-    """The same, in the reading where they are higher."""
-    contradiction: Array
-    """The log-odds that the texts exclude each other, in the reading where they are higher."""
     implies: Array
-    """(pair, side): the log-odds that this side implies the other, or NaN if that was not asked."""
+    """(pair, side): that this side says all that the other says."""
+    contradiction: Array
+    """That the texts exclude each other."""
+    grade: Array
+    """From 0 to 5. Only the tuned judge gives this, and `match`."""
+    match: Array
+
+    @property
+    def asked(self) -> Array:
+        asked: Array = ~np.isnan(self.contradiction)
+        return asked
+
+    @property
+    def equivalence(self) -> Array:
+        """That one text implies the other, in the direction where that is less likely."""
+        lower: Array = np.fmin(*self.implies.T)
+        return lower
+
+    @property
+    def entailment(self) -> Array:
+        """The same, in the direction where it is more likely."""
+        higher: Array = np.fmax(*self.implies.T)
+        return higher
 
 
-def judgements_of(pairs: Pairs) -> Judgements:
-    forth, back = pairs.shared(_first_readings), pairs.shared(start_judging_back)()
-    asked = ~np.isnan(forth[:, 0])
-    lower, higher = (np.nan_to_num(pick(forth, back)) for pick in (np.fmin, np.fmax))
-    implies = np.column_stack([forth[:, 0], back[:, 0]])
-    lengths = np.array(list(map(len, pairs.analysis.texts)))[pairs.sides]
-    implies = np.where(lengths[:, :1] > lengths[:, 1:], implies[:, ::-1], implies)
-    return Judgements(asked, lower[:, 0], higher[:, 0], higher[:, 1], implies)
+def judgements_of(pairs: Pairs) -> Opinions:
+    return pairs.shared(finish_judging)()
 
 
-def start_judging(pairs: Pairs) -> Callable[[], Array]:
-    characters = np.array(list(map(len, pairs.analysis.texts)))[pairs.sides].sum(axis=1)
-    is_wanted = pairs.shared(cosines_of) >= np.interp(characters, [_SHORT, _LONG], _LEAST_COSINES)
-    for row, found in enumerate(pairs.shared(diffs_of)):
-        conflicts = found.structure.conflicts
-        is_settled = found.is_respelling or any(its.kind in _SETTLED for its in conflicts)
-        is_one_swap = found.is_near and found.shared_share >= 0.5
-        is_wanted[row] = (is_wanted[row] or is_one_swap) and not is_settled
-    return _start(pairs, is_wanted & ~pairs.is_spared, backwards=False)
+def start_judging(pairs: Pairs) -> Callable[[], Opinions]:
+    """Starts the first reading, and gives a function that waits for it."""
+    judge, is_wanted = pairs.analysis.resources.judge, _worth_judging(pairs) & ~pairs.is_spared
+    if judge is None or not is_wanted.any():
+        return lambda: _unasked(len(pairs))
+    if isinstance(judge, TunedJudge):
+        return _start_both_ways(judge, pairs, is_wanted)
+    return _start_one_way(judge, pairs, is_wanted, _unasked(len(pairs)), backwards=False)
 
 
-def start_judging_back(pairs: Pairs) -> Callable[[], Array]:
-    """Waits for the first readings, and starts the second ones."""
-    forth = pairs.shared(_first_readings)
-    implies, contradicts = (forth > 0).T
-    may_add = ~np.isnan(forth[:, 0]) & ~contradicts & (pairs.shared(cosines_of) > _MAY_ONLY_ADD)
-    return _start(pairs, implies | may_add, backwards=True)
-
-
-def _first_readings(pairs: Pairs) -> Array:
-    return pairs.shared(start_judging)()
+def finish_judging(pairs: Pairs) -> Callable[[], Opinions]:
+    """With an untuned judge, waits for the first reading and starts the second."""
+    judge, first_reading = pairs.analysis.resources.judge, pairs.shared(start_judging)
+    if not isinstance(judge, Judge):
+        return first_reading
+    forth = first_reading()
+    may_add = (forth.contradiction <= 0) & (pairs.shared(cosines_of) > _MAY_ONLY_ADD)
+    if not (is_wanted := (forth.entailment > 0) | may_add).any():
+        return lambda: forth
+    return _start_one_way(judge, pairs, is_wanted, forth, backwards=True)
 
 
 def cosines_of(pairs: Pairs) -> Array:
     return cosine(pairs.analysis.embeddings[pairs.sides])
 
 
-def _start(pairs: Pairs, is_wanted: Array, *, backwards: bool) -> Callable[[], Array]:
-    """Gives (pair, 2): the log-odds of entailment and of contradiction, or NaN if not read."""
-    judge, texts = pairs.analysis.resources.judge, pairs.analysis.texts
-    odds = np.full((len(pairs), 2), np.nan)
-    if judge is None or not is_wanted.any():
-        return lambda: odds
-    questions = []
-    for sides in pairs.sides[is_wanted].tolist():
-        shorter, longer = sorted((texts[side] for side in sides), key=len)
-        questions.append((longer, shorter) if backwards else (shorter, longer))
-    await_logits = judge.ask(questions)
+def _worth_judging(pairs: Pairs) -> Array:
+    if pairs.analysis.resources.judges_all:
+        return np.ones(len(pairs), bool)
+    characters = _lengths(pairs).sum(axis=1)
+    is_close = pairs.shared(cosines_of) >= np.interp(characters, [_SHORT, _LONG], _LEAST_COSINES)
+    for row, found in enumerate(pairs.shared(diffs_of)):
+        conflicts = found.structure.conflicts
+        is_settled = found.is_respelling or any(its.kind in _SETTLED for its in conflicts)
+        is_one_swap = found.is_near and found.shared_share >= 0.5
+        is_close[row] = (is_close[row] or is_one_swap) and not is_settled
+    return is_close
 
-    def finish() -> Array:
-        weights = np.exp(await_logits().astype(np.float64))
-        log_odds = np.log(weights / (weights.sum(axis=1, keepdims=True) - weights))
-        wanted = [LABELS.index("entailment"), LABELS.index("contradiction")]
-        odds[is_wanted] = np.clip(log_odds[:, wanted], -_SUREST, _SUREST)
-        return odds
+
+def _start_both_ways(judge: TunedJudge, pairs: Pairs, is_wanted: Array) -> Callable[[], Opinions]:
+    texts = pairs.analysis.texts
+    wait = judge.start([(texts[a], texts[b]) for a, b in pairs.sides[is_wanted].tolist()])
+
+    def finish() -> Opinions:
+        read, found = wait(), _unasked(len(pairs))
+        found.implies[is_wanted] = _log_odds(read.entailment)
+        found.contradiction[is_wanted] = _log_odds(read.contradiction)
+        found.grade[is_wanted] = read.grade
+        found.match[is_wanted] = read.match_log_odds.clip(-_SUREST, _SUREST)
+        return found
 
     return finish
+
+
+def _start_one_way(
+    judge: Judge, pairs: Pairs, is_wanted: Array, found: Opinions, *, backwards: bool
+) -> Callable[[], Opinions]:
+    """The answers are added to what is `found` already."""
+    texts, rows, lengths = pairs.analysis.texts, np.flatnonzero(is_wanted), _lengths(pairs)
+    premises = ((lengths[rows, 0] > lengths[rows, 1]) != backwards).astype(int)
+    questions = zip(pairs.sides[rows, premises], pairs.sides[rows, 1 - premises], strict=True)
+    wait = judge.ask([(texts[premise], texts[claim]) for premise, claim in questions])
+
+    def finish() -> Opinions:
+        weights = np.exp(wait().astype(np.float64))
+        odds = dict(zip(LABELS, _log_odds(weights.T / weights.sum(axis=1)), strict=True))
+        found.implies[rows, premises] = odds["entailment"]
+        found.contradiction[rows] = np.fmax(found.contradiction[rows], odds["contradiction"])
+        return found
+
+    return finish
+
+
+def _unasked(count: int) -> Opinions:
+    return Opinions(np.full((count, 2), np.nan), *np.full((3, count), np.nan))
+
+
+def _lengths(pairs: Pairs) -> Array:
+    lengths: Array = np.array(list(map(len, pairs.analysis.texts)))[pairs.sides]
+    return lengths
+
+
+def _log_odds(chances: Array) -> Array:
+    most = 1 / (1 + np.exp(-_SUREST))
+    chances = chances.astype(np.float64).clip(1 - most, most)
+    log_odds: Array = np.log(chances / (1 - chances))
+    return log_odds

@@ -53,6 +53,10 @@ class Judgements:
         return entailment
 
     @property
+    def contradiction(self) -> Array:
+        return self.relations[:, RELATIONS.index("conflict")]
+
+    @property
     def relation(self) -> list[str | None]:
         """The likeliest for each pair that was read."""
         likeliest = zip(self.relations.argmax(axis=1), self.was_read, strict=True)

@@ -18,8 +18,8 @@ from indexer.text.language import ENGLISH
 from indexer.text.tokens import is_blank
 from indexer.threads import cached_property
 from scorer.analysis import Pairs, Resources
-from scorer.differences.judging import start_judging, start_judging_back
-from scorer.encoders import Judge, RememberingEncoder, open_encoder
+from scorer.differences.judging import finish_judging, start_judging
+from scorer.encoders import Judge, RememberingEncoder, TunedJudge, open_encoder
 from scorer.encoders.threads import one_blas_thread
 from scorer.features import GROUPS, Needs, compute_features
 from scorer.limits import check_short_text
@@ -69,7 +69,7 @@ class Batch:
 
     def ask_judge_again(self) -> Self:
         if self.usable:
-            self.usable.shared(start_judging_back)
+            self.usable.shared(finish_judging)
         return self
 
     @cached_property
@@ -112,6 +112,7 @@ class Extractor:
             reads_cores=Needs.CORES in system.needs,
             screens=Needs.SCREEN in system.needs,
             asks_judge=Needs.VERDICT in system.needs,
+            judges_all=system.judges_all,
         )
 
     @classmethod
@@ -161,11 +162,12 @@ class Extractor:
         return Batch(pairs, self)
 
 
-def _open_judge(system: System) -> Judge | None:
+def _open_judge(system: System) -> Judge | TunedJudge | None:
+    kind = TunedJudge if Needs.TUNED_JUDGE in system.needs else Judge
     try:
-        return Judge(system.judge) if system.judge else None
+        return kind(system.judge) if system.judge else None
     except UnavailableError as error:
-        if Needs.EVERY_PAIR_JUDGED in system.needs:
+        if Needs.JUDGE_FIRST in system.needs:
             raise
         warnings.warn(
             "Scoring without the judge, by the rules alone, so more contradictions and rewordings "

@@ -38,7 +38,9 @@ class Needs(Flag):
     """Only close pairs get a diff."""
     VERDICT = auto()
     """The judge reads close pairs, and its answers go to the policy and the stage that decides."""
-    EVERY_PAIR_JUDGED = auto()
+    TUNED_JUDGE = auto()
+    """The judge is ours, which has learnt from labelled pairs."""
+    JUDGE_FIRST = auto()
     """The first stage reads the judge, so the system cannot score without it."""
     PARSER = auto()
     LSA = auto()
@@ -61,11 +63,12 @@ GROUPS = {
     "conflicts": Needs.NOTHING,
     "edits": Needs.POLICY,
     "cores": Needs.CORES,
+    "judge": Needs.ENCODER | Needs.JUDGE | Needs.VERDICT | Needs.TUNED_JUDGE,
     "judgement": Needs.ENCODER | Needs.JUDGE | Needs.VERDICT,
     "languages": Needs.ENCODER | Needs.ANY_LANGUAGE,
     "esa": Needs.NOTHING,
     "distributional": Needs.LSA,
-    "inference": Needs.JUDGE | Needs.EVERY_PAIR_JUDGED,
+    "inference": Needs.JUDGE | Needs.JUDGE_FIRST,
     "large_embedding": Needs.LARGE_ENCODER,
     # fast
     "quick_embedding": Needs.ENCODER,

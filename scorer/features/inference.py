@@ -6,6 +6,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer.analysis import Pairs, cosine
+from scorer.encoders import Judge
 from scorer.encoders.files import LABELS
 from scorer.features import Features
 
@@ -16,7 +17,7 @@ def start(pairs: Pairs) -> None:
 
 def _start_reading(pairs: Pairs) -> Callable[[], Array]:
     judge = pairs.analysis.resources.judge
-    assert judge is not None  # the extractor does without one only for the group `judgement`
+    assert isinstance(judge, Judge)  # no system with this group can do without one
     return judge.start(list(pairs.each(pairs.analysis.texts)))
 
 

@@ -1,4 +1,4 @@
-"""What an inference model makes of close pairs. It is not asked about the others."""
+"""What an untuned inference model makes of close pairs. It is not asked about the others."""
 
 import numpy as np
 
@@ -16,6 +16,6 @@ def compute(pairs: Pairs) -> Features:
     judgements = pairs.shared(judgements_of)
     features = {"asked": judgements.asked}
     for label in ("equivalence", "entailment", "contradiction"):
-        log_odds = getattr(judgements, label)
+        log_odds = np.nan_to_num(getattr(judgements, label))
         features |= {f"{label}_odds": log_odds, label: judgements.asked / (1 + np.exp(-log_odds))}
     return features | {"conflict": np.array(list(map(bool, pairs.shared(conflicts_of))))}

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import Ridge
 
 from indexer.arrays import Array
-from scorer.learners.documents_predictor import FIRST_COLUMNS, VIEWS, standard_scores
+from scorer.learners.documents_predictor import FIRST_COLUMNS, LONGER, VIEWS, standard_scores
 
 
 class DocumentLearner(BaseEstimator):  # type: ignore[misc]
@@ -15,6 +15,7 @@ class DocumentLearner(BaseEstimator):  # type: ignore[misc]
 
     The line for a short text against a long one weighs every column. There are no grades of two
     long texts to learn from, so their line weighs the `VIEWS` equally, and learns only a scale.
+    Beyond the lengths that it has seen, the predictor falls back towards the cosine.
     """
 
     def __init__(self, *, shrinkage: float = 100.0) -> None:
@@ -33,6 +34,7 @@ class DocumentLearner(BaseEstimator):  # type: ignore[misc]
         self.arrays_: dict[str, Array] = scales | {
             "slopes": unequal.coef_,
             "intercept": np.array([unequal.intercept_]),
+            "longest": np.quantile(features[:, FIRST_COLUMNS.index(LONGER)], [0.99]),
             "line": np.polyfit(standard[:, : len(VIEWS)].mean(axis=1), y, 1),
         }
         return self

@@ -6,7 +6,8 @@ import numpy as np
 
 from indexer.arrays import Array
 
-FIRST_COLUMNS = ("earlier_score", "lexical.log_length_max", "lexical.log_length_min")
+LONGER = "lexical.log_length_max"
+FIRST_COLUMNS = ("earlier_score", LONGER, "lexical.log_length_min")
 VIEWS = (
     "embedding.cosine",
     *("alignment.layer6_salience_match_min", "alignment.layer6_salience_match_max"),
@@ -14,11 +15,12 @@ VIEWS = (
     *("esa.cosine", "distributional.lsa_cosine", "distributional.lsa_match_min"),
     "lexical.term_1grams",
 )
-"""The columns that follow the first ones. Each is a fair measure of two documents by itself."""
+"""The columns that follow the first ones, from the cosine on. Each is a fair measure of two documents by itself."""
 
 _SENTENCE, _PARAGRAPH = np.log([35, 50])
 """Words."""
 _CLOSE, _MATCH, _BEST = 3.3, 4.0, 3.9
+_NEARLY_A_MATCH, _MOST_FROM_COSINE = 3.9, 0.85
 _LIMIT = 3.0
 """Standard deviations. It keeps a line that was fitted to paragraphs sane on whole articles."""
 
@@ -41,6 +43,11 @@ class DocumentPredictor:
         # Sharing a topic is not meaning the same, so this stage makes no match and undoes none.
         weight = _is_long(longer) * np.interp(earlier, [_CLOSE, _MATCH], [1, 0])
         scores: Array = earlier + weight * (np.clip(grade, 0, _BEST) - earlier)
+        if "longest" in arrays:
+            # Counts of shared words rise with length, so only the cosine keeps its meaning.
+            weight = np.clip((longer - arrays["longest"]) / np.log(2), 0, 1) * _MOST_FROM_COSINE
+            weight *= np.interp(earlier, [_NEARLY_A_MATCH, _MATCH], [1, 0])
+            scores += weight * (_BEST * features[:, len(FIRST_COLUMNS)].clip(0) - scores)
         return scores
 
 

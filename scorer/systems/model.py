@@ -241,7 +241,7 @@ class Model:
 
 def _without_later_defaults(items: list[tuple[str, Any]]) -> dict[str, Any]:
     """So that a model from before a key was added keeps its fingerprint."""
-    later = ("verbatim", False), ("modules", None), ("tokenizer", ())
+    later = ("verbatim", False), ("modules", None), ("tokenizer", ()), ("judges_all", False)
     return dict(item for item in items if item not in later)
 
 

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 from operator import or_
 from pathlib import Path
@@ -11,7 +11,16 @@ from typing import Any, Self
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, store_at
 from scorer.aligners.editions import NEWEST
-from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, MULTILINGUAL, STATIC, EncoderSpec
+from scorer.encoders import (
+    INFERENCE,
+    JUDGE,
+    MINILM,
+    MPNET,
+    MULTILINGUAL,
+    STATIC,
+    TUNED_JUDGE,
+    EncoderSpec,
+)
 from scorer.encoders.modules import Modules
 from scorer.features import GROUPS, Needs
 from scorer.features.sparsity import WEIGHTINGS
@@ -52,6 +61,15 @@ class System:
     judge: EncoderSpec | None
     resources: dict[str, str]
     """The edition of each shipped resource that its features read."""
+    judges_all: bool = False
+
+    @property
+    def unlearnt(self) -> Self:
+        """Without the tuned judge, which has learnt from most public sets of labelled pairs."""
+        if Needs.TUNED_JUDGE not in self.needs:
+            return self
+        features = tuple("judgement" if group == "judge" else group for group in self.features)
+        return replace(self, features=features, judge=JUDGE)
 
     @property
     def encoders(self) -> list[EncoderSpec]:
@@ -108,26 +126,23 @@ class System:
             key: _encoder(declared.get(key)) or usual if need in _needs(features) else None
             for key, (need, usual) in _ENCODERS.items()
         }
-        if "languages" in features:
+        needs = _needs(features)
+        if Needs.ANY_LANGUAGE in needs:
             encoders["encoder"] = _encoder(declared.get("encoder")) or MULTILINGUAL
-            if "edits" not in features or "judgement" in features:
+            if "edits" not in features or Needs.VERDICT in needs:
                 raise InputError("the group 'languages' needs 'edits', and cannot have a judge.")
-        if "judgement" in features:
-            encoders["judge"] = _encoder(declared.get("judge")) or JUDGE
-            if missing := set(_VERDICT_GROUPS) - set(features):
-                raise InputError(f"the group 'judgement' needs the group '{min(missing)}' too.")
+        (training,) = _check("training", [declared.get("training", "macro")], _TRAININGS)
+        if Needs.VERDICT in needs:
+            encoders["judge"] = _judge(features, _encoder(declared.get("judge")), training)
         if encoders["encoder"] and len(encoders["encoder"].layers) < 2:
             raise TypeError("the encoder needs at least two layers")
         weightings = _check("weighting", _names(declared.get("weightings", ["df"])), WEIGHTINGS)
-        (training,) = _check("training", [declared.get("training", "macro")], _TRAININGS)
-        if "judgement" in features and training != "macro":
-            raise InputError("the group 'judgement' needs macro training.")
-        if "screen" in features and (
-            "judgement" in features or training != "macro" or set(_SCREEN_GROUPS) - set(features)
+        if Needs.SCREEN in needs and (
+            Needs.VERDICT in needs or training != "macro" or set(_SCREEN_GROUPS) - set(features)
         ):
             raise InputError(
                 "the group 'screen' needs 'quick_lexical', 'conflicts', 'edits' and macro "
-                "training, and cannot go with 'judgement'."
+                "training, and cannot have a judge."
             )
         penalty = float(declared.get("conflict_penalty", 0))
         if not 0 <= penalty <= 1 or (penalty and "conflicts" not in features):
@@ -141,8 +156,25 @@ class System:
             training=training,
             conflict_penalty=penalty,
             resources=_newest_resources(features) | dict(declared.get("resources", {})),
+            judges_all=bool(declared.get("judges_all")),
             **encoders,
         )
+
+
+def _judge(features: Collection[str], declared: EncoderSpec | None, training: str) -> EncoderSpec:
+    """The judge of a system that has a stage to weigh its answers."""
+    group, usual = ("judge", TUNED_JUDGE) if "judge" in features else ("judgement", JUDGE)
+    if missing := set(_VERDICT_GROUPS) - set(features):
+        raise InputError(f"the group '{group}' needs the group '{min(missing)}' too.")
+    if training != "macro":
+        raise InputError(f"the group '{group}' needs macro training.")
+    wants_tuned = {its == "judge" for its in features if Needs.JUDGE in GROUPS[its]}
+    if wants_tuned != {(declared or usual).repository == TUNED_JUDGE.repository}:
+        raise InputError(
+            "a system has one judge. The group 'judge' reads the tuned one, and the groups "
+            "'judgement' and 'inference' read any other."
+        )
+    return declared or usual
 
 
 def _encoder(declared: Mapping[str, Any] | None) -> EncoderSpec | None:

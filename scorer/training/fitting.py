@@ -24,7 +24,7 @@ from scorer.text import Pair
 # It leans on the earlier score far more than a first stage leans on cosine.
 _CORRECTION = LearnerSpec("kernel", {"anchor": EARLIER_SCORE, "context": CONTEXT, "noise": 2.0})
 
-_NOT_FOR_A_FIRST_STAGE = ("judgement.", "cores.", "edits.values_differ")
+_NOT_FOR_A_FIRST_STAGE = ("judge.", "judgement.", "cores.", "edits.values_differ")
 """So that the first stage can score alone where the judge is not asked, or is missing. The last
 is only for the policy."""
 _FOR_DOCUMENTS = (
