@@ -1,9 +1,4 @@
-"""How close two English texts are in meaning, from 0 to 5.
-
-from scorer import Scorer
-
-Scorer.load().score("A man is playing a guitar.", "Someone strums an instrument.")
-"""
+"""Texts in, scores and decisions out. Users import these same names from `samesense`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
