@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
@@ -13,7 +13,8 @@ from indexer.text.tokens import is_blank
 from scorer.decision import check_threshold
 from scorer.engine import Engine
 from scorer.engine.pickling import EngineRecipe, Reloading
-from scorer.files.columns import USUAL_COLUMNS, Columns, ListColumns
+from scorer.files.arguments import ListColumns, ListNames, list_columns
+from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.lists import Id, TextList, Texts
 from scorer.limits import MAX_SEARCH_RESULTS, check_text
 from scorer.matching import NEIGHBOURS, TOP
@@ -38,10 +39,15 @@ class Collection(Reloading):
         return self._stored.items.count()
 
     def add(
-        self, texts: Texts, *, columns: ListColumns = USUAL_COLUMNS, progress: Progress = silent
+        self,
+        texts: Texts,
+        *,
+        columns: ListColumns = USUAL_COLUMNS,
+        progress: Progress = silent,
+        **named: Unpack[ListNames],
     ) -> int:
         """Add rows, replacing those with the same ids, and return how many. Blanks are left out."""
-        return self._stored.add(TextList.read(texts, columns), progress)
+        return self._stored.add(TextList.read(texts, list_columns(columns, named)), progress)
 
     def remove(self, ids: Iterable[Id]) -> int:
         """Return how many of the ids were there."""
@@ -82,9 +88,10 @@ class Collection(Reloading):
         threshold: float | None = None,
         columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
+        **named: Unpack[ListNames],
     ) -> Answers:
         """Search for each query in a file, a frame or a list."""
-        read = TextList.read(queries, columns, "the queries")
+        read = TextList.read(queries, list_columns(columns, named), "the queries")
         found, kind, notes = self._search(read, top, where or {}, threshold, progress)
         return answer_each(read, found, threshold, kind, notes)
 
@@ -104,6 +111,7 @@ class Collection(Reloading):
         columns: ListColumns = USUAL_COLUMNS,
         before_adding: Callable[[Deduplication], object] = lambda _: None,
         progress: Progress = silent,
+        **named: Unpack[ListNames],
     ) -> Deduplication:
         """Drop each row that matches one of the collection, and the duplicates among the rest.
 
@@ -115,7 +123,7 @@ class Collection(Reloading):
         from scorer.records.stored import matcher_against
 
         options = SearchOptions.of(threshold, neighbours, exhaustive, merge_conflicts, strict)
-        read = TextList.read(texts, columns)
+        read = TextList.read(texts, list_columns(columns, named))
         order, new = preference(read, keep), NewRows(self._stored, read, add, progress)
         result = new.cleaned(matcher_against(new, options, progress), decisions, order)
         result = with_fills(result, order, fill)

@@ -19,9 +19,9 @@ from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import shared_extractor
 from scorer.evaluation.scales import Scale
 from scorer.features import GROUPS, Needs, learnt_group, named_columns
-from scorer.files.columns import USUAL_COLUMNS
-from scorer.files.frames import is_frame
-from scorer.files.sources import DataSet, pairs_in
+from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.frames import frame_table, is_frame
+from scorer.files.sources import DataSet, open_source, read_pairs
 from scorer.learning import starting_point
 from scorer.limits import MAX_SCORE, check_text
 from scorer.systems import System
@@ -140,6 +140,9 @@ def _encoder(spec: EncoderSpec) -> Encoder:
 
 
 def _texts(table: Any) -> list[str]:
+    if is_frame(table):
+        read = frame_table(table, "X")
+        table = [[row.cells[column] for column in read.columns] for row in read.rows]
     cells = np.asarray(table, dtype=object)
     if cells.ndim == 0 or cells.size != len(cells):
         raise InputError("X must be a list of texts, or a table with one column of them.")
@@ -151,10 +154,11 @@ def _extractor(system: System, store: Address | None) -> Extractor:
     return shared_extractor(system, open_store(store).address, None)
 
 
-def _pairs(table: Any) -> list[Pair]:
-    is_just_texts = is_frame(table) and table.shape[1] == 2
-    source = table.set_axis(["text1", "text2"], axis=1) if is_just_texts else table
-    return list(pairs_in(source, USUAL_COLUMNS))
+def _pairs(source: Any) -> list[Pair]:
+    with open_source(source, USUAL_COLUMNS) as table:
+        is_just_texts = len(table.columns) == 2 and is_frame(source)
+        columns = Columns(table.columns[0], table.columns[1]) if is_just_texts else USUAL_COLUMNS
+        return [pair for _, pair in read_pairs(table, columns)]
 
 
 def _labelled(table: Any, labels: Any) -> DataSet:

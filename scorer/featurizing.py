@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 
@@ -13,16 +13,15 @@ from indexer.stores import Address
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import Reloading, shared_extractor
 from scorer.features import Needs
+from scorer.files.arguments import PairNames, pair_columns
 from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.frames import Frame, matrix_frame
 from scorer.files.result_tables import copy_with_results
-from scorer.files.sources import Source, pairs_in
+from scorer.files.sources import Source, whole_pairs
 from scorer.files.writing import OutputFiles
 from scorer.systems import Stage, System
 from scorer.systems.loading import choose_system, load_model, open_store
 from scorer.text import Pair
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Featurizer(Reloading):
@@ -59,14 +58,13 @@ class Featurizer(Reloading):
     def names(self) -> list[str]:
         return [*self._extractor.names, *self._learnt([])]
 
-    def features(self, pairs: Source, *, columns: Columns = USUAL_COLUMNS) -> "DataFrame":
-        """A row for each pair, on the frame's index if given a frame. A blank text gives zeros."""
-        from pandas import DataFrame
-
-        rows = list(self._rows(pairs_in(pairs, columns)))
-        values = np.array(rows, dtype=np.float32).reshape(len(rows), len(self.names))
-        index = pairs.index if isinstance(pairs, DataFrame) else None
-        return DataFrame(values, columns=self.names, index=index)
+    def features(
+        self, pairs: Source, *, columns: Columns = USUAL_COLUMNS, **named: Unpack[PairNames]
+    ) -> Frame:
+        """A row for each pair, on the frame's index if it has one. A blank text gives zeros."""
+        table, read = whole_pairs(pairs, pair_columns(columns, named))
+        values = np.array(list(self._rows(read)), np.float32).reshape(len(read), len(self.names))
+        return matrix_frame(values, self.names, table)
 
     def features_file(
         self,
@@ -76,9 +74,10 @@ class Featurizer(Reloading):
         columns: Columns = USUAL_COLUMNS,
         as_json: bool = False,
         progress: Progress = silent,
+        **named: Unpack[PairNames],
     ) -> int:
         """Like `Scorer.score_file`, with a column for each feature."""
-        names = self.names
+        names, columns = self.names, pair_columns(columns, named)
 
         def results(pairs: Iterable[Pair]) -> Iterator[Mapping[str, Any]]:
             return (dict(zip(names, row.tolist(), strict=True)) for row in self._rows(pairs))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 from indexer.disk import check_writable
 from indexer.errors import InputError
@@ -13,6 +14,7 @@ from scorer.encoders.published import describe_encoder
 from scorer.engine import Engine
 from scorer.engine.extraction import Extractor
 from scorer.evaluation.scales import Scale
+from scorer.files.arguments import PairNames, pair_columns
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.sources import DataSets, read_data_sets
 from scorer.files.table import format_of
@@ -53,6 +55,7 @@ def train(
     scale: Scale | None = None,
     columns: Columns = USUAL_COLUMNS,
     progress: Progress = silent,
+    **named: Unpack[PairNames],
 ) -> Training:
     """Learn from labelled pairs, and save the model to `output` if that is given.
 
@@ -62,7 +65,7 @@ def train(
     `scale` gives the labels that mean 0 and 5; without it, labels that are
     plainly 0-5 stay as they are, and others are stretched to fit.
     """
-    start = starting_point(model, system, from_scratch)
+    columns, start = pair_columns(columns, named), starting_point(model, system, from_scratch)
     if encoder is not None:
         start = _with_encoder(start, describe_encoder(encoder, prompt))
     elif prompt is not None:

@@ -1,11 +1,10 @@
 """The `Scorer`: a model and a store, and all that can be done with them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
@@ -18,19 +17,30 @@ from scorer.documents.changes import Comparison
 from scorer.documents.comparing import compare
 from scorer.documents.reading import read_files, read_strings
 from scorer.engine import Engine
-from scorer.engine.explanations import Explanation, explanations_page, reported_fields
+from scorer.engine.explanations import Explanation
 from scorer.engine.extraction import Extractor
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.engine.results import Result
+from scorer.engine.tables import score_file, scored_frame
 from scorer.engine.workers import results_on_every_core
 from scorer.evaluation import Evaluation, evaluate
 from scorer.evaluation.thresholds import Threshold, choose_threshold, matches_of
-from scorer.files.columns import USUAL_COLUMNS, Columns, ListColumns, free_name, list_columns
+from scorer.files.arguments import (
+    ExampleNames,
+    ListColumns,
+    ListNames,
+    PairNames,
+    TwoListNames,
+    columns_to_classify,
+    list_columns,
+    pair_columns,
+    two_list_columns,
+)
+from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.frames import Frame
 from scorer.files.lists import TextList, Texts
-from scorer.files.result_tables import copy_with_results, flat_names, flattened
 from scorer.files.sources import DataSets, Source, pairs_in, read_data_sets
-from scorer.files.writing import OutputFiles, refuse_overwriting
-from scorer.limits import MAX_PAGE_PAIRS, check_text
+from scorer.limits import check_text
 from scorer.matching import NEIGHBOURS
 from scorer.matching.collection import CollectionInfo, described
 from scorer.matching.deduplication import Deduplication
@@ -48,11 +58,14 @@ from scorer.themes.vectors import ENCODER, Vectors, vectors_of
 
 if TYPE_CHECKING:
     from distributed import Client
-    from pandas import DataFrame
 
 
 class Scorer(Reloading):
-    """Scores pairs of texts. Get one from `Scorer.load()`. Threads and processes may share it."""
+    """Scores pairs of texts. Get one from `Scorer.load()`. Threads and processes may share it.
+
+    A table is a file's path, any library's frame, or a list. Its columns are named with plain
+    arguments, such as `text="title"`, or all at once with `columns`.
+    """
 
     def __init__(self, engine: Engine, store: Store) -> None:
         self._engine = replace(engine, store=store.address)
@@ -98,23 +111,22 @@ class Scorer(Reloading):
         (explanation,) = self._engine.explanations([_checked(text1, text2)])
         return explanation
 
-    def score_pairs(self, pairs: Source, *, columns: Columns = USUAL_COLUMNS) -> Iterator[Result]:
+    def score_pairs(
+        self, pairs: Source, *, columns: Columns = USUAL_COLUMNS, **named: Unpack[PairNames]
+    ) -> Iterator[Result]:
         """A result for each pair, in order. The pairs are read a batch at a time."""
-        return results_on_every_core(self._engine, pairs_in(pairs, columns))
+        return results_on_every_core(self._engine, pairs_in(pairs, pair_columns(columns, named)))
 
     def explain_pairs(
-        self, pairs: Source, *, columns: Columns = USUAL_COLUMNS
+        self, pairs: Source, *, columns: Columns = USUAL_COLUMNS, **named: Unpack[PairNames]
     ) -> Iterator[Explanation]:
-        return self._engine.explanations(pairs_in(pairs, columns))
+        return self._engine.explanations(pairs_in(pairs, pair_columns(columns, named)))
 
-    def score_frame(self, frame: "DataFrame", *, columns: Columns = USUAL_COLUMNS) -> "DataFrame":
+    def score_frame(
+        self, frame: Source, *, columns: Columns = USUAL_COLUMNS, **named: Unpack[PairNames]
+    ) -> Frame:
         """A copy of the frame, with the columns that `score_file` adds."""
-        results = list(self.score_pairs(frame, columns=columns))
-        rows = [flattened(vars(result)) | {"score": result.score} for result in results]
-        scored = frame.copy()
-        for name in flat_names(reported_fields(explain=False)):
-            scored[free_name(name, map(str, frame.columns))] = [row[name] for row in rows]
-        return scored
+        return scored_frame(self._engine, frame, pair_columns(columns, named))
 
     def score_file(
         self,
@@ -126,38 +138,26 @@ class Scorer(Reloading):
         columns: Columns = USUAL_COLUMNS,
         as_json: bool = False,
         progress: Progress = silent,
+        **named: Unpack[PairNames],
     ) -> int:
         """Stream a table to `output` (or standard output), and return the number of rows.
 
         Each row gains its result's fields, prefixed with `samesense_` if a name is taken.
         With `html`, a page that explains every pair is written too.
         """
-        shown: list[Explanation] = []
-        rows: list[str] | None = [] if html else None
-
-        def results(pairs: Iterable[Pair]) -> Iterator[Mapping[str, Any]]:
-            engine = self._engine
-            if html:
-                shown.extend(engine.explanations(_for_a_page(pairs)))
-            compute = engine.explanations if explain else partial(results_on_every_core, engine)
-            for result in shown if html else compute(pairs):
-                yield {name: getattr(result, name) for name in names}
-
-        names = reported_fields(explain)
-        refuse_overwriting([html], [source, output])
-        with OutputFiles() as files:
-            count = copy_with_results(
-                files, source, output, names, results, columns, as_json, progress, rows
-            )
-            if html:
-                files.write_page(html, explanations_page(shown, rows or ()))
-        return count
+        columns = pair_columns(columns, named)
+        return score_file(self._engine, source, output, explain, html, columns, as_json, progress)
 
     def evaluate(
-        self, data: DataSets, *, columns: Columns = USUAL_COLUMNS, progress: Progress = silent
+        self,
+        data: DataSets,
+        *,
+        columns: Columns = USUAL_COLUMNS,
+        progress: Progress = silent,
+        **named: Unpack[PairNames],
     ) -> Evaluation:
         """Correlate scores with labels. Each file, frame or list of rows is one data set."""
-        return evaluate(self._engine, read_data_sets(data, columns), progress)
+        return evaluate(self._engine, read_data_sets(data, pair_columns(columns, named)), progress)
 
     def threshold(
         self,
@@ -167,6 +167,7 @@ class Scorer(Reloading):
         match_label: float | None = None,
         columns: Columns = USUAL_COLUMNS,
         progress: Progress = silent,
+        **named: Unpack[PairNames],
     ) -> Threshold:
         """The lowest cut that labelled pairs show to have this precision.
 
@@ -174,7 +175,7 @@ class Scorer(Reloading):
         """
         if not 0 < precision < 1:
             raise InputError(f"The precision is {precision:g}. Give one between 0 and 1, as 0.95.")
-        (labelled,) = read_data_sets({"the pairs": data}, columns)
+        (labelled,) = read_data_sets({"the pairs": data}, pair_columns(columns, named))
         is_match = matches_of(labelled, match_label)
         scores = self._engine.scores(counted(labelled.pairs, "Scoring", progress, len(is_match)))
         return choose_threshold(scores, is_match, precision)
@@ -192,6 +193,7 @@ class Scorer(Reloading):
         columns: ListColumns = USUAL_COLUMNS,
         other_columns: ListColumns | None = None,
         progress: Progress = silent,
+        **named: Unpack[TwoListNames],
     ) -> Matches:
         """The pairs that score at least `threshold`, within one list or across two.
 
@@ -205,7 +207,7 @@ class Scorer(Reloading):
         from scorer.records.choosing import matcher_for
 
         options = SearchOptions.of(threshold, neighbours, exhaustive)
-        lists = TextList.read_each(texts, other, columns, other_columns)
+        lists = TextList.read_each(texts, other, *two_list_columns(columns, other_columns, named))
         rulings = read_rulings(decisions, lists, self._engine, one_to_one)
         return matches(matcher_for(self._engine, lists, options, progress), rulings, one_to_one)
 
@@ -221,6 +223,7 @@ class Scorer(Reloading):
         columns: ListColumns = USUAL_COLUMNS,
         other_columns: ListColumns | None = None,
         progress: Progress = silent,
+        **named: Unpack[TwoListNames],
     ) -> Join:
         """Each left row with its best match on the right, or with blanks if it has none.
 
@@ -231,7 +234,8 @@ class Scorer(Reloading):
         from scorer.records.choosing import matcher_for
 
         options = SearchOptions.of(threshold, neighbours, exhaustive)
-        lists = TextList.read_each(left, right, columns, other_columns, has_aliases=True)
+        both = two_list_columns(columns, other_columns, named)
+        lists = TextList.read_each(left, right, *both, has_aliases=True)
         rulings = read_rulings(decisions, lists, self._engine, one_to_one=False)
         return join(matcher_for(self._engine, lists, options, progress, is_lookup=True), rulings)
 
@@ -251,6 +255,7 @@ class Scorer(Reloading):
         columns: ListColumns = USUAL_COLUMNS,
         other_columns: ListColumns | None = None,
         progress: Progress = silent,
+        **named: Unpack[TwoListNames],
     ) -> Deduplication:
         """Keep one row of each group of duplicates, and none that matches a row of `against`.
 
@@ -258,24 +263,13 @@ class Scorer(Reloading):
         are filled from its duplicates. `other_columns` are those of `against`. With `strict`,
         only rows whose relation is `same` are merged.
         """
-        from scorer.matching.decisions import read_rulings  # SciPy is slow to import
-        from scorer.matching.matcher import deduplication
-        from scorer.matching.pool import cleaned
-        from scorer.matching.survivors import preference, with_fills
-        from scorer.records.choosing import matcher_against_list, matcher_for
+        from scorer.matching.cleaning import dedupe  # SciPy is slow to import
+        from scorer.records.choosing import matcher_to_clean
 
         options = SearchOptions.of(threshold, neighbours, exhaustive, merge_conflicts, strict)
-        new, *known = TextList.read_each(texts, against, columns, other_columns)
-        order = preference(new, keep)
-        if known:
-            matcher = matcher_against_list(self._engine, known[0], new, options, progress)
-            path = Path(known[0].table.name)
-            result = cleaned(self._engine, matcher, new, path, decisions, order)
-        else:
-            rulings = read_rulings(decisions, [new], self._engine, one_to_one=False)
-            matcher = matcher_for(self._engine, [new], options, progress)
-            result = deduplication(matcher, rulings, order)
-        return with_fills(result, order, fill)
+        lists = TextList.read_each(texts, against, *two_list_columns(columns, other_columns, named))
+        matcher = partial(matcher_to_clean, self._engine, lists, options, progress)
+        return dedupe(self._engine, lists, matcher, decisions, keep, fill)
 
     def compare(
         self,
@@ -309,11 +303,13 @@ class Scorer(Reloading):
         *,
         columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
+        **named: Unpack[ListNames],
     ) -> Groups:
         """The themes of a list: as many as it seems to have, or `count`."""
         from scorer.themes.grouping import find_groups  # SciPy is slow to import
 
-        return find_groups(self._engine, TextList.read(texts, columns), count, progress)
+        read = TextList.read(texts, list_columns(columns, named))
+        return find_groups(self._engine, read, count, progress)
 
     def classify(
         self,
@@ -324,12 +320,11 @@ class Scorer(Reloading):
         columns: ListColumns = USUAL_COLUMNS,
         example_columns: ListColumns | None = None,
         progress: Progress = silent,
+        **named: Unpack[ExampleNames],
     ) -> Classification:
         """Give each text one of the examples' labels, if its confidence reaches `threshold`."""
-        columns = list_columns(columns)
-        own = list_columns(example_columns or replace(columns, id=None))
-        known = TextList.read(examples, own, "the examples")
-        asked = TextList.read(texts, replace(columns, label=None))
+        own, columns = columns_to_classify(columns, example_columns, named)
+        known, asked = TextList.read(examples, own, "the examples"), TextList.read(texts, columns)
         return classify(self._engine.retriever, known, own, asked, threshold, progress)
 
     def vectors(
@@ -340,9 +335,11 @@ class Scorer(Reloading):
         top: int = TOP_CONCEPTS,
         columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
+        **named: Unpack[ListNames],
     ) -> Vectors:
         """Each row's vector: the `encoder`'s, its `top` `concepts`, or in a space such as `lsa`."""
-        return vectors_of(self._engine, TextList.read(texts, columns), space, top, progress)
+        read = TextList.read(texts, list_columns(columns, named))
+        return vectors_of(self._engine, read, space, top, progress)
 
     def review(
         self,
@@ -358,6 +355,7 @@ class Scorer(Reloading):
         columns: ListColumns = USUAL_COLUMNS,
         other_columns: ListColumns | None = None,
         progress: Progress = silent,
+        **named: Unpack[TwoListNames],
     ) -> Review:
         """Confirm and correct what `dedupe` or `pairs` finds. `decisions` is made if it is new."""
         from scorer.matching.decisions import Decisions  # SciPy is slow to import
@@ -369,7 +367,7 @@ class Scorer(Reloading):
                 "call a pair in conflict the same on the page."
             )
         options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
-        lists = TextList.read_each(texts, other, columns, other_columns)
+        lists = TextList.read_each(texts, other, *two_list_columns(columns, other_columns, named))
         saved = Decisions(decisions, lists, self._engine, create=True)
         return Review(matcher_for(self._engine, lists, options, progress), saved, one_to_one)
 
@@ -397,15 +395,6 @@ class Scorer(Reloading):
     @classmethod
     def _from_recipe(cls, recipe: EngineRecipe) -> Self:
         return cls(recipe.load(), store_at(recipe.store))
-
-
-def _for_a_page(pairs: Iterable[Pair]) -> list[Pair]:
-    if len(first := list(islice(pairs, MAX_PAGE_PAIRS + 1))) > MAX_PAGE_PAIRS:
-        raise InputError(
-            f"There are more pairs than the {MAX_PAGE_PAIRS} that a page can show. Give fewer, or "
-            "use --explain with --output."
-        )
-    return first
 
 
 def _checked(text1: str, text2: str) -> Pair:

@@ -72,30 +72,12 @@ class Columns:
 
 USUAL_COLUMNS = Columns()
 
-ListColumns = Columns | str | Sequence[str]
-"""For a list of texts, names alone will do for `Columns(text=...)`."""
-
-
-def list_columns(given: ListColumns) -> Columns:
-    if isinstance(given, Columns):
-        return given
-    if not (isinstance(given, Iterable) and all(isinstance(name, str) for name in given)):
-        raise InputError(f"The columns are {given!r:.40}. Give a name, a list of them, or Columns.")
-    return Columns(text=given if isinstance(given, str) else list(given))
-
 
 @dataclass(frozen=True)
 class PairShape:
     """A table with a pair of texts on each row."""
 
     columns: Columns
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.columns, Columns):
-            raise InputError(
-                f"The columns are {self.columns!r:.40}. For pairs, say which is which, as in "
-                'columns=Columns(text1="question", text2="answer").'
-            )
 
     def known_names(self, cells: Sequence[str]) -> int:
         """How many of the cells are names that we look for. A header has at least one."""
@@ -176,19 +158,20 @@ class ListShape:
         found = next(filter(None, ranks), others if len(others) == 1 else ["text"])
         if len(found) > 1:
             raise InputError(
-                f"{table.name}: the texts may be in {found[0]!r} or in {found[1]!r}. Choose with "
-                "--text, or give it twice to use both."
+                f"{table.name}: the texts may be in {found[0]!r} or in {found[1]!r}. "
+                + table.advice("Choose with --text, which can also name both.")
             )
         text = _usual(found, table, "--text")
         if id_column and not any(ranks):
-            warn(f"{table.name}: the texts are read from {text!r}. If that is right, give --text.")
+            remedy = table.advice("If that is right, give --text.")
+            warn(f"{table.name}: the texts are read from {text!r}. {remedy}")
         if unused := [
             column
             for column in others
             if column != text and (column in chain(*ranks) or _holds_sentences(column, sample))
         ]:
             _say_which(
-                table, "texts", [text], unused, "Choose with --text; repeat it to use several."
+                table, "texts", [text], unused, "Choose with --text, which can name several."
             )
         return [text]
 
@@ -265,9 +248,10 @@ def _usual(wanted: Sequence[str], table: Table, option: str) -> str:
 def _find(wanted: Sequence[str], table: Table, option: str) -> str:
     if found := _matching(wanted, table.columns):
         return found[0]
+    layout = "" if table.types else ", or, if those are wrong, give --header or --delimiter"
     raise InputError(
         f"{table.name} has no '{wanted[0]}' column; its columns are {_quoted(table.columns)}. "
-        f"Name the column with {option}, or, if those are wrong, give --header or --delimiter."
+        f"Name the column with {table.advice(option)}{layout}."
     )
 
 
@@ -294,6 +278,7 @@ def _usual_pairs(keys: set[str]) -> list[tuple[str, str]]:
 
 
 def _say_which(table: Table, what: str, used: list[str], unused: list[str], remedy: str) -> None:
+    remedy = table.advice(remedy)
     warn(f"{table.name}: the {what} are read from {_quoted(used)}, not {_quoted(unused)}. {remedy}")
 
 

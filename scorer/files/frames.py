@@ -1,131 +1,115 @@
-"""pandas frames as tables, and tables as frames. pandas is imported only when one is asked for."""
+"""Any library's frame as a table, and results as the same kind of frame.
 
+No library of frames is imported until a caller hands over a frame, or asks for one.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from os import PathLike
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 
-from scorer.files.table import OutputTable, Row, Table, distinct_columns
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-_EXACT_IN_A_FLOAT = 2**53
+from indexer.arrays import Array
+from scorer.files.pandas_frames import is_pandas, pandas_table, to_pandas
+from scorer.files.table import OutputTable, Table
 
 
-def is_frame(source: object) -> bool:
-    return hasattr(source, "itertuples")  # an isinstance test would import pandas
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
 
 
-def frame_table(frame: Any, name: str) -> Table:
-    """The rows also hold any named index, so that a file made from them does not lose it."""
-    header, headings = distinct_columns(list(frame.columns))
-    whole = frame.set_axis(header, axis=1)
-    for level in frame.index.names:
-        if level is not None and str(level) not in whole:
-            whole[str(level)] = frame.index.get_level_values(level)
-    values = whole.astype(object).where(whole.notna(), None).itertuples(index=False, name=None)
-    keys = list(whole.columns)
-    rows = (Row(n, dict(zip(keys, cells, strict=True))) for n, cells in enumerate(values, 1))
-    return Table(name, header, rows, "csv", headings, original=frame.copy())
+class _Framelike(Protocol):
+    """Lazy frames have no stream, and nor have pandas's stubs."""
+
+    @property
+    def columns(self) -> Any: ...
 
 
-def index_ids(index: Any) -> list[str | int]:
-    """A frame's index, so that `frame.loc` finds the rows that a result names.
+AnyFrame: TypeAlias = _ArrowStream | _Framelike
+Frame: TypeAlias = Any
+"""Of the library that the call's first table came from. A file or a list gives pandas."""
 
-    If it has repeats or blanks, the ids are such that `frame.loc` can find no wrong row by them.
+
+def is_frame(source: Any) -> TypeGuard[AnyFrame]:
+    """Whether it is a table or a column of some library, and not a path or plain values.
+
+    A pandas Series of dicts or of pairs is a list of rows.
     """
-    if _tells_rows_apart(index):
-        return [label if type(label) is int else str(label) for label in index.tolist()]
-    return [f"row {number}" for number in range(1, len(index) + 1)]
+    if isinstance(source, str | PathLike | list | tuple):
+        return False
+    import narwhals
+
+    if narwhals.dependencies.is_pandas_like_series(source):
+        return not any(isinstance(cell, Mapping | tuple | list | np.ndarray) for cell in source)
+    if isinstance(source, narwhals.DataFrame | narwhals.LazyFrame | narwhals.Series):
+        return True
+    return _is_arrow(source) or is_pandas(source) or _wrapped(source) is not source
 
 
-def is_labelled(index: Any) -> bool:
-    """Whether an index holds the user's ids. Unnamed whole numbers are only places."""
-    return _tells_rows_apart(index) and (index.name is not None or index.dtype.kind not in "iu")
+def frame_table(source: Any, name: str) -> Table:
+    """The frame's rows as they are now. A single column is called `text`.
+
+    A query is run just once, since another run may give other rows or another order.
+    """
+    import narwhals
+    from narwhals import dependencies
+
+    source = narwhals.to_native(source, pass_through=True)
+    if hasattr(type(source), "compute"):  # Dask's
+        source = source.compute()
+    if dependencies.is_pandas_like_series(source):
+        source = source.to_frame(name="text")
+    if is_pandas(source):
+        return pandas_table(source, name)
+    from scorer.files import arrow_frames
+
+    if dependencies.is_polars_lazyframe(source):
+        return arrow_frames.polars_table(source.collect(), name, is_lazy=True)
+    if dependencies.is_polars_dataframe(source) or dependencies.is_polars_series(source):
+        return arrow_frames.polars_table(source, name, is_lazy=False)
+    if dependencies.is_duckdb_relation(source):
+        return arrow_frames.duckdb_table(source, name)
+    if _is_arrow(source):
+        return arrow_frames.stream_table(source, name)
+    return frame_table(_wrapped(source).lazy().collect("pyarrow"), name)
 
 
-def _tells_rows_apart(index: Any) -> bool:
-    labels = index.to_flat_index()
-    return not labels.hasnans and len(set(map(str, labels))) == len(labels)
+def to_frame(table: OutputTable) -> Frame:
+    """The rows, in the kind of frame that they came from. Their own columns keep their types."""
+    table = replace(table, rows=list(table.rows))
+    library = table.source and table.source.library
+    return library.frame_of(table) if library else to_pandas(table)
 
 
-def to_frame(table: OutputTable) -> "DataFrame":
-    """Columns that come from a frame or a Parquet file keep their types, and a copy its index."""
+def matrix_frame(values: Array, names: Sequence[str], source: Table) -> Frame:
+    """Numbers for each of the source's rows, in its kind of frame and on any index that it has."""
+    if source.library:
+        import pyarrow
+
+        return source.library.from_arrow(pyarrow.table(list(values.T), names=names))
     from pandas import DataFrame
 
-    source, rows = table.source, list(table.rows)
-    typed = _typed_beside(table.beside) if table.beside else {}
-    if source and is_frame(source.original) and table.carried:
-        taken = cast(DataFrame, source.original).iloc[[row.number - 1 for row in rows]].copy()
-        _borrow(taken, source, table, rows)
-        if table.removed is not None:
-            return _with_additions(taken, table, rows, typed)
-        typed = dict(zip(source.columns, (cells.array for _, cells in taken.items()), strict=False))
-        typed = {name: typed[own] for name, own in table.carried.items() if own in typed}
-    elif source and source.format == "parquet" and table.carried:
-        from scorer.files.formats.parquet import arrow_tables
-
-        own = [Row(n, {name: cells[name] for name in table.carried}) for n, cells in rows]
-        (arrow,) = arrow_tables(
-            OutputTable(list(table.carried), own, source, table.carried, table.removed)
-        )
-        taken = cast(DataFrame, arrow.to_pandas(integer_object_nulls=True))
-        if table.removed is not None:
-            return _with_additions(taken, table, rows, typed)
-        typed = {str(name): cells.array for name, cells in taken.items()}
-    return DataFrame(
-        {
-            name: typed[name] if name in typed else _column([row.cells.get(name) for row in rows])
-            for name in table.columns
-        }
-    )
+    index = source.original.index if is_pandas(source.original) else None
+    return DataFrame(values, columns=list(names), index=index)
 
 
-def _with_additions(
-    taken: "DataFrame", table: OutputTable, rows: list[Row], typed: dict[str, Any]
-) -> "DataFrame":
-    for name in table.columns:
-        if name in typed:
-            taken[name] = typed[name]
-        elif name not in table.carried:
-            taken[name] = _column([row.cells.get(name) for row in rows]).array
-    return taken
+def of_one_type(first: Table, second: Table) -> dict[str, Table]:
+    """For `OutputTable.stacked`. A column that has two types would lose cells to either."""
+    found = {}
+    for one, other in ((second, first), (first, second)):
+        for column, kind in one.types.items():
+            theirs = other.types.get(column) if column in other.columns else kind
+            if type(theirs) is type(kind) and theirs == kind:
+                found[column] = one
+    return found
 
 
-def _borrow(taken: "DataFrame", source: Table, table: OutputTable, rows: list[Row]) -> None:
-    """Each cell is taken again from the same column of the frame, so its type cannot change."""
-    changed = {column for _, column in table.borrowed}
-    for place, (column, (_, cells)) in enumerate(
-        zip(source.columns, source.original.items(), strict=False)
-    ):
-        if column in changed:
-            givers = [table.borrowed.get((number, column), number) - 1 for number, _ in rows]
-            taken.isetitem(place, cells.iloc[givers].set_axis(taken.index))
+def _is_arrow(source: object) -> bool:
+    return any(hasattr(type(source), f"__arrow_c_{what}__") for what in ("stream", "array"))
 
 
-def _typed_beside(table: OutputTable) -> dict[str, Any]:
-    """The columns of a second source. Integers and booleans become nullable if a row is blank."""
-    from pandas import array
+def _wrapped(source: Any) -> Any:
+    import narwhals
 
-    names, is_there = table.carried.items(), np.array([row.number > 0 for row in table.rows], bool)
-    rows = [Row(n, {name: cells.get(own) for name, own in names}) for n, cells in table.rows if n]
-    places, typed = np.where(is_there, is_there.cumsum() - 1, -1), {}
-    for name, cells in to_frame(replace(table, rows=rows)).items():
-        lacks_null = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iub"
-        values: Any = array(cells.to_numpy()) if lacks_null and not is_there.all() else cells.array
-        typed[str(name)] = values.take(places, allow_fill=True)
-    return typed
-
-
-def _column(cells: list[Any]) -> Any:
-    """Left to itself, pandas makes floats of integers that stand beside a null or a fraction."""
-    from pandas import Series
-
-    integers = [abs(cell) for cell in cells if type(cell) is int]
-    if integers and len(integers) < len(cells):
-        if len(integers) + cells.count(None) == len(cells) and max(integers) < 2**63:
-            return Series(cells, dtype="Int64")
-        if max(integers) > _EXACT_IN_A_FLOAT:
-            return Series(cells, dtype=object)
-    return Series(cells)
+    return narwhals.from_native(source, pass_through=True, allow_series=True)

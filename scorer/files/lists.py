@@ -1,29 +1,27 @@
-"""Lists of texts with their ids, from a file, a pandas frame or Python values."""
+"""Lists of texts with their ids, from a file, a frame or Python values."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
 from scorer.files.cells import as_text, is_filled, plain
-from scorer.files.columns import Columns, ListColumns, ListShape, check_roles, list_columns, listed
-from scorer.files.frames import frame_table, index_ids, is_frame, is_labelled
+from scorer.files.columns import Columns, ListShape, check_roles, listed
+from scorer.files.frames import AnyFrame, frame_table, is_frame
+from scorer.files.pandas_frames import index_ids, is_labelled, is_pandas
 from scorer.files.reading import open_table
-from scorer.files.sources import is_empty, read_texts
+from scorer.files.sources import is_empty, read_texts, values_in
 from scorer.files.table import OutputTable, Row, Table
 from scorer.limits import check_text
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 Texts: TypeAlias = (
-    "str | PathLike[str] | DataFrame | Iterable[str] | Iterable[Mapping[str, Any]] | TextList"
+    "str | PathLike[str] | AnyFrame | Iterable[str] | Iterable[Mapping[str, Any]] | TextList"
 )
-"""A file's path, a frame, texts, or rows as mappings."""
+"""A file's path, a frame, a column, texts, or rows as mappings."""
 
 Id = str | int
 
@@ -46,8 +44,7 @@ class TextList:
     ignored: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, source: Texts, columns: ListColumns, name: str = "the texts") -> Self:
-        columns = list_columns(columns)
+    def read(cls, source: Texts, columns: Columns, name: str = "the texts") -> Self:
         texts = cls._read(source, columns, name)
         check_roles(columns, [texts.table])
         return texts
@@ -84,8 +81,8 @@ class TextList:
         cls,
         texts: Texts,
         other: "Texts | None",
-        columns: ListColumns,
-        other_columns: ListColumns | None,
+        columns: Columns,
+        other_columns: Columns,
         has_aliases: bool = False,
     ) -> list[Self]:
         """One list or two. A column's role holds in both, though only one need have the column.
@@ -94,15 +91,13 @@ class TextList:
         """
         if other is None:
             return [cls.read(texts, columns)]
-        columns = list_columns(columns)
-        theirs = columns if other_columns is None else list_columns(other_columns)
         roles: dict[str, Any] = {
-            role: [*listed(getattr(columns, role)), *listed(getattr(theirs, role))]
+            role: [*listed(getattr(columns, role)), *listed(getattr(other_columns, role))]
             for role in ("ignore", "must_agree", "may_differ")
         }
         lists = [
             cls._read(texts, replace(columns, **roles), "the texts"),
-            cls._read(other, replace(theirs, **roles), "the other texts", has_aliases),
+            cls._read(other, replace(other_columns, **roles), "the other texts", has_aliases),
         ]
         check_roles(Columns(**roles), [one.table for one in lists])
         return lists
@@ -111,7 +106,12 @@ class TextList:
     def has_own_ids(self) -> bool:
         """Whether the ids name the rows. Mere numbers would name others in the next table."""
         frame = self.table.original
-        return self.id_column is not None or (is_frame(frame) and is_labelled(frame.index))
+        return self.id_column is not None or (is_pandas(frame) and is_labelled(frame.index))
+
+    @property
+    def example_id(self) -> Id:
+        """For `OutputTable.examples`. Ids of mixed types are written as texts."""
+        return next((key for key in self.ids if isinstance(key, str)), 0)
 
     @property
     def are_records(self) -> bool:
@@ -144,15 +144,9 @@ class TextList:
         return OutputTable(table.columns, kept, table, carried, sorted(removed))
 
     def with_columns(
-        self, added: Mapping[str, Sequence[Any]], beside: OutputTable | None = None
+        self, added: Mapping[str, Sequence[Any]], examples: Mapping[str, Any] = {}
     ) -> OutputTable:
-        """The table itself, and more columns under names that it lacks."""
-        rows = [
-            Row(number, cells | {name: its[at] for name, its in added.items()})
-            for at, (number, cells) in enumerate(self.rows)
-        ]
-        whole = self.without(())
-        return replace(whole, columns=[*whole.columns, *added], rows=rows, beside=beside)
+        return self.table.with_columns(self.rows, added, examples)
 
     def with_cells(self, borrowed: Mapping[tuple[int, str], int]) -> Self:
         """Some cells, given by row and column, replaced with those of other rows."""
@@ -177,10 +171,9 @@ def _opened(source: Any, shape: ListShape, name: str) -> Iterator[Table]:
             yield table
     elif is_frame(source):
         yield frame_table(source, name)
-    elif hasattr(source, "to_frame") and not any(isinstance(item, Mapping) for item in source):
-        yield frame_table(source.to_frame(name="text"), name)  # a pandas Series
     else:
-        items = (item if isinstance(item, Mapping) else {"text": item} for item in source)
+        values = values_in(source, name)
+        items = (item if isinstance(item, Mapping) else {"text": item} for item in values)
         rows = [Row(n, {str(key): its[key] for key in its}) for n, its in enumerate(items, 1)]
         named = [*listed(shape.columns.id), *(listed(shape.columns.text) or ["text"])]
         header = list(rows[0].cells) if rows else named
@@ -209,7 +202,7 @@ def _every_column(table: Table, rows: list[Row]) -> list[str]:
 def ids_of(
     table: Table, rows: list[Row], column: str | None, has_aliases: bool = False
 ) -> list[Id]:
-    if column is None and is_frame(table.original):
+    if column is None and is_pandas(table.original):
         return index_ids(table.original.index)
     if column is None:
         is_lines = table.format == "lines" and table.columns == ["text"]

@@ -16,6 +16,8 @@ from scorer.files.writing import Destination, OutputFiles
 
 Record = Mapping[str, Any]
 
+_EXAMPLES: dict[object, object] = {float: 0.0, int: 0, bool: False}
+
 
 def copy_with_results(
     files: OutputFiles,
@@ -71,10 +73,12 @@ def results_table(
     source: Table | None = None,
     rows: Sequence[Row] = (),
     carried: Mapping[str, str] = {},
+    ids: Mapping[str, object] = {},
 ) -> OutputTable:
     """A row for each result, with a column for each field of the dataclass `kind`.
 
     If each result is about one of the source's `rows`, the `carried` columns of that row follow.
+    `ids` has an example for each field that holds an id.
     """
     names = [key.name for key in fields(kind)]
     made = []
@@ -83,9 +87,9 @@ def results_table(
         ours = {name: getattr(result, name) for name in names}
         theirs = {name: cells[own] for name, own in carried.items() if own in cells}
         made.append(Row(number, (flattened(ours) if is_flat else ours) | theirs))
-    return OutputTable(
-        [*(flat_names(names) if is_flat else names), *carried], made, source, carried
-    )
+    examples = {key.name: _EXAMPLES.get(key.type) for key in fields(kind)} | dict(ids)
+    columns = [*(flat_names(names) if is_flat else names), *carried]
+    return OutputTable(columns, made, source, carried, examples=examples)
 
 
 def names_beside(theirs: Iterable[str], ours: Iterable[str], prefix: str) -> dict[str, str]:

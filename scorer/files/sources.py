@@ -1,14 +1,14 @@
-"""Pairs and labelled pairs, from a file, a pandas frame or Python values."""
+"""Pairs and labelled pairs, from a file, a frame or Python values."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from itertools import chain, islice
 from numbers import Number
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,15 +17,12 @@ from indexer.errors import InputError
 from indexer.text.tokens import is_blank
 from scorer.files.cells import NoValue, parse_label
 from scorer.files.columns import Columns, PairShape
-from scorer.files.frames import frame_table, is_frame
+from scorer.files.frames import AnyFrame, frame_table, is_frame
 from scorer.files.reading import open_table
 from scorer.files.table import Row, Table, warn
 from scorer.limits import check_text
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-Source: TypeAlias = "str | PathLike[str] | DataFrame | Iterable[Sequence[Any] | Mapping[str, Any]]"
+Source: TypeAlias = "str | PathLike[str] | AnyFrame | Iterable[Sequence[Any] | Mapping[str, Any]]"
 """A file's path, a frame, or rows: dicts, `(text1, text2)` or `(text1, text2, label)`."""
 
 DataSets: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
@@ -51,7 +48,17 @@ def open_source(
     elif is_frame(source):
         yield frame_table(source, name)
     else:
-        yield _values_table(source, name)
+        yield _values_table(values_in(source, name), name)
+
+
+def values_in(source: Any, name: str) -> Iterable[Any]:
+    """A dict would pass for a list of its keys."""
+    if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
+        raise InputError(
+            f"{name}: a {type(source).__name__} cannot be read as a table. Pass a file's path, a "
+            "frame, or a list of rows."
+        )
+    return source
 
 
 def read_pairs(table: Table, columns: Columns) -> Iterator[tuple[Row, tuple[str, str]]]:
@@ -78,6 +85,16 @@ def pairs_in(source: Source, columns: Columns) -> Iterator[tuple[str, str]]:
         yield from (pair for _, pair in read_pairs(table, columns))
 
 
+def whole_pairs(source: Source, columns: Columns) -> tuple[Table, list[tuple[str, str]]]:
+    """The table, with its rows in memory, and their pairs."""
+    with open_source(source, columns) as table:
+        read = list(read_pairs(table, columns))
+    rows = [row for row, _ in read]
+    if table.original is None and rows:  # plain rows may have more keys than the first, or fewer
+        table = replace(table, columns=list(dict.fromkeys(chain(*(row.cells for row in rows)))))
+    return replace(table, rows=rows), [pair for _, pair in read]
+
+
 def read_data_sets(sources: DataSets, columns: Columns) -> list[DataSet]:
     named: list[tuple[str, Any]]
     if isinstance(sources, Mapping):
@@ -85,7 +102,7 @@ def read_data_sets(sources: DataSets, columns: Columns) -> list[DataSet]:
     elif isinstance(sources, str | PathLike) or is_frame(sources):
         named = [("the pairs", sources)]
     else:
-        items = list(sources)
+        items = list(values_in(sources, "the pairs"))
         if items and _is_row(items[0]):
             named = [("the pairs", items)]
         else:

@@ -1,13 +1,14 @@
 """A table as a stream of rows, whatever it was read from or will be written to."""
 
 import os
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from indexer.errors import InputError
 from indexer.stores import Address
@@ -88,6 +89,14 @@ class Dialect:
     has_byte_order_mark: bool = False
 
 
+class Library(Protocol):
+    """What makes frames of one kind other than pandas's."""
+
+    def frame_of(self, table: "OutputTable") -> Any: ...
+
+    def from_arrow(self, arrow: Any) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -105,6 +114,10 @@ class Table:
     """What a faithful copy needs beyond the cells: a frame, a workbook or Parquet's types."""
     title: str = ""
     """The lines of a text file that stand above its header."""
+    library: Library | None = None
+    """Set if the results are to be frames of another library than pandas."""
+    types: Mapping[str, Any] = field(default_factory=dict)
+    """Of a frame's columns, as its own library gives them."""
 
     @property
     def wider_format(self) -> str:
@@ -116,6 +129,23 @@ class Table:
 
     def places(self, rows: Iterable[Row]) -> str:
         return places(self.name, [row.number for row in rows])
+
+    def advice(self, remedy: str) -> str:
+        """A frame comes from Python, where the option `--all-columns` is `all_columns=`."""
+        if not self.types:
+            return remedy
+        return re.sub(r"--(\w[\w-]*)", lambda flag: flag[1].replace("-", "_") + "=", remedy)
+
+    def with_columns(
+        self, rows: Iterable[Row], added: Mapping[str, Sequence[Any]], examples: Mapping[str, Any]
+    ) -> "OutputTable":
+        """All the table's rows, and more columns under names that it lacks."""
+        wider = [
+            Row(number, cells | {name: its[at] for name, its in added.items()})
+            for at, (number, cells) in enumerate(rows)
+        ]
+        carried = {column: column for column in self.columns}
+        return OutputTable([*carried, *added], wider, self, carried, [], examples=examples)
 
 
 @dataclass(frozen=True)
@@ -134,6 +164,19 @@ class OutputTable:
     """For each cell that came from another row of the source, by row and column: that row."""
     beside: "OutputTable | None" = None
     """The columns that come from a second source, with its row for each of ours, or a row 0."""
+    stacked: Mapping[str, Table] = field(default_factory=dict)
+    """If the rows are those of two frames: for each column of one type, a frame that has it."""
+    examples: Mapping[str, Any] = field(default_factory=dict)
+    """A cell that a column of ours could hold, so that it has its type even when it is empty."""
+
+    def origins(self) -> dict[str, tuple[Table, str]]:
+        """For each column that holds a source's cells: that source, and its name there."""
+        return {name: (source, name) for name, source in self.stacked.items()} | {
+            name: (part.source, own)
+            for part in (self.beside, self)
+            if part and part.source
+            for name, own in part.carried.items()
+        }
 
     def headings(self) -> list[str]:
         as_typed = self.source.headings if self.source and self.removed is not None else {}

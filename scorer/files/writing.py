@@ -14,7 +14,7 @@ from indexer.errors import InputError
 from indexer.stores import Address
 from scorer.files.cells import as_json
 from scorer.files.formats.delimited import write_delimited
-from scorer.files.frames import is_frame, to_frame
+from scorer.files.pandas_frames import is_pandas, to_pandas
 from scorer.files.table import Dialect, OutputTable, format_of
 
 
@@ -58,9 +58,9 @@ class OutputFiles(Replacements):
         elif path and kind == "parquet":
             from scorer.files.formats.parquet import write_frame, write_parquet
 
-            from_frame = table.source and is_frame(table.source.original)
+            from_frame = table.source and is_pandas(table.source.original)
             with self.writing(path) as scratch:
-                if not (from_frame and write_frame(scratch, to_frame(table))):
+                if not (from_frame and write_frame(scratch, to_pandas(table))):
                     write_parquet(scratch, table)
         else:
             with self._text_stream(path) as stream:

@@ -3,21 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from indexer.stores import Address
 from indexer.stores.items import Item
 from indexer.text.tokens import is_blank
 from scorer.decision import THRESHOLD, Conflict, Decision, Reason, Relation, decide
 from scorer.engine import Engine
-from scorer.files.frames import to_frame
+from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import names_beside, results_table
 from scorer.files.table import OutputTable, Row
 from scorer.files.writing import Destination, refuse_overwriting, save_table
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 CLOSE = 2.5
 """Under this, two texts share a topic or some details, and no more."""
@@ -69,7 +66,7 @@ class Answers:
     def __len__(self) -> int:
         return len(self.hits)
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> Frame:
         """A row for each hit, with the other columns of the query and of the text found."""
         return to_frame(self._table(is_flat=True))
 
@@ -88,7 +85,8 @@ class Answers:
         row_of = dict(zip(queries.ids, queries.rows, strict=True))
         rows = [row_of[hit.query_id] for hit in self.hits]
         carried = names_beside(asked, [*ours, *found], "query_")
-        table = results_table(self._kind, self.hits, is_flat, queries.table, rows, carried)
+        ids = {"query_id": queries.example_id}
+        table = results_table(self._kind, self.hits, is_flat, queries.table, rows, carried, ids)
         return _with_hits_columns(table, self.hits, asked) if is_flat else table
 
 

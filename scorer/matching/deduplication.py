@@ -4,21 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from indexer.stores import Address
 from scorer.decision import Conflict, Relation
 from scorer.files.columns import free_name
-from scorer.files.frames import to_frame
+from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import names_beside, results_table
 from scorer.files.table import OutputTable, Row, warn
 from scorer.files.writing import Destination, OutputFiles, is_stream, refuse_overwriting
 from scorer.limits import MAX_PAGE_PAIRS
 from scorer.matching.matches import Cut, Match
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _SHOWN_OF_A_GROUP = 50
 
@@ -108,15 +105,15 @@ class Deduplication:
             by_kept[duplicate.kept, duplicate.kept_text].append(duplicate)
         return list(by_kept.values())
 
-    def kept_frame(self) -> "DataFrame":
-        """The kept rows. Those of a frame or a Parquet file keep their types and index."""
+    def kept_frame(self) -> Frame:
+        """The kept rows. Those of a frame or a Parquet file keep their types, and any index."""
         return to_frame(self._kept_table())
 
-    def dropped_frame(self) -> "DataFrame":
+    def dropped_frame(self) -> Frame:
         """What each dropped row matched, followed by the row's own columns."""
         return to_frame(self._dropped_table(is_flat=True))
 
-    def marked_frame(self) -> "DataFrame":
+    def marked_frame(self) -> Frame:
         """Every row, with its `group`, whether it is the `survivor`, and its `score` with that."""
         return to_frame(self._marked_table())
 
@@ -187,13 +184,15 @@ class Deduplication:
         if self.filled is not None:
             ours["filled"] = ["; ".join(columns) for columns in self._given_by(texts.ids)]
         added = {free_name(name, texts.table.columns): cells for name, cells in ours.items()}
-        return replace(texts.with_columns(added), borrowed=borrowed)
+        examples = dict(zip(added, [texts.example_id, False, 0.0], strict=False))
+        return replace(texts.with_columns(added, examples), borrowed=borrowed)
 
     def _dropped_table(self, is_flat: bool) -> OutputTable:
         texts, rows = self._texts, self._rows_of(self.dropped)
         own = texts.table.columns, texts.id_column, texts.text_column
         carried = carried_columns(self._kind, *own, is_flat)
-        table = results_table(self._kind, self.dropped, is_flat, texts.table, rows, carried)
+        ids = dict.fromkeys(("id", "kept"), texts.example_id)
+        table = results_table(self._kind, self.dropped, is_flat, texts.table, rows, carried, ids)
         if self.filled is None:
             return table
         name, given = free_name("filled", table.columns), self._given_by(d.id for d in self.dropped)

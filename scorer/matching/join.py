@@ -1,20 +1,17 @@
 """One row for each row of a list, with the columns of its partner in another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from indexer.stores import Address
 from scorer.files.columns import free_name
-from scorer.files.frames import to_frame
+from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import TextList
 from scorer.files.result_tables import flattened
 from scorer.files.table import OutputTable, Row
 from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching.matches import Cut, Match
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _REPORTED = ("score", "confidence")
 """Only records have the second."""
@@ -38,7 +35,7 @@ class Join:
         """How many of the left rows have a partner."""
         return len(self.partners) - self.partners.count(None)
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> Frame:
         """The left table, with each partner's columns as `right_NAME`, and the score."""
         return to_frame(self._table())
 
@@ -50,19 +47,21 @@ class Join:
 
     def _table(self) -> OutputTable:
         left, right = self._lists
-        added: dict[str, list[Any]] = {}
+        added, examples = dict[str, list[Any]](), dict[str, Any]()
 
-        def add(name: str, cells: list[Any]) -> str:
-            added[name := free_name(name, [*left.table.columns, *added])] = cells
+        def add(name: str, cells: list[Any], example: Any = None) -> str:
+            name = free_name(name, [*left.table.columns, *added])
+            added[name], examples[name] = cells, example
             return name
 
         if right.id_column is None:
-            add("right_id", [match and match.right for match in self.partners])
+            add("right_id", [match and match.right for match in self.partners], right.example_id)
         rows = [Row(0, {}) if row is None else right.rows[row] for row in self._rows]
         carried = {
             add(f"right_{column}", [row.cells.get(column) for row in rows]): column
             for column in right.table.columns
         }
         for name in (key.name for key in fields(self._kind) if key.name in _REPORTED):
-            add(name, [m and flattened({name: getattr(m, name)})[name] for m in self.partners])
-        return left.with_columns(added, OutputTable(list(carried), rows, right.table, carried))
+            add(name, [m and flattened({name: getattr(m, name)})[name] for m in self.partners], 0.0)
+        beside = OutputTable(list(carried), rows, right.table, carried)
+        return replace(left.with_columns(added, examples), beside=beside)

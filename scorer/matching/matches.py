@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from indexer.stores import Address
 from scorer.decision import Conflict, Decision, Reason, Relation
 from scorer.engine.results import Result
 from scorer.files.columns import free_name
-from scorer.files.frames import to_frame
+from scorer.files.frames import Frame, of_one_type, to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import results_table
 from scorer.files.table import OutputTable, Row
 from scorer.files.writing import Destination, OutputFiles, refuse_overwriting
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -85,10 +81,10 @@ class Matches:
     def __len__(self) -> int:
         return len(self.pairs)
 
-    def to_frame(self) -> "DataFrame":
-        return to_frame(results_table(self._kind, self.pairs, is_flat=True))
+    def to_frame(self) -> Frame:
+        return to_frame(self._table(is_flat=True))
 
-    def unmatched_frame(self) -> "DataFrame":
+    def unmatched_frame(self) -> Frame:
         """The rows with no match, whole. Of two lists, `side` says `left` or `right`."""
         return to_frame(self._unmatched_table())
 
@@ -104,12 +100,16 @@ class Matches:
         The rows with no match go to `unmatched`. If one file cannot be written, neither is.
         """
         refuse_overwriting([output, unmatched], [texts.table.name for texts in self._lists])
-        destination, source = Destination.of(output, as_json=as_json), self._lists[0].table
+        destination = Destination.of(output, as_json=as_json)
         with OutputFiles() as files:
             if unmatched is not None:
                 files.write_table(Destination.of(unmatched), self._unmatched_table())
-            table = results_table(self._kind, self.pairs, destination.is_flat, source)
-            files.write_table(destination, table)
+            files.write_table(destination, self._table(destination.is_flat))
+
+    def _table(self, is_flat: bool) -> OutputTable:
+        left, right = self._lists[0], self._lists[-1]
+        ids = {"left": left.example_id, "right": right.example_id}
+        return results_table(self._kind, self.pairs, is_flat, left.table, ids=ids)
 
     def _unmatched_table(self) -> OutputTable:
         matches = [pair for pair in self.pairs if pair.decision is Decision.MATCH]
@@ -129,4 +129,11 @@ class Matches:
             if key not in taken
         ]
         rows = [Row(*numbered) for numbered in enumerate(cells, 1)]
-        return OutputTable([side, *[own_id] * (not has_ids), *theirs], rows, self._lists[0].table)
+        left, right = self._lists
+        return OutputTable(
+            [side, *[own_id] * (not has_ids), *theirs],
+            rows,
+            left.table,
+            stacked=of_one_type(left.table, right.table),
+            examples={own_id: left.example_id},
+        )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 from unicodedata import normalize
 
 import numpy as np
@@ -54,6 +54,10 @@ class Classification(RowResults):
         refuse_overwriting([output], [self._texts.table.name, self._examples_name])
         with OutputFiles() as files:
             self._write(files, output, as_json)
+
+    def _example(self, key: str) -> Any:
+        guesses = (row.guess for row in self.rows if row.guess is not None)
+        return next(guesses, None) if key == "label" else super()._example(key)
 
 
 def classify(

@@ -1,7 +1,7 @@
 """What the jobs on a list share: encoding its rows, and writing a result beside each."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -11,13 +11,10 @@ from indexer.stores import Address
 from indexer.text.tokens import is_blank
 from scorer.encoders import Encoder, embeddings
 from scorer.files.columns import free_name
-from scorer.files.frames import to_frame
+from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import TextList
 from scorer.files.table import OutputTable, Row
 from scorer.files.writing import Destination, OutputFiles
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 def encoded(encoder: Encoder, texts: Sequence[str], progress: Progress = silent) -> Array:
@@ -41,7 +38,7 @@ class RowResults:
     rows: Sequence[Any]
     _texts: TextList
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> Frame:
         """The user's table with our columns. A name that is taken gains `samesense_`."""
         return to_frame(self._table())
 
@@ -50,13 +47,14 @@ class RowResults:
         files.write_table(destination, self._records() if as_json else self._table())
 
     def _table(self) -> OutputTable:
-        taken = self._texts.table.columns
-        return self._texts.with_columns(
-            {
-                free_name(key, taken): [_cell(vars(r), key) for r in self.rows]
-                for key in self._COLUMNS
-            }
-        )
+        names = {key: free_name(key, self._texts.table.columns) for key in self._COLUMNS}
+        added = {name: [_cell(vars(r), key) for r in self.rows] for key, name in names.items()}
+        examples = {name: self._example(key) for key, name in names.items()}
+        return self._texts.with_columns(added, examples)
+
+    def _example(self, key: str) -> Any:
+        """A cell that this field could hold, if it is not a text."""
+        return {"group": 0, "confidence": 0.0}.get(key)
 
     def _records(self) -> OutputTable:
         rows = [Row(number, vars(result)) for number, result in enumerate(self.rows, 1)]

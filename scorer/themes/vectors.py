@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,14 +14,12 @@ from indexer.progress import Progress
 from indexer.stores import Address, KnowledgeBase
 from scorer.analysis.words import idf
 from scorer.engine import Engine
+from scorer.files.frames import Frame
 from scorer.files.lists import Id, TextList
-from scorer.files.table import OutputTable, Row
+from scorer.files.table import Library, OutputTable, Row
 from scorer.files.writing import Destination, OutputFiles, refuse_overwriting
 from scorer.learners.kernel_predictor import row_blocks
 from scorer.themes.rows import encoded
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 ENCODER, CONCEPTS = "encoder", "concepts"
 _BLOCK = 256
@@ -36,11 +34,12 @@ class Vectors:
     titles: tuple[str, ...] = field(repr=False)
     warnings: tuple[str, ...]
     _source: str = field(repr=False, compare=False)
+    _library: Library | None = field(repr=False, compare=False)
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> Frame:
         """`id` and `vector`; or `id`, `concepts` and `weights`, the strongest first."""
-        frame: DataFrame = self._arrow().to_pandas()
-        return frame
+        arrow = self._arrow()
+        return self._library.from_arrow(arrow) if self._library else arrow.to_pandas()
 
     def save(self, output: Address) -> list[Path]:
         """Write Parquet, or a `.npy` matrix with its ids in a file beside it. Return the paths."""
@@ -103,9 +102,8 @@ def vectors_of(
         )
     empty = [texts.rows[row] for row in np.flatnonzero(abs(matrix).sum(axis=1) == 0)]
     note = f"{texts.table.places(empty)}: a text that is blank or has no known word gets zeros."
-    return Vectors(
-        space, tuple(texts.ids), matrix, titles, (note,) if empty else (), texts.table.name
-    )
+    notes, table = (note,) if empty else (), texts.table
+    return Vectors(space, tuple(texts.ids), matrix, titles, notes, table.name, table.library)
 
 
 def _sums(knowledge: KnowledgeBase, space: str, texts: Sequence[str], progress: Progress) -> Array:

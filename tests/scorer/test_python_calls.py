@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import scorer as package
-from samples import pairs_matched_by_time
-from scorer import InputError, Scorer, TableWarning
+from samples import REQUESTS, pairs_matched_by_time
+from scorer import Columns, InputError, Scorer, TableWarning
 from tables import read_table
 
 TEXTS = ["I forgot my password", "The lift is out of order", "I can't remember my password"]
@@ -54,10 +54,61 @@ def test_a_name_will_do_for_the_columns_of_a_list(scorer):
     frame = pd.DataFrame({"q": TEXTS, "text": "same"})
     assert scorer.dedupe(frame, columns="q", threshold=None).kept == (0, 1)
     assert len(scorer.pairs(frame, frame, columns=["q"], other_columns="text")) == 0
-    with pytest.raises(InputError, match="Columns\\(text1="):
+    with pytest.raises(InputError, match="text1="):
         scorer.score_frame(frame, columns="q")
     with pytest.raises(InputError, match="Give a name"):
         scorer.dedupe(frame, columns=0)
+
+
+def test_plain_arguments_name_the_columns_of_lists(scorer):
+    ours = pd.DataFrame({"key": list("abc"), "q": TEXTS, "text": "same", "floor": [1, 1, 2]})
+    theirs = pd.DataFrame({"code": [7], "wording": TEXTS[1:2]})
+    named = {"text": "q", "id": "key"}
+    both = named | {"other_text": "wording", "other_id": "code"}
+    assert scorer.dedupe(ours, **named).kept == ("a", "b")
+    assert scorer.dedupe(ours, **named, must_agree="floor").kept == ("a", "b", "c")
+    assert scorer.dedupe(ours, against=theirs, **both).kept == ("a",)
+    assert [(m.left, m.right) for m in scorer.pairs(ours, theirs, **both)] == [("b", 7)]
+    assert [m and m.right for m in scorer.join(ours, theirs, **both).partners] == [None, 7, None]
+    assert set(scorer.pairs(ours, ours, text=ours.columns[[1, 3]]).cut.weights) == {"q", "floor"}
+    assert scorer.vectors(ours, columns=Columns(id="key"), text="q").ids == ("a", "b", "c")
+    assert [row.text for row in scorer.groups(ours, 2, **named).rows] == TEXTS
+
+
+def test_plain_arguments_name_the_columns_of_pairs_and_examples(scorer):
+    rows = pairs_matched_by_time(10)
+    frame, named = pd.DataFrame(rows, columns=list("xyz")), {"text1": "x", "text2": "y"}
+    assert scorer.score_frame(frame, **named).score.tolist() == [
+        result.score for result in scorer.score_pairs(rows)
+    ]
+    assert scorer.evaluate(frame, **named, label="z").to_dict() == scorer.evaluate(rows).to_dict()
+    examples = [{"said": text, "desk": desk} for desk in REQUESTS for text in REQUESTS[desk]]
+    asked = [{"q": examples[0]["said"], "text": "other"}]
+    found = scorer.classify(examples, asked, text="q", example_text="said", label="desk")
+    assert [row.guess for row in found.rows] == [examples[0]["desk"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ({"treshold": 3}, TypeError, "no argument 'treshold'.* text, id"),
+        ({"text1": "q"}, TypeError, "no argument 'text1'"),
+        ({"text": 0}, InputError, "`text` is 0. Give a name"),
+        ({"id": ["q", "r"]}, InputError, "the name of one column"),
+        ({"all_columns": "no"}, InputError, "True or False"),
+        ({"columns": "q", "text": "r"}, InputError, "Both `columns` and `text`"),
+        ({"text": "title"}, InputError, "are 'q', 'r'. Name the column with text=.$"),
+    ],
+)
+def test_a_wrong_argument_is_named(scorer, arguments, error, message):
+    with pytest.raises(error, match=message):
+        scorer.dedupe(pd.DataFrame({"q": TEXTS, "r": TEXTS}), **arguments)
+
+
+@pytest.mark.parametrize("source", [{"text": TEXTS}, 7])
+def test_what_is_no_table_is_refused(scorer, source):
+    with pytest.raises(InputError, match="cannot be read as a table"):
+        scorer.dedupe(source)
 
 
 def test_a_threshold_that_is_no_number_is_refused(scorer):
