@@ -20,7 +20,7 @@ _ALWAYS_EXACT = (
     types.is_string,
     types.is_large_string,
     types.is_string_view,
-    types.is_dictionary,  # Parquet keeps these only for texts and bytes
+    types.is_dictionary,  # a copy takes its values from the categories
 )
 
 
@@ -36,7 +36,12 @@ def arrow_array(cells: Sequence[Any], kind: Any) -> Any:
     parts = []
     for is_stand_in, run in groupby(cells, lambda cell: isinstance(cell, StandIn)):
         some = list(run)
-        parts += [cell.stored for cell in some] if is_stand_in else [pyarrow.array(some, kind)]
+        if is_stand_in:
+            parts += [cell.stored for cell in some]
+        elif all(cell is None for cell in some):  # `array` makes no union, even of nulls
+            parts.append(pyarrow.nulls(len(some), kind))
+        else:
+            parts.append(pyarrow.array(some, kind))
     return pyarrow.concat_arrays(parts or [pyarrow.nulls(0, kind)])
 
 
@@ -56,7 +61,7 @@ def _exactly(array: Any) -> list[Any] | None:
 
 
 def _stand_in(one: Any) -> StandIn | None:
-    if one.null_count:
+    if not one[0].is_valid:
         return None
     value = _readable(one)
     cell = StandIn(as_text(value))
@@ -68,6 +73,8 @@ def _readable(one: Any) -> Any:
     """The one value of an array, with a text for each part that Python cannot hold."""
     if isinstance(one, pyarrow.ExtensionArray):
         return _readable(one.storage)
+    if types.is_union(one.type):
+        return one[0].as_py()
     if types.is_struct(one.type):
         names, _ = distinct_columns([field.name for field in one.type])
         return {name: python_cells(its)[0] for name, its in zip(names, one.flatten(), strict=True)}

@@ -90,23 +90,22 @@ def arrow_tables(table: OutputTable) -> Iterator[Any]:
 
 
 def _known_types(table: OutputTable) -> ColumnTypes:
-    """Those of the columns that come from Parquet files, under their names in the output."""
-    fields, categories, notes = dict[str, Any](), dict[str, list[Any]](), {}
-    for part in filter(None, (table.beside, table)):
-        if isinstance(types := part.source and part.source.original, ColumnTypes):
-            names = part.carried.items()
-            fields |= {name: types.fields[own] for name, own in names if own in types.fields}
-            categories |= {n: types.categories[own] for n, own in names if own in types.categories}
-            notes = types.pandas if part is table else {}
-    return ColumnTypes(fields, categories, notes)
+    """Those of the columns that come from Parquet or Arrow, under their names in the output."""
+    fields, categories = dict[str, Any](), dict[str, list[Any]]()
+    for name, (source, own) in table.origins().items():
+        if isinstance(types := source.original, ColumnTypes) and own in types.fields:
+            fields[name] = types.fields[own]
+            categories |= {name: types.categories[own]} if own in types.categories else {}
+    first = table.source and table.source.original
+    return ColumnTypes(fields, categories, first.pandas if isinstance(first, ColumnTypes) else {})
 
 
 def _schema(table: OutputTable, known: ColumnTypes, columns: Sequence[Any], has_more: bool) -> Any:
     described = {note.get("field_name"): note for note in known.pandas.get("columns", ())}
     fields, notes = [], []
     for name, cells in zip(table.columns, columns, strict=True):
-        source = table.carried.get(name)
-        field = known.fields.get(name) or pyarrow.field(name, _type_of(cells))
+        source, example = table.carried.get(name), table.examples.get(name)
+        field = known.fields.get(name) or pyarrow.field(name, _type_of(cells, example))
         fields.append(field.with_name(name).with_nullable(field.nullable or None in cells))
         note = described.get(source) if source else None
         if note and (name != source or table.removed is None):
@@ -141,9 +140,10 @@ def _pandas_note(name: str, stored: str, restored: str) -> dict[str, Any]:
     return {"name": name, "field_name": name, **types, "metadata": None}
 
 
-def _type_of(cells: Sequence[Any]) -> Any:
+def _type_of(cells: Sequence[Any], example: Any) -> Any:
     """Text for cells of mixed types, since Arrow would silently convert some of them."""
-    kinds = {type(cell) for cell in cells if cell is not None}
+    cells = [cell for cell in cells if cell is not None] or [example]
+    kinds = set(map(type, cells)) - {type(None)}
     if len(kinds) == 1 or kinds == {int, float}:
         with suppress(*CONVERSION_ERRORS):
             # A later row may have keys that a structure inferred from these would drop.
