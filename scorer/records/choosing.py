@@ -29,9 +29,13 @@ def matcher_for(
     return TextMatcher(engine, lists, options, progress)
 
 
-def matcher_against_list(
-    engine: Engine, known: TextList, new: TextList, options: SearchOptions, progress: Progress
+def matcher_to_clean(
+    engine: Engine, lists: list[TextList], options: SearchOptions, progress: Progress
 ) -> Matcher:
+    """For the first list. The rows of a second are known already, and are never dropped."""
+    if len(lists) == 1:
+        return matcher_for(engine, lists, options, progress)
+    new, known = lists
     name = Path(known.table.name).name
     if known.are_records or new.are_records:
         return records_against(engine, name, known, new, options, progress)
