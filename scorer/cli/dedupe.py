@@ -12,6 +12,7 @@ from indexer.stores.items import NAME
 from scorer.cli import on_dask, options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
+from scorer.files.arguments import second_columns
 from scorer.files.lists import TextList
 from scorer.files.table import TableFile
 from scorer.files.writing import Destination, is_stream, refuse_overwriting
@@ -94,7 +95,7 @@ def dedupe(
         options.table_file(file, encoding, sheet, header, delimiter),
         other and options.table_file(other, encoding, sheet, header, delimiter),
         columns,
-        options.second_columns(columns, other_text, other_id),
+        second_columns(columns, other_text, other_id),
     )
     scorer = Scorer.load(model, store, create=add)
     collection = None if against is None or other else scorer.collection(against, create=add)

@@ -57,7 +57,8 @@ def join(
                 neighbours=neighbours,
                 exhaustive=exhaustive,
                 columns=columns,
-                other_columns=options.second_columns(columns, other_text, other_id),
+                other_text=other_text,
+                other_id=other_id,
                 progress=progress,
             )
         joined.save(output, as_json=as_json)

@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,12 +36,6 @@ def first_columns(
         must_agree=must_agree,
         may_differ=may_differ,
     )
-
-
-def second_columns(first: Columns, text: list[str] | None, key: str | None) -> Columns:
-    """The second file's columns are the first's, unless options name others."""
-    all_columns = first.all_columns and not text
-    return replace(first, text=text or first.text, id=key or first.id, all_columns=all_columns)
 
 
 def _role(flag: str, description: str) -> Any:

@@ -70,7 +70,8 @@ def pairs(
                 neighbours=neighbours,
                 exhaustive=exhaustive,
                 columns=columns,
-                other_columns=options.second_columns(columns, other_text, other_id),
+                other_text=other_text,
+                other_id=other_id,
                 progress=progress,
             )
         matches.save(output, unmatched=unmatched, as_json=as_json)

@@ -66,7 +66,8 @@ def review(
             neighbours=neighbours,
             exhaustive=exhaustive,
             columns=columns,
-            other_columns=options.second_columns(columns, other_text, other_id),
+            other_text=other_text,
+            other_id=other_id,
             progress=progress,
         )
     warn(*session.result().warnings)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from indexer.errors import InputError
 from indexer.extras import missing_extra
@@ -13,7 +13,16 @@ from indexer.stores import Address, Store
 from scorer.distributed.summaries import DedupeSummary, PairsSummary
 from scorer.engine import Engine
 from scorer.engine.pickling import EngineRecipe
-from scorer.files.columns import USUAL_COLUMNS, Columns, ListColumns
+from scorer.files.arguments import (
+    ListColumns,
+    ListNames,
+    PairNames,
+    TwoListNames,
+    list_columns,
+    pair_columns,
+    two_list_columns,
+)
+from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.matching import NEIGHBOURS
 from scorer.matching.options import SearchOptions
 
@@ -57,10 +66,12 @@ class DaskScorer:
         explain: bool = False,
         columns: Columns = USUAL_COLUMNS,
         progress: Progress = silent,
+        **named: Unpack[PairNames],
     ) -> int:
         """Copy a table of pairs with the columns of `Scorer.score_file`, and count its rows."""
         from scorer.distributed.scoring import score
 
+        columns = pair_columns(columns, named)
         with self._job([source], [output], progress) as (job, (table,), (folder,)):
             return score(job, table, folder, columns, explain)
 
@@ -78,16 +89,18 @@ class DaskScorer:
         columns: ListColumns = USUAL_COLUMNS,
         other_columns: ListColumns | None = None,
         progress: Progress = silent,
+        **named: Unpack[TwoListNames],
     ) -> PairsSummary:
         """Write what `Scorer.pairs` finds, and to `unmatched`, the rows that have no match."""
         from scorer.distributed.lists import Lists, Side
         from scorer.distributed.pairing import pairs
 
         options = SearchOptions.of(threshold, neighbours, exhaustive)
+        both = two_list_columns(columns, other_columns, named)
         sources = [source] if other is None else [source, other]
         outputs = [output] if unmatched is None else [unmatched, output]
         with self._job(sources, outputs, progress) as (job, tables, (*rest, folder)):
-            lists = Lists.read(job, list(map(Side.of, tables, [columns, other_columns or columns])))
+            lists = Lists.read(job, list(map(Side.of, tables, both)))
             return pairs(job, lists, options, one_to_one, folder, rest[0] if rest else None)
 
     def dedupe(
@@ -103,12 +116,14 @@ class DaskScorer:
         exhaustive: bool = False,
         columns: ListColumns = USUAL_COLUMNS,
         progress: Progress = silent,
+        **named: Unpack[ListNames],
     ) -> DedupeSummary:
         """Write the rows that `Scorer.dedupe` keeps, and the others to `record` or beside them."""
         from scorer.distributed.lists import Lists, Side
         from scorer.distributed.merging import dedupe
 
         options = SearchOptions.of(threshold, neighbours, exhaustive, merge_conflicts, strict)
+        columns = list_columns(columns, named)
         # The record comes first, so that the cleaned list is never there without it.
         outputs = [record or record_folder(output), output]
         with self._job([source], outputs, progress) as (job, (table,), (dropped, kept)):

@@ -15,7 +15,7 @@ from scorer.distributed.exchange import Stock, save
 from scorer.distributed.pieces import Partitioned, Piece
 from scorer.distributed.running import Job, Workspace
 from scorer.files.cells import as_json
-from scorer.files.columns import ListColumns, ListShape, check_roles, list_columns
+from scorer.files.columns import Columns, ListShape, check_roles
 from scorer.files.lists import ids_of
 from scorer.files.sources import read_texts
 from scorer.files.table import places
@@ -31,8 +31,7 @@ class Side(NamedTuple):
     id_column: str | None
 
     @classmethod
-    def of(cls, table: Partitioned, columns: ListColumns) -> Self:
-        columns = list_columns(columns)
+    def of(cls, table: Partitioned, columns: Columns) -> Self:
         shape, sample = ListShape(columns), table.sample()
         check_roles(columns, [sample])
         text, *others = shape.find_text(sample, list(sample.rows))
