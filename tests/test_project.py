@@ -5,7 +5,6 @@ import re
 import shlex
 import subprocess
 import sys
-import zipfile
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -13,11 +12,25 @@ import grimp
 import pandas as pd
 import pytest
 
+import samesense
+import scorer as package
 from samples import SENTENCES, pairs_matched_by_time
 from transcripts import assert_is_shown, steps
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", "docs/usage.md", "docs/reasons.md", "docs/matching.md", "docs/python.md"]
+INSTALLED = """
+>>> import sys, samesense, scorer, mappings
+>>> all(module.__file__.startswith({site!r}) for module in (samesense, scorer, mappings))
+True
+>>> why = samesense.Scorer.load().explain("a dog", "a cat")
+>>> abs(why.score - {score}) < 1e-5
+True
+>>> {{"duckdb", "narwhals", "pandas", "polars", "pyarrow", "sklearn"}} & set(sys.modules)
+set()
+>>> bool(why.to_html() and mappings.index_definition("collection"))
+True
+"""
 
 
 def test_no_module_is_in_an_import_cycle():
@@ -28,25 +41,43 @@ def test_no_module_is_in_an_import_cycle():
     TopologicalSorter(imports).prepare()
 
 
+def test_samesense_has_the_names_of_scorer():
+    assert samesense.__all__ == package.__all__
+    assert all(getattr(samesense, name) is getattr(package, name) for name in package.__all__)
+    assert {"Scorer", "__version__"} <= set(dir(samesense))
+    assert not hasattr(samesense, "scoring")
+
+
 @pytest.mark.slow
-def test_the_wheel_scores_outside_the_checkout(tmp_path, scorer):
-    pip = [sys.executable, "-m", "pip", "--quiet"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
-    (wheel,) = tmp_path.glob("*.whl")
-    assert "scorer/py.typed" in zipfile.ZipFile(wheel).namelist()
-    subprocess.run([*pip, "install", "--no-deps", "--target", tmp_path / "site", wheel], check=True)
-    program = (
-        "import scorer, mappings; mappings.index_definition('collection'); "
-        "why = scorer.Scorer.load().explain('a dog', 'a cat'); why.to_html(); "
-        "print(scorer.__file__, why.score)"
-    )
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    printed = subprocess.check_output(
-        [sys.executable, "-c", program], cwd=tmp_path, env=environment
-    )
-    place, score = printed.decode().rsplit(maxsplit=1)
-    assert Path(place).is_relative_to(tmp_path)
-    assert float(score) == pytest.approx(scorer.score("a dog", "a cat").score)
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_install_runs_the_python_recipes_outside_the_checkout(tmp_path, scorer, way):
+    pip, site = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "site"
+    if way == "wheel":
+        subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
+        (source,) = tmp_path.glob("*.whl")
+    elif (ROOT / ".git").exists():
+        source = f"git+{ROOT.as_uri()}"  # the last commit, without any change since
+    else:
+        pytest.skip("needs a clone")
+    install = [*pip, "install", "--no-deps", "--no-compile", "--target", site, source]
+    subprocess.run(install, check=True)
+    assert {path.parent.name for path in site.glob("*/py.typed")} >= {"samesense", "scorer"}
+
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        command = [sys.executable, *arguments]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    recipes = re.findall(r"(?s)```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"))
+    assert recipes
+    session = INSTALLED.format(site=str(site), score=scorer.score("a dog", "a cat").score)
+    (tmp_path / "recipes.txt").write_text("\n".join([session, *recipes]), "utf-8")
+    python("-m", "doctest", "recipes.txt")
+    assert "dedupe" in python("-m", "samesense", "--help")
 
 
 @pytest.mark.parametrize("name", PAGES)
