@@ -20,7 +20,7 @@ class Decision(StrEnum):
     CONFLICT = "conflict"
     """The texts disagree, whatever the score. The result's conflicts say where."""
     DIFFERENT = "different"
-    """The score is under the threshold."""
+    """The score is under the threshold, or the rest of a list speaks against a weak match."""
 
 
 class Relation(StrEnum):
@@ -51,6 +51,9 @@ class Conflict:
         return f'{self.kind}: "{self.span1}" / "{self.span2}"'
 
 
+CROWD = "crowd"
+"""The one reason that holds back a pair whose score and words would make it a match."""
+
 _SENTENCES = {
     "negation": "One text negates what the other says",
     "antonym": "The texts have opposite words",
@@ -73,6 +76,7 @@ _SENTENCES = {
     "addition": "Only one text has these words",
     "meaning": "Nothing shows that the texts follow from each other",
     "common value": "The rows share only a value that many rows have",
+    CROWD: "The match is weak, and each text lies among other close texts of its own",
     "fits both": "The row fits two others that differ",
     "score": "The texts are close, but not close enough",
     "unreadable": "A text cannot be judged, as the warnings explain",

@@ -24,6 +24,11 @@ _SHARED_TOKENS, _SHARED_WEIGHT = [150, 600], [0, 0.9]
 """A shared signature counts for nothing. But two texts that share hundreds of tokens are versions
 of one document, so their score moves this far towards `_NEARLY_THE_SAME`."""
 _NEARLY_THE_SAME = 3.8
+_CROWDED = 0.6
+"""A text is in a crowd if it has this mean cosine with its ten nearest in a list."""
+_SURE_MATCH = 4.8
+_NEIGHBOURS_NEEDED = [4, _SURE_MATCH], [4, 1]
+"""From a match's score to how many of those ten its two texts must share, in a crowd."""
 
 
 class Doubt(Enum):
@@ -64,6 +69,12 @@ def limited(scores: Array, pairs: Evidence) -> Array:
     weight = np.interp(pairs.shared_tokens, _SHARED_TOKENS, _SHARED_WEIGHT)
     raised: Array = scores + weight * np.maximum(_NEARLY_THE_SAME - scores, 0)
     return raised
+
+
+def is_lost_in_a_crowd(score: float, crowding: float, shared_neighbours: int) -> bool:
+    """Whether a list holds a match back. `crowding` is that of the less crowded text."""
+    is_weak = score < _SURE_MATCH and shared_neighbours < np.interp(score, *_NEIGHBOURS_NEEDED)
+    return bool(is_weak and crowding >= _CROWDED)
 
 
 def decide(score: float, conflicts: Sized, warnings: Sized, threshold: float) -> Decision:

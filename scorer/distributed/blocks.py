@@ -16,6 +16,7 @@ from indexer.forks import load_faiss
 from scorer.distributed.exchange import Delivery, Stock, gather, load, save
 from scorer.distributed.lists import Lists
 from scorer.distributed.running import Job, Workspace
+from scorer.matching.neighbourhoods import NEIGHBOURHOOD, Neighbourhoods, is_consulted
 from scorer.matching.options import Block, SearchOptions
 from scorer.matching.search_keys import search_vectors
 
@@ -40,6 +41,8 @@ def search_blocks(
     members, cut = _members(homes, LARGEST * job.block_size)
     blocks = [number for number, its in enumerate(members) if len(its) > 1]
     deliveries = gather(job, "Sending blocks", encoded, (rows[members[at]] for at in blocks))
+    if is_consulted(job.space.recipe.model().system, options):
+        _save_neighbourhoods(job, lists, deliveries, [rows[members[at]] for at in blocks])
     tasks = (
         (search, delivery, homes[members[at]], at, options)
         for at, delivery in zip(blocks, deliveries, strict=True)
@@ -129,6 +132,23 @@ def _members(homes: Array, most: int) -> tuple[list[Array], int]:
     for block in blocks:
         block //= width
     return blocks, int(is_cut.sum())
+
+
+def _save_neighbourhoods(
+    job: Job, lists: Lists, deliveries: Sequence[Delivery], blocks: Sequence[Array]
+) -> None:
+    """A text's true neighbours are in the block where it is most crowded."""
+    best = np.zeros(len(lists), NEIGHBOURHOOD)
+    by_block = job.map("Finding neighbourhoods", _neighbourhoods, ((its,) for its in deliveries))
+    for rows, found in zip(blocks, by_block, strict=True):
+        found["nearest"] = rows[found["nearest"]]
+        is_better = found["crowding"] > best["crowding"][rows]
+        best[rows[is_better]] = found[is_better]
+    np.save(job.space.neighbourhoods, best[lists.firsts])
+
+
+def _neighbourhoods(_: Workspace, delivery: Delivery) -> Array:
+    return Neighbourhoods(delivery.read()["text"].to_pylist()).of_rows
 
 
 def _search(

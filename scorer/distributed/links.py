@@ -39,11 +39,14 @@ def renumbered(links: Array, left: Array, right: Array) -> Array:
 
 def described(space: Workspace, delivery: Delivery, links: Array, least: float) -> Iterator[Match]:
     """The links with their ids and texts. All but copies are scored again, for their relation."""
-    rows = {row["row"]: row for row in delivery.read().to_pylist()} if len(links) else {}
+    if not len(links):
+        return
+    table = delivery.read()
+    rows = {row["row"]: row for row in table.to_pylist()}
     unequal = [
         (rows[a]["text"], rows[b]["text"]) for a, b in ends(links[links["score"] < MAX_SCORE])
     ]
-    results = rescored(space.engine(), unequal) if unequal else {}
+    results = rescored(space.engine_for(table), unequal) if unequal else {}
     for a, b, score, *_ in links.tolist():
         left, right = (json.loads(rows[row]["id"]) for row in (a, b))
         texts = rows[a]["text"], rows[b]["text"]
@@ -62,8 +65,9 @@ def described(space: Workspace, delivery: Delivery, links: Array, least: float) 
 
 
 def _score(space: Workspace, delivery: Delivery, pairs: Array, options: SearchOptions) -> Array:
-    text_of = {row["row"]: row["text"] for row in delivery.read().to_pylist()}
+    table = delivery.read()
+    text_of = {row["row"]: row["text"] for row in table.to_pylist()}
     spelt = {(a, b): (text_of[a], text_of[b]) for a, b in pairs.tolist()}
-    results = rescored(space.engine(), spelt.values())
+    results = rescored(space.engine_for(table), spelt.values())
     found = ((pair, results[texts]) for pair, texts in spelt.items())
     return links_of(found, options.threshold, options.with_doubts, options.is_strict)

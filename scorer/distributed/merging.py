@@ -43,7 +43,7 @@ def dedupe(
 def _search(space: Workspace, block: Any, options: SearchOptions) -> tuple[Array, Sequence[str]]:
     """The links by which this block alone would drop its texts, or hold them back."""
     rows = block["row"].to_numpy()
-    found = find_duplicates(space.engine(), block["text"].to_pylist(), options, silent)
+    found = find_duplicates(space.engine_for(block), block["text"].to_pylist(), options, silent)
     table = links_of(
         found.results.items(), options.threshold, options.with_doubts, options.is_strict
     )

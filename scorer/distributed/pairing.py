@@ -72,7 +72,7 @@ def _search(
     rows, texts = block["row"].to_numpy(), block["text"].to_pylist()
     middle = 0 if offset is None else int(np.searchsorted(rows, offset))
     sides = [texts] if offset is None else [texts[:middle], texts[middle:]]
-    found = find_pairs(space.engine(), sides, options, silent)
+    found = find_pairs(space.engine_for(block), sides, options, silent)
     table = links_of(found.results.items(), options.threshold)
     return renumbered(table, rows, rows[middle:]), found.warnings
 

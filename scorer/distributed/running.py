@@ -4,13 +4,14 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 from uuid import uuid4
 
+import numpy as np
 from distributed import Client, KilledWorker
 
 from indexer.errors import InputError, ModelError, UnavailableError
@@ -18,6 +19,7 @@ from indexer.progress import Progress, counted
 from scorer.distributed.pauses import Pauses
 from scorer.engine import Engine
 from scorer.engine.pickling import EngineRecipe
+from scorer.matching.neighbourhoods import Neighbourhoods
 
 Outcome = TypeVar("Outcome")
 
@@ -41,6 +43,18 @@ class Workspace:
                 "Give it the same samesense and store, and run there: samesense download"
             )
         return engine
+
+    @property
+    def neighbourhoods(self) -> Path:
+        """Those of all the rows, in a job that consults them."""
+        return self.scratch / "neighbourhoods.npy"
+
+    def engine_for(self, rows: Any) -> Engine:
+        """For pairs of these rows, which are a table with the columns `row` and `text`."""
+        if not self.neighbourhoods.exists():
+            return self.engine()
+        known = np.load(self.neighbourhoods, mmap_mode="r")[rows["row"].to_numpy()]
+        return replace(self.engine(), in_list=Neighbourhoods(rows["text"].to_pylist(), known))
 
 
 @dataclass(frozen=True)

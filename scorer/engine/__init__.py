@@ -26,6 +26,8 @@ class Engine:
     extractor: Extractor
     store: str | None = field(default=None, repr=False)
     """The address at which another process would find the same knowledge base."""
+    in_list: Callable[[Pair, Result], Result] | None = field(default=None, repr=False)
+    """In a job on a list, what the other rows make of each result."""
 
     @property
     def signature(self) -> str:
@@ -46,7 +48,11 @@ class Engine:
         return replace(self, model=chosen)
 
     def results(self, pairs: Iterable[Pair]) -> Iterator[Result]:
-        return self._each(pairs, results_of)
+        def in_list(batch: Batch, model: Model, extractor: Extractor) -> Iterable[Result]:
+            results = results_of(batch, model, extractor)
+            return map(self.in_list, batch.pairs, results) if self.in_list else results
+
+        return self._each(pairs, in_list)
 
     def explanations(self, pairs: Iterable[Pair]) -> Iterator[Explanation]:
         return self._each(pairs, explanations_of)

@@ -11,6 +11,7 @@ from indexer.text.tokens import is_blank
 from scorer.analysis import Pairs, Resources
 from scorer.decision import THRESHOLD, Conflict, Decision, Reason, Relation, decide
 from scorer.decision.evidence import Evidence
+from scorer.decision.outcomes import CROWD
 from scorer.decision.policy import Doubt, doubts, relate
 from scorer.decision.reasons import reasons_for
 from scorer.differences.batch import diffs_of, texts_of
@@ -52,6 +53,8 @@ class Result:
 
     def decide(self, threshold: float) -> Decision:
         """The decision at another threshold."""
+        if any(reason.kind == CROWD for reason in self.reasons):
+            return Decision.DIFFERENT
         return decide(self.score, self.conflicts, self.warnings, threshold)
 
     def has_doubts(self, is_strict: bool = False) -> bool:

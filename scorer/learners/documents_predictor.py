@@ -15,7 +15,7 @@ VIEWS = (
     *("esa.cosine", "distributional.lsa_cosine", "distributional.lsa_match_min"),
     "lexical.term_1grams",
 )
-"""The columns that follow the first ones, from the cosine on. Each is a fair measure of two documents by itself."""
+"""The columns that follow the first ones. Each is a fair measure of two documents by itself."""
 
 _SENTENCE, _PARAGRAPH = np.log([35, 50])
 """Words."""
@@ -47,7 +47,8 @@ class DocumentPredictor:
             # Counts of shared words rise with length, so only the cosine keeps its meaning.
             weight = np.clip((longer - arrays["longest"]) / np.log(2), 0, 1) * _MOST_FROM_COSINE
             weight *= np.interp(earlier, [_NEARLY_A_MATCH, _MATCH], [1, 0])
-            scores += weight * (_BEST * features[:, len(FIRST_COLUMNS)].clip(0) - scores)
+            cosine = features[:, len(FIRST_COLUMNS) + VIEWS.index("embedding.cosine")]
+            scores += weight * (_BEST * cosine.clip(0) - scores)
         return scores
 
 

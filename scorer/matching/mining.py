@@ -77,7 +77,7 @@ def mining(
         )
         journal = Journal()
         if not options.block:  # Dask runs a lost block again by itself
-            settings = engine.signature, options, screens, list(map(len, sides))
+            settings = engine.signature, options, screens, list(map(len, sides)), engine.in_list
             journal = stack.enter_context(journal_of(texts, settings, progress))
         if screens:
             reading, is_promising = read_promising(texts, sides, workers, journal, progress)

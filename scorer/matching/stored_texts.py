@@ -74,7 +74,7 @@ class StoredTextMatcher(PoolTextMatcher):
         chosen = self._engine.for_input(sample) if sample else self._engine
         scoring = counted(waiting, "Scoring against the collection", self._progress, len(waiting))
         for some in batches(scoring, lambda _: 1, _TEXTS_AT_ONCE):
-            engine = Engine(chosen.model, chosen.extractor.remembering())
+            engine = replace(chosen, extractor=chosen.extractor.remembering())
             best |= self._search_for(some, options, engine)
         self._results |= {(stored, text): result for text, (stored, result) in best.items()}
         row_of = {identity(texts[row]): row for row in (*known, *new)}

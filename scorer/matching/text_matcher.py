@@ -21,6 +21,7 @@ from scorer.matching.matcher import Kinds
 from scorer.matching.matches import Match, match_of
 from scorer.matching.merging import find_duplicates
 from scorer.matching.mining import rescored
+from scorer.matching.neighbourhoods import Neighbourhoods, is_consulted
 from scorer.matching.offers import Offer
 from scorer.matching.options import SearchOptions
 from scorer.matching.pairing import Found, find_pairs
@@ -42,6 +43,10 @@ class TextMatcher:
         options: SearchOptions,
         progress: Progress,
     ) -> None:
+        self._neighbourhoods = None
+        if is_consulted(engine.model.system, options):
+            self._neighbourhoods = Neighbourhoods([text for its in lists for text in its.texts])
+            engine = replace(engine, in_list=self._neighbourhoods)
         self.lists, self._engine, self._options, self._progress = lists, engine, options, progress
         self._results: dict[tuple[str, str], Result] = {}
         self._duplicates: dict[tuple[int, ...], Found] = {}

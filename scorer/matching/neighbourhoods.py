@@ -1,0 +1,84 @@
+"""What the rest of a list says about a pair. See docs/matching.md.
+
+Two ways of saying one thing lie among the same other texts. Two texts that are close only because
+their part of the list is crowded each have neighbours of their own. This is Jarvis and Patrick's
+test of shared nearest neighbours. It uses the static encoder, which costs almost nothing.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from indexer.arrays import Array
+from indexer.threads import cached_property
+from scorer.decision.outcomes import CROWD, Reason
+from scorer.decision.policy import is_lost_in_a_crowd
+from scorer.encoders import STATIC, embeddings, open_encoder
+from scorer.engine.results import Result
+from scorer.features import Needs
+from scorer.matching.neighbours import nearest_vectors
+from scorer.matching.options import SearchOptions
+from scorer.systems import System
+from scorer.text import Pair
+from scorer.text.identity import identity
+from scorer.text.spans import Span
+
+_NEIGHBOURS = 10
+NEIGHBOURHOOD = np.dtype([("nearest", np.int32, _NEIGHBOURS), ("crowding", np.float32)])
+"""The rows of a text's nearest others, and its mean cosine with them."""
+
+
+def is_consulted(system: System, options: SearchOptions) -> bool:
+    """A model with no judge matches only near copies, and a threshold is the user's own rule."""
+    return options.is_cut_free and Needs.VERDICT in system.needs
+
+
+def shared_neighbours(first: Array, second: Array) -> Array:
+    """How many of their nearest two texts have in common."""
+    are_equal = first["nearest"][..., :, None] == second["nearest"][..., None, :]
+    counts: Array = are_equal.any(axis=-1).sum(axis=-1)
+    return counts
+
+
+class Neighbourhoods:
+    """Those of some rows. Unless they are known, they are found when a match first needs them."""
+
+    def __init__(self, texts: Sequence[str], known: Array | None = None) -> None:
+        self._texts = texts
+        if known is not None:
+            self.of_rows = known
+
+    def __repr__(self) -> str:
+        """A search resumes only from the results that it had among the same texts."""
+        return f"Neighbourhoods({zlib.crc32(ascii(list(self._texts)).encode())})"
+
+    @cached_property
+    def of_rows(self) -> Array:
+        """Of `NEIGHBOURHOOD`. The copies of a text count once, and a short list has no crowd."""
+        found = np.zeros(len(self._texts), NEIGHBOURHOOD)
+        # They are sorted, so that the order of the rows cannot break a tie.
+        rows = np.array([self._rows[key] for key in sorted(self._rows) if key], int)
+        if len(rows) > 2 * _NEIGHBOURS:
+            vectors = embeddings(open_encoder(STATIC), (self._texts[row] for row in rows))
+            every = np.arange(len(rows))
+            for some, cosines, others in nearest_vectors(vectors, every, every, _NEIGHBOURS + 1):
+                found["nearest"][rows[some]] = rows[others[:, 1:]]
+                found["crowding"][rows[some]] = cosines[:, 1:].clip(0).mean(axis=1)
+        of_rows: Array = found[[self._rows[identity(text)] for text in self._texts]]
+        return of_rows
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {identity(text): row for row, text in enumerate(self._texts)}
+
+    def __call__(self, pair: Pair, result: Result) -> Result:
+        """The result, with a reason that holds it back if it is a weak match in a crowd."""
+        if not result:
+            return result
+        both = self.of_rows[[self._rows[identity(text)] for text in pair]]
+        if not is_lost_in_a_crowd(result.score, both["crowding"].min(), shared_neighbours(*both)):
+            return result
+        nothing = Span("", 0, 0)
+        return replace(result, reasons=(Reason(CROWD, nothing, nothing),))
