@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, store_at
+from indexer.threads import cached_property
 from scorer.aligners.editions import NEWEST
 from scorer.encoders import (
     INFERENCE,
@@ -81,7 +82,7 @@ class System:
         """Whether all that it reads is a table of word vectors, so that it runs no network."""
         return [spec.repository for spec in self.encoders] == [STATIC.repository]
 
-    @property
+    @cached_property
     def needs(self) -> Needs:
         return _needs(self.features)
 
