@@ -11,8 +11,8 @@ from rapidfuzz.process import cdist
 
 from indexer.arrays import Array
 from indexer.stores import KnowledgeBase
-from indexer.text.numbers import read_numbers
 from indexer.text.tokens import term_of
+from scorer.text.numbers import read_numbers
 
 _SENSES_A_LEMMA = 3
 

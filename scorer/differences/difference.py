@@ -33,7 +33,7 @@ class Difference(NamedTuple):
     second: Place
 
 
-@dataclass
+@dataclass(eq=False)
 class Structure:
     """What linking the words of two English texts shows. Features are computed from it."""
 
@@ -52,7 +52,7 @@ class Structure:
     """For each text, its content words that have no link."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Diff:
     """With no arguments, it stands for a pair that was not read."""
 

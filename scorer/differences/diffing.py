@@ -1,7 +1,7 @@
 """Comparing the tokens of two texts, in any language."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
@@ -45,11 +45,14 @@ def diff(first: Text, second: Text, language: PlugIn) -> Diff:
         lengths=(len(first.compared), len(second.compared)),
         structure=language.structure(first, second),
     )
-    near = language.near_share * min(_words_in(first.compared), _words_in(second.compared))
-    if max(map(_words_in, tokens_in(gaps))) <= max(_WORTH_EXPLAINING, 2 * near):
+    # No letter of an ASCII text is in a script with no spaces, so its tokens are its words.
+    words_in: Callable[[Run], float]
+    words_in = len if first.text.isascii() and second.text.isascii() else _words_in
+    near = language.near_share * min(words_in(first.compared), words_in(second.compared))
+    if max(map(words_in, tokens_in(gaps))) <= max(_WORTH_EXPLAINING, 2 * near):
         found.differences += _take_out_respellings(gaps, language)
     found.own = tokens_in(gaps)
-    found.is_near = max(map(_words_in, found.own)) <= max(_A_FEW, near)
+    found.is_near = max(map(words_in, found.own)) <= max(_A_FEW, near)
     if found.is_near:
         found.differences += _take_out_synonyms(gaps, language)
     gaps = [gap for gap in gaps if gap.first or gap.second]
@@ -78,7 +81,7 @@ def _harmless(kind: str, found: Sequence[Sides]) -> list[Difference]:
 
 def _take_out_respellings(gaps: Sequence[Gap], language: PlugIn) -> list[Difference]:
     def respells(ours: Run, theirs: Run) -> bool:
-        if len(ours) == len(theirs) == 1:
+        if len(ours) == len(theirs) == 1 and ours[0].kind in VALUES:
             agreement = compare_values(ours[0], theirs[0])
             if agreement is not Agreement.UNRELATED:
                 return agreement is Agreement.EQUAL
@@ -176,6 +179,8 @@ def _moves_symbols(first: Text, found: Diff) -> bool:
 
 def _reorders_sentences(first: Text, second: Text) -> bool:
     """Whether the sentences that both have word for word are in another order."""
+    if not first.compared[-1].sentence:
+        return False
     ours, theirs = (
         dict.fromkeys(tuple(t.form for t in its) for _, its in groupby(text.compared, _SENTENCE))
         for text in (first, second)

@@ -1,7 +1,6 @@
 """The stretches in which two texts differ, and taking out of them what has been explained."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -71,19 +70,23 @@ def take_out_matching(gaps: Sequence[Gap], match: Callable[[Run, Run], bool]) ->
     """
     found: list[Sides] = []
     for scope in [*([gap] for gap in gaps), *[gaps] * (len(gaps) > 1)]:
+        if not (any(gap.first for gap in scope) and any(gap.second for gap in scope)):
+            continue
         ours, theirs = ([p for gap in scope for p in _phrases(gap.sides[side])] for side in (0, 1))
         if len(ours) * len(theirs) > _MOST_COMPARISONS:
             continue
         taken: set[Token] = set()
-        fitting = [(a, b) for a, b in product(ours, theirs) if len(a) == 1 or len(b) == 1]
-        for a, b in sorted(fitting, key=lambda both: -len(both[0]) - len(both[1])):
-            if taken.isdisjoint(a + b) and match(a, b):
+        single = [b for b in theirs if len(b) == 1]
+        matching = [(a, b) for a in ours for b in (single if a[1:] else theirs) if match(a, b)]
+        for a, b in sorted(matching, key=lambda both: -len(both[0]) - len(both[1])):
+            if taken.isdisjoint(a + b):
                 taken.update(a + b)
                 found.append((a, b))
-        take_out(scope, (list(taken), list(taken)))
+        if taken:
+            take_out(scope, (list(taken), list(taken)))
     return found
 
 
-def _phrases(run: Run) -> Iterator[Run]:
-    for size in range(1, min(_LONGEST_PHRASE, len(run)) + 1):
-        yield from (run[start : start + size] for start in range(len(run) - size + 1))
+def _phrases(run: Run) -> list[Run]:
+    sizes = range(1, min(_LONGEST_PHRASE, len(run)) + 1)
+    return [run[start : start + size] for size in sizes for start in range(len(run) - size + 1)]

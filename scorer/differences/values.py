@@ -6,11 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from scorer.differences.difference import Difference, Sides, Status
 from scorer.text.reader import Text
-from scorer.text.tokens import Token, TokenKind, compare_values
-from scorer.text.values.quantities import Agreement
+from scorer.text.tokens import Token, TokenKind, values_agree
 
 _MOST_COMPARISONS = 2500
-_AGREEING = (Agreement.EQUAL, Agreement.ROUGH)
 
 
 def own_values(ours: Text, theirs: Text) -> list[Token]:
@@ -22,7 +20,7 @@ def own_values(ours: Text, theirs: Text) -> list[Token]:
     return [
         token
         for token in own
-        if not any(compare_values(token, other) in _AGREEING for other in theirs.values)
+        if not any(values_agree(token, other) for other in theirs.values)
         and not _is_copied(token, theirs)
     ]
 

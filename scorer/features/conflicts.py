@@ -1,5 +1,7 @@
 """The conflicts between the texts, and the rewordings that only look like one."""
 
+from functools import cache
+
 import numpy as np
 
 from scorer.analysis import Pairs
@@ -16,7 +18,7 @@ _LEAST_WEIGHT = 0.2
 
 def compute(pairs: Pairs) -> Features:
     findings = [found.structure for found in pairs.shared(diffs_of)]
-    features = gathered(map(_counts, findings))
+    features = gathered(map(cache(_counts), findings))  # unread pairs share one structure
     weight = np.minimum(
         np.interp(pairs.lengths.max(axis=1), [_SENTENCE, _PAGE], [1, _LEAST_WEIGHT]),
         np.interp([sum(f.leftovers) for f in findings], [_CLOSE, _LOOSE], [1, _LEAST_WEIGHT]),

@@ -1,5 +1,6 @@
 """What is left of the difference between the texts once mere respellings are set aside."""
 
+from functools import cache
 from math import log1p
 
 from scorer.analysis import Pairs
@@ -10,7 +11,8 @@ from scorer.features import Features, gathered
 
 
 def compute(pairs: Pairs) -> Features:
-    return gathered(map(_measures, pairs.shared(diffs_of)))
+    # All the pairs that were screened out share one diff, so it is measured once.
+    return gathered(map(cache(_measures), pairs.shared(diffs_of)))
 
 
 def _measures(diff: Diff) -> dict[str, float | list[float]]:

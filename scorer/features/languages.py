@@ -8,10 +8,10 @@ from scorer.differences.translations import possible_conflicts
 from scorer.differences.values import count_parts, is_certain
 from scorer.features import Features
 from scorer.features.overlap import dice, ngrams
+from scorer.text.reader import QUESTION_MARKS
 
 _MANY, _LONG = 4, 60
 _USUAL_OVERLAP, _LETTERS_SHARE = 0.4, 0.6
-_QUESTION_MARKS = ("?", "\u061f")
 
 
 def compute(pairs: Pairs) -> Features:
@@ -38,7 +38,7 @@ def compute(pairs: Pairs) -> Features:
         "rival_values": closeness * [bool(its - {"negation"}) for its in kinds],
         "own_values": closeness[:, None] * np.log1p(np.minimum(own, _MANY)),
         "shared_values": np.log1p(np.minimum((values - own).min(axis=1), _MANY)),
-        "is_question": np.array([t[-1] in _QUESTION_MARKS for t in analysis.tokens])[pairs.sides],
+        "is_question": np.array([t[-1] in QUESTION_MARKS for t in analysis.tokens])[pairs.sides],
         "log_length": np.log(np.minimum(pairs.lengths, _LONG)),
         "length_ratio": pairs.lengths.min(axis=1) / pairs.lengths.max(axis=1),
         # Training data cannot show how much letters help where the encoder knows a language less.

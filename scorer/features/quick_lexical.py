@@ -1,6 +1,5 @@
 """What the two texts share on the surface: words, letters, numbers, negations and length."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -8,24 +7,20 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from indexer.arrays import Array
-from indexer.text.numbers import NUMBER_WORDS
 from indexer.text.tokens import term_of
 from scorer.analysis import Pairs
 from scorer.analysis.vocabulary import Vocabulary
-from scorer.differences.english.words import WEAK_NEGATORS
+from scorer.differences.english.words import LIMITING_WORDS, PRONOUNS, WEAK_NEGATORS
 from scorer.features import Features
 from scorer.text.languages import ENGLISH
+from scorer.text.numbers import is_numeral
 
 _KINDS: dict[str, Callable[[str], object]] = {
-    "number": re.compile("|".join([r".*\d.*", *sorted(NUMBER_WORDS)])).fullmatch,
-    "pronoun": frozenset(
-        "i me my we us our you your he him his she her they them their".split()
-    ).__contains__,
+    "number": is_numeral,
+    "pronoun": (PRONOUNS.keys() - {"it"}).__contains__,
     "question_word": frozenset("who what when where why how which".split()).__contains__,
 }
-_HINTS = frozenset(
-    term_of(word) or word for word in (WEAK_NEGATORS - {"little"}) | {"only", "almost", "nearly"}
-)
+_HINTS = frozenset(term_of(word) or word for word in (WEAK_NEGATORS - {"little"}) | LIMITING_WORDS)
 """Words that may take back all of a statement, or a part."""
 _LONG = 100
 """Words. Beyond this, length says nothing more."""
@@ -38,14 +33,15 @@ def compute(pairs: Pairs) -> Features:
     stems, follows = vocabulary.stems, pairs.positions > 0
     is_shared = vocabulary.is_shared(stems)
     bigrams = stems + len(vocabulary.words) * follows * (np.roll(stems, 1) + 1)
-    negations = pairs.total(vocabulary.each(_is_negation))
-    hints = pairs.total(vocabulary.each(_hints_at_negation))
+    negations = pairs.total(vocabulary.each(ENGLISH.is_negation))
+    hints = pairs.total(vocabulary.each(lambda word: (term_of(word) or word) in _HINTS))
     features = {
         "shared_terms": pairs.mean(is_shared, vocabulary.is_content),
         "shared_idf": pairs.mean(is_shared, vocabulary.idf),
         "shared_bigrams": pairs.mean(vocabulary.is_shared(bigrams), np.ones(len(stems))),
         "letters": _likeness(pairs, [" ".join(words) for words in analysis.words]),
         "sorted_letters": _likeness(pairs, [" ".join(sorted(words)) for words in analysis.words]),
+        # Saved models find these two by name, so they keep their older word for negation.
         "denial": negations > 0,
         "denials_differ": (negations[:, 0] != negations[:, 1]) | (hints[:, 0] != hints[:, 1]),
         "is_question": np.array([tokens[-1] == "?" for tokens in analysis.tokens])[pairs.sides],
@@ -58,14 +54,6 @@ def compute(pairs: Pairs) -> Features:
         is_of_kind = vocabulary.each(test)
         features[f"own_{kind}s"] = np.log1p(np.minimum(pairs.total(is_of_kind & ~is_shared), 4))
     return features
-
-
-def _is_negation(word: str) -> bool:
-    return ENGLISH.is_negation(word)
-
-
-def _hints_at_negation(word: str) -> bool:
-    return (term_of(word) or word) in _HINTS
 
 
 def _likeness(pairs: Pairs, texts: list[str]) -> Array:

@@ -9,6 +9,7 @@ from scorer.text.markup import INVISIBLE
 CASED_UNIT = re.compile(r"(?<![^\W\d])(?:[mM](?:W|Wh|V|J|Hz|Pa|\u03a9)|[kKMGT][bB](?:ps)?)\b")
 """Units that another case turns into another unit: milli and mega, bits and bytes."""
 
+_BLANK_BYTES = bytes([*range(33), 127])
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
 
 
@@ -19,7 +20,13 @@ def identity(text: str) -> str:
 
 def are_identical(first: str, second: str) -> bool:
     """More lenient than `identity` in one way: "5 mw" is identical to both "5 mW" and "5 MW"."""
+    if first.isascii() and second.isascii() and _visible(first) != _visible(second):
+        return False  # as for most pairs, and without tokenising them
     return _tokens(first) == _tokens(second) and not _changes_a_unit(first, second)
+
+
+def _visible(ascii_text: str) -> bytes:
+    return ascii_text.encode().lower().translate(None, _BLANK_BYTES)
 
 
 def _tokens(text: str) -> list[str]:

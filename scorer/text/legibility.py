@@ -1,6 +1,7 @@
 """Telling when a text is not readable English, so that its score would mean little."""
 
 from collections.abc import Callable
+from itertools import filterfalse, islice
 
 from indexer.stores import KnowledgeBase
 from indexer.text.stop_words import STOP_WORDS
@@ -32,6 +33,8 @@ def why_unreadable(
     text: str, is_in_lexicon: Callable[[str], bool], knowledge: KnowledgeBase
 ) -> str:
     """What is wrong with a text that is not blank, or an empty string if nothing is."""
+    if _is_plainly_english(text, is_in_lexicon):
+        return ""
     tokens = folded_tokens(without_links(text))
     words = [token for token in tokens if token[0].isalpha() and token[-1].isalpha()]
     if not words:
@@ -54,6 +57,17 @@ def why_unreadable(
         unknown > 1 and not english and 2 * unknown == len(words)
     )
     return f"{UNKNOWN_WORDS} ({unknown} of {len(words)})" if is_lost else ""
+
+
+def _is_plainly_english(text: str, is_in_lexicon: Callable[[str], bool]) -> bool:
+    """A quick test that most texts pass: English function words only, and mostly known words."""
+    words = text.lower().split()
+    if STOP_WORDS.isdisjoint(words) or not _FOREIGN.isdisjoint(words):
+        return False
+    others = list(filterfalse(STOP_WORDS.__contains__, words))
+    needed = max(len(words) // 2 + 1 - (len(words) - len(others)), 0)
+    known = filter(is_in_lexicon, filter(str.isalpha, others))
+    return len(list(islice(known, needed))) == needed
 
 
 def _is_short_and_foreign(

@@ -12,9 +12,9 @@ from scorer.text.values.numerals import in_ascii_digits
 
 _ALPHABET = r"[\p{Latin}\p{Cyrillic}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\u00ad]--{SPACELESS_LETTER}--\ufe0f]"
-_PLAIN_WORD = r"[A-Za-z]++(?=[ ,;!?]|\.?$)"
 _TOKEN = regex.compile(
-    rf"(?V1)(?P<plain>{_PLAIN_WORD})"  # most tokens of most texts, so it is tried first
+    # Runs of plain words, commas and full stops are most of a text, so they are tried first.
+    r"(?V1)(?P<plain> ?(?:[A-Za-z]++(?: |(?=[,;!?]|\.?$)))++)|(?P<stop>[,.](?= |$))"
     r"|(?P<link>(?<![a-zA-Z0-9_.+\-])(?:(?:https?://|www\.)[!-~]*[a-zA-Z0-9_/]"
     r"|[a-zA-Z0-9_.+\-]{0,64}@[a-zA-Z0-9_]+(?:[.\-][a-zA-Z0-9_]+)*))"
     r"|(?P<date>(?<![\d.,:/])(?:\d{4}(?P<mark>[\-/.])\d\d?(?P=mark)\d\d?"
@@ -44,7 +44,7 @@ _VERBS = {"m": "am", "re": "are", "ve": "have", "ll": "will"}
 """The English contractions that have only one reading."""
 _CONTRACTED_VERB = regex.compile(r"(?i)['\u2019](m|re|ve|ll)$")
 _ACCENTS = regex.compile("[\u0300-\u036f\u00ad]")
-_SPOKEN_MARKS = frozenset("%&*@#/\u2030\u00a7\u2032\u2033")
+_MEANINGFUL_MARKS = frozenset("%&*@#/\u2030\u00a7\u2032\u2033")
 """Unicode calls these punctuation, but they are read aloud."""
 _SIGN_FORMS = {"\u2265": ">=", "\u2264": "<=", "\u066a": "%", "\u2212": "-", "\u2013": "-"}
 _OPERATORS = frozenset([*"+-*/^=<>!\u00d7\u00f7", "==", "!="])
@@ -64,15 +64,17 @@ def lex(text: str, language: Language) -> list[Token]:
     for match in _TOKEN.finditer(text):
         group, written, (start, end) = match.lastgroup, match[0], match.span()
         if group == "plain":
-            tokens.append(Token(word, written.lower(), written, start, end))
+            for plain in written.split(" "):
+                if plain:
+                    tokens.append(Token(word, plain.lower(), plain, start, start + len(plain)))
+                start += len(plain) + 1
+        elif group == "stop":
+            tokens.append(Token(TokenKind.PUNCTUATION, written, written, start, end))
         elif group == "letter" and is_english and letters_end == start:
             # English quotes a run of such letters as one word.
             last, letters_end = tokens[-1], end
-            last.form, last.written, last.end = (
-                last.form + form_of(written),
-                last.written + written,
-                end,
-            )
+            last.form += form_of(written)
+            last.written, last.end = last.written + written, end
         elif group in ("word", "letter"):
             letters_end = end if group == "letter" else -1
             if not is_english and (elided := _ELIDED.match(written)):
@@ -147,25 +149,25 @@ def _is_sign(text: str, at: int, mark: str) -> bool:
     if mark == "#":  # "C#", unlike a hashtag or "order #5"
         return before[-1:].isalnum()
     is_symbol = unicodedata.category(mark[0])[0] != "P" or len(mark) > 1
-    return mark in _SPOKEN_MARKS or (is_symbol and mark not in ("`", "|"))
+    return mark in _MEANINGFUL_MARKS or (is_symbol and mark not in ("`", "|"))
 
 
 def _mark_names_and_sentences(tokens: list[Token]) -> None:
     # In a headline or a shout, a capital does not mark a name.
-    case_tells = any(token.written[0].islower() and len(token.written) > 1 for token in tokens)
-    sentence, previous, has_ended = 0, None, False
+    has_lower_case = any(token.written[0].islower() and len(token.written) > 1 for token in tokens)
+    sentence, previous, has_ended, punctuation = 0, None, False, TokenKind.PUNCTUATION
     for token in tokens:
         written = token.written
-        if token.kind is TokenKind.PUNCTUATION:
-            is_clipped = (
+        if token.kind is punctuation:
+            is_abbreviated = (
                 token.form == "." and previous and _ABBREVIATION.fullmatch(previous.written)
             )
-            has_ended |= token.form in SENTENCE_ENDS and not is_clipped
+            has_ended |= token.form in SENTENCE_ENDS and not is_abbreviated
         elif has_ended:
-            is_glued = previous and previous.end == token.start and previous.written.isascii()
-            sentence += not is_glued
+            has_no_space = previous and previous.end == token.start and previous.written.isascii()
+            sentence += not has_no_space
             has_ended = False
-        if case_tells and written[0].isupper() and token.kind is TokenKind.WORD:
+        if has_lower_case and written[0].isupper() and token.kind is TokenKind.WORD:
             starts = previous is None or previous.written in '.!?:"'
             is_acronym = len(written) > 1 and written.isupper()
             token.is_name = (is_acronym or not starts) and token.form.partition("'")[0] != "i"

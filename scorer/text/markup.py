@@ -27,7 +27,7 @@ _EMPHASIS = re.compile(r"(?<![\w*`])(\*{1,3}|_|`)(?=\w)[^*_`]+(?<=\S)\1(?![\w*`]
 _HEADING = re.compile(r"(?<!\S)#{2,6}(?=\s)")
 _LOOKALIKE = re.compile("[\ufb00-\ufb06\uff01-\uff5e\u2212]|(?<=\\w)[\u00b4`\u02bc](?=\\w)")
 _PLAIN = {"\u2212": "-", "\u00b4": "'", "`": "'", "\u02bc": "'"}
-_MAY_BE_MARKED = re.compile(r"[<&*_`#]|[^\0-\x7f]")
+_MAY_BE_MARKED = re.compile(r"[<&*_`#\x80-\U0010ffff]")
 
 
 def readable(text: str) -> Excerpt:

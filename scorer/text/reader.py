@@ -11,17 +11,18 @@ from scorer.text.tokens import VALUES, Token, TokenKind
 from scorer.text.valuing import with_values
 
 _CLAUSE_END = re.compile(r"[,;.!?\u3001\u3002\u060c]")
-_QUESTION_MARKS = frozenset("?\u00bf\u061f")
+QUESTION_MARKS = frozenset("?\u00bf\u061f")
 
 
 class Text:
     def __init__(self, text: str, language: Language, tokens: list[Token]) -> None:
         self.text, self.language, self.tokens = text, language, tokens
+        punctuation, fillers = TokenKind.PUNCTUATION, language.fillers
         self.compared = [
             token
             for token in tokens
-            if token.kind is not TokenKind.PUNCTUATION
-            and (token.form not in language.fillers or self._is_label(token))
+            if token.kind is not punctuation
+            and (token.form not in fillers or self._is_label(token))
         ]
         """All but the punctuation, the articles and the words of politeness."""
         self.forms = [token.form for token in self.compared]
@@ -45,7 +46,7 @@ class Text:
     @cached_property
     def question_mark(self) -> Token | None:
         marks = (token for token in self.tokens if token.kind is TokenKind.PUNCTUATION)
-        return next((mark for mark in marks if mark.form in _QUESTION_MARKS), None)
+        return next((mark for mark in marks if mark.form in QUESTION_MARKS), None)
 
     @cached_property
     def is_statement(self) -> bool:

@@ -1,6 +1,7 @@
 """Places in users' texts."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -33,6 +34,8 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def untidy_offsets(text: str) -> list[int]:
+def untidy_offsets(text: str) -> Sequence[int]:
     """For each character of `tidy(text)`, its place in the text."""
+    if tidy(text) == text:
+        return range(len(text) + 1)
     return [at for word in _VISIBLE.finditer(text) for at in range(word.start(), word.end() + 1)]

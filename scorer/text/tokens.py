@@ -4,13 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from scorer.text.excerpts import Place
-from scorer.text.values.quantities import (
-    Agreement,
-    Date,
-    Quantity,
-    compare_dates,
-    compare_quantities,
-)
+from scorer.text.values import quantities
+from scorer.text.values.quantities import Agreement, Date, Quantity
 
 
 class TokenKind(Enum):
@@ -63,7 +58,12 @@ class Token:
 
 def compare_values(first: Token, second: Token) -> Agreement:
     if first.dates and second.dates:
-        return compare_dates(first.dates, second.dates)
+        return quantities.compare_dates(first.dates, second.dates)
     if first.quantity and second.quantity:
-        return compare_quantities(first.quantity, second.quantity)
+        return quantities.compare_quantities(first.quantity, second.quantity)
     return Agreement.EQUAL if first.form == second.form else Agreement.UNRELATED
+
+
+def values_agree(first: Token, second: Token) -> bool:
+    """Whether both can be true: they are equal, or one is the other given less exactly."""
+    return compare_values(first, second) in (Agreement.EQUAL, Agreement.ROUGH)

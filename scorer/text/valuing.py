@@ -17,6 +17,9 @@ _SHORT_SCALES = {"k": 10**3, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**
 _SCALES_OF_MONEY = _SHORT_SCALES | {"m": 10**6, "b": 10**9}
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th", "e", "er", "ème", "o", "a")
 _INSIDE_A_DATE = ("of", "the", "de", ".", ",")
+_FRACTIONS = ("1/2", "1/4", "3/4")
+"""Other digits with a slash are as often a date, a score or a division."""
+_NEVER_UNITS = STOP_WORDS - {"m"}
 _LONGEST_UNIT = 4
 _IN_DIGITS = (TokenKind.NUMBER, TokenKind.DATE)
 _WORDY = (TokenKind.WORD, TokenKind.SIGN)
@@ -144,9 +147,8 @@ class _Valuer:
     def _named_date(self, at: int) -> int:
         """A month's name, with any day before or after it, and any year."""
         day, stop = self._day(at)
-        if not (
-            found := self._term(self._past_filler(stop) if day else at, "month", "short month")
-        ):
+        found = self._term(self._past_filler(stop) if day else at, "month", "short month")
+        if not found:
             return 0
         (term, stop), name = found, self._token(found[1] - 1)
         if not day:
@@ -207,9 +209,9 @@ class _Valuer:
             return stop + 1
         if self._is_minus(start - 1):
             quantity, start = quantity._replace(number=-quantity.number), start - 1
-        self._add_amount(
-            quantity._replace(unit=unit, measure=ENGLISH.measures.get(unit, "")), start, stop
-        )
+        if unit:
+            quantity = quantity._replace(unit=unit, measure=ENGLISH.measures.get(unit, ""))
+        self._add_amount(quantity, start, stop)
         return stop
 
     def _add_amount(self, quantity: Quantity, at: int, stop: int) -> None:
@@ -220,7 +222,7 @@ class _Valuer:
         token = self._add(TokenKind.NUMBER, form + "th" * quantity.is_ordinal, at, stop)
         token.form += f" {quantity.unit}" * bool(quantity.unit)
         is_hedged = len(self._done) > 1 and self._done[-2].form in self._language.hedges
-        token.quantity = quantity._replace(is_hedged=is_hedged)
+        token.quantity = quantity._replace(is_hedged=True) if is_hedged else quantity
         following = self._token(stop).form
         is_count = following.endswith("s") and following not in STOP_WORDS
         is_year = len(token.written) == 4 and token.form.isdigit() and 1000 < quantity.number < 2100
@@ -244,16 +246,16 @@ class _Valuer:
         start = at + (is_half and self._token(at).form in self._language.fillers)  # half an hour
         if currency := self._currency(start):
             return currency, start + 1
-        for stop in range(min(start + _LONGEST_UNIT, len(self._tokens)), start, -1):
-            tokens = self._tokens[start:stop]
-            if not all(token.kind in _WORDY or token.form == "/" for token in tokens):
-                continue
-            written = "".join(token.written for token in tokens)
-            unit = self._language.units.get(written) or self._language.units.get(written.lower())
-            is_other_word = written.lower() in STOP_WORDS - {"m"} and not self._touches(start)
-            if unit and not is_other_word and (len(tokens) == 1 or not _is_broken(tokens)):
-                return unit, stop
-        return "", at
+        found, written, units = ("", at), "", self._language.units
+        for stop, token in enumerate(self._tokens[start : start + _LONGEST_UNIT], start + 1):
+            if token.kind not in _WORDY and token.form != "/":
+                break
+            written += token.written
+            if unit := units.get(written) or units.get(written.lower()):
+                is_other_word = written.lower() in _NEVER_UNITS and not self._touches(start)
+                if not (is_other_word or _spell_a_unit_by_chance(self._tokens[start:stop])):
+                    found = unit, stop
+        return found
 
     def _number(self, at: int) -> tuple[Quantity, int] | None:
         """Such as "3.5", "1/2", "3 million" or "two hundred and five"."""
@@ -301,14 +303,10 @@ class _Valuer:
         digits, stop = self._tokens[at].form, at + 1
         while self._is_group_of_thousands(stop, digits):
             digits, stop = f"{digits} {self._tokens[stop].form}", stop + 1
-        if (number := amount(re.sub(r"^\.", "0.", digits), self._language.decimal_mark)) is None:
+        if (number := amount(digits, self._language.decimal_mark)) is None:
             return None
         below = self._token(stop + 1).form
-        if self._token(stop).form == "/" and (digits, below) in (
-            ("1", "2"),
-            ("1", "4"),
-            ("3", "4"),
-        ):
+        if digits + self._token(stop).form + below in _FRACTIONS:
             return Quantity(number / int(below), step=Decimal("0.01")), stop + 2
         return Quantity(number, step=Decimal(1).scaleb(int(number.as_tuple().exponent))), stop
 
@@ -325,8 +323,8 @@ def _is_determiner(token: Token) -> bool:
     return token.form in ("the", "this", "that", "which", "a", "any", "each", "no")
 
 
-def _is_broken(tokens: list[Token]) -> bool:
-    """Whether the words only spell a unit by chance when they are run together, as "m in" does."""
-    return all(len(token.written) <= 2 and token.written.isascii() for token in tokens) and all(
-        token.kind is TokenKind.WORD for token in tokens
+def _spell_a_unit_by_chance(tokens: list[Token]) -> bool:
+    """Whether they are short words that only look like a unit when run together, as "m in" does."""
+    return len(tokens) > 1 and all(
+        t.kind is TokenKind.WORD and len(t.written) <= 2 and t.written.isascii() for t in tokens
     )

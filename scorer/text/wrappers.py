@@ -15,20 +15,23 @@ from scorer.text.excerpts import Excerpt, Place
 from scorer.text.markup import readable
 from scorer.text.scripts import tokens_of
 
+# Each pattern starts with the mark itself and then looks back, which is several times quicker.
 _SENTENCE_END = re.compile(
-    r"""(?:[!?]|[^\W\d]:|(?:[^\W\d_]{3}|[\d)\]"'])\.)["')]?\s+(?=\S)"""
-    r"(?<!(?i:mrs|inc|ltd|gen|sen|gov|rep|etc)\.\s)|[\u3002\u061f\u0964]\s*+(?=\w)"
+    r"[.!?:\u3002\u061f\u0964](?:(?<=[\u3002\u061f\u0964])\s*+(?=\w)"
+    r"""|(?:(?<=[!?])|(?<=[^\W\d]:)|(?<=[^\W\d_]{3}\.)|(?<=[\d)\]"']\.))["')]?\s+(?=\S)"""
+    r"(?<!(?i:mrs|inc|ltd|gen|sen|gov|rep|etc)\.\s))"
 )
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _LEAST_SHARED = 6
 """Tokens. A shorter sentence in common, such as "No.", hides nothing."""
 _LONG_RUN, _CONTEXT = 30, 6
 """Tokens. Within a sentence, a shared start or end longer than the first is cut to the second."""
-_GREETING = re.compile(r"(?:hi|hello|hey|dear|good (?:morning|afternoon))(?: \w+){0,2}[,!] ", re.I)
+_GREETING = re.compile(
+    r" ?((?:hi|hello|hey|dear|good (?:morning|afternoon))(?: \w+){0,2}[,!] )", re.IGNORECASE
+)
 _SIGN_OFF = re.compile(
-    r"(?<=[.!?] )(?:(?:(?:kind|best|warm) )?regards,|best wishes,|(?:yours )?sincerely,"
-    r"|yours faithfully,|sent from my )(?!.*\bp\.?s\b).{0,500}$",
-    re.IGNORECASE,
+    r"[.!?] ((?i:(?:(?:(?:kind|best|warm) )?regards,|best wishes,|(?:yours )?sincerely,"
+    r"|yours faithfully,|sent from my )(?!.*\bp\.?s\b)).{0,500})$"
 )
 
 
@@ -49,19 +52,21 @@ class Cores(NamedTuple):
 
 def cores_of(first: str, second: str) -> Cores:
     """Of two texts that are not blank. The cores are not blank either, and have single spaces."""
-    texts = [readable(text).replacing(_SPACES, lambda _: " ") for text in (first, second)]
-    for frame in (_GREETING.match, _SIGN_OFF.search):
-        found = [frame(text.text.lstrip()) for text in texts]
-        if bool(found[0]) != bool(found[1]):  # two signatures may name different people
+    texts = [_single_spaced(readable(first)), _single_spaced(readable(second))]
+    for find in (_GREETING.match, _SIGN_OFF.search):
+        found = find(texts[0].text), find(texts[1].text)
+        if bool(found[0]) != bool(found[1]):  # if both have one, they may name different people
             texts = list(map(_without, texts, found))
     return _without_shared_ends(_without_shared_sentences(*texts))
 
 
+def _single_spaced(text: Excerpt) -> Excerpt:
+    is_already = text.text.isprintable() and "  " not in text.text
+    return text if is_already else text.replacing(_SPACES, lambda _: " ")
+
+
 def _without(text: Excerpt, match: re.Match[str] | None) -> Excerpt:
-    if match is None:
-        return text
-    indent = text.text.startswith(" ")
-    rest = text.edited([((match.start() + indent, match.end() + indent), "")])
+    rest = text.edited([(match.span(1), "")]) if match else text
     return text if is_blank(rest.text) else rest
 
 
@@ -72,21 +77,19 @@ def _sentences(text: str) -> list[Place]:
 
 def _without_shared_sentences(first: Excerpt, second: Excerpt) -> Cores:
     whole = Cores(first, second, 0)
-    places = [_sentences(text.text) for text in (first, second)]
-    if len(places[0]) == len(places[1]) == 1:
+    if not (_SENTENCE_END.search(first.text) or _SENTENCE_END.search(second.text)):
         return whole
-    wordings = [
-        [tuple(t.form for t in tokens_of(text.text[start:end])) for start, end in its_places]
-        for text, its_places in zip((first, second), places, strict=True)
-    ]
+    places = [_sentences(text.text) for text in (first, second)]
     # As written: folding would take "5 mW" for "5 MW".
     written = [
         [text.text[start:end].strip() for start, end in its_places]
         for text, its_places in zip((first, second), places, strict=True)
     ]
-    shared = Counter(written[0]) & Counter(written[1])
+    if not (shared := Counter(written[0]) & Counter(written[1])):
+        return whole
+    sizes = [[len(tokens_of(sentence)) for sentence in sentences] for sentences in written]
     own = [_unshared(sentences, shared) for sentences in written]
-    has_own = [any(wordings[side][at] for at in own[side]) for side in (0, 1)]
+    has_own = [any(sizes[side][at] for at in own[side]) for side in (0, 1)]
     ours, theirs = ([s for at, s in enumerate(written[n]) if at not in own[n]] for n in (0, 1))
     # Setting shared sentences aside would hide that they have changed places.
     if not any(has_own) or (ours != theirs and len(own[0]) == len(own[1])):
@@ -94,12 +97,12 @@ def _without_shared_sentences(first: Excerpt, second: Excerpt) -> Cores:
     if not all(has_own):  # one text only adds to the other: keep the sentence that it adds to
         longer = has_own.index(True)
         others = [at for at in range(len(places[longer])) if at not in own[longer]]
-        if not (others := [at for at in others if wordings[longer][at]]):
+        if not (others := [at for at in others if sizes[longer][at]]):
             return whole
         first_added = min(own[longer])
         shared[written[longer][min(others, key=lambda at: abs(at - first_added))]] -= 1
         own = [_unshared(sentences, shared) for sentences in written]
-    count = sum(len(wording) for at, wording in enumerate(wordings[0]) if at not in own[0])
+    count = sum(size for at, size in enumerate(sizes[0]) if at not in own[0])
     if count < _LEAST_SHARED:
         return whole
     first, second = (
@@ -121,7 +124,7 @@ def _unshared(sentences: Sequence[str], shared: Counter[str]) -> set[int]:
 def _without_shared_ends(cores: Cores) -> Cores:
     """For wrappers that have no full stops: logs, stack traces and forms."""
     texts, count = [cores.first, cores.second], cores.shared
-    a, b = (text.text.strip() for text in texts)
+    a, b = cores.first.text.strip(), cores.second.text.strip()
     if a[:_LONG_RUN] != b[:_LONG_RUN] and a[-_LONG_RUN:] != b[-_LONG_RUN:]:
         return cores  # as for most pairs, and without reading their tokens
     for direction in (1, -1):

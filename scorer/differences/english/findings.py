@@ -4,7 +4,7 @@ from scorer.differences.difference import Difference, Status, Structure
 from scorer.differences.english import polarity, roles, substitutions
 from scorer.differences.english.links import Comparison
 from scorer.differences.english.meanings import MeaningOf
-from scorer.differences.english.mentions import Mention, Mentions
+from scorer.differences.english.mentions import Mentions
 from scorer.text.passages import forms, paired_passages
 
 _ENOUGH_IN_COMMON = 0.5
@@ -24,9 +24,9 @@ def _add(findings: Structure, view: Comparison, meaning_of: MeaningOf) -> None:
     back = view.reversed()
     ours, theirs = view.ours.mentions, view.theirs.mentions
     found = [*substitutions.values(view, back), *substitutions.entities(view, back, meaning_of)]
-    linked = sum(_has_weight(ours[at]) for at in view.partner)
+    linked = sum(ours[at].meaning.is_content for at in view.partner)
     leftovers = [
-        sum(_has_weight(v.ours.mentions[at]) for at in v.leftovers()) for v in (view, back)
+        sum(v.ours.mentions[at].meaning.is_content for at in v.leftovers()) for v in (view, back)
     ]
     unexplained = [max(count - len(found), 0) for count in leftovers]
     findings.runs += len(view.runs)
@@ -59,7 +59,3 @@ def _add(findings: Structure, view: Comparison, meaning_of: MeaningOf) -> None:
     findings.passives += sum(
         roles.is_passive(ours, a) != roles.is_passive(theirs, b) for a, b in view.partner.items()
     )
-
-
-def _has_weight(mention: Mention) -> bool:
-    return mention.meaning.is_content

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 from scorer.differences.english.mentions import Mention, Name, Passage
-from scorer.text.tokens import compare_values
-from scorer.text.values.quantities import Agreement
+from scorer.text.tokens import values_agree
 
 Link = tuple[int, int]
-
-_AGREEING = (Agreement.EQUAL, Agreement.ROUGH)
 
 
 class Run(NamedTuple):
@@ -76,16 +73,17 @@ class Comparison(NamedTuple):
 
 
 def _same(ours: list[Mention], theirs: list[Mention]) -> set[Link]:
+    """The pairs of mentions that are forms of one word, or values that agree."""
     holders = defaultdict(list)
     for other, mention in enumerate(theirs):
-        for key in mention.meaning.keys or [""]:
+        for key in mention.meaning.keys or ("",):  # a value has no keys
             holders[key].append(other)
     return {
         (at, other)
         for at, mention in enumerate(ours)
-        for key in mention.meaning.keys or [""]
+        for key in mention.meaning.keys or ("",)
         for other in holders.get(key, ())
-        if key or compare_values(mention.token, theirs[other].token) in _AGREEING
+        if key or values_agree(mention.token, theirs[other].token)
     }
 
 

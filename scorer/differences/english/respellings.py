@@ -22,12 +22,9 @@ def are_respelt(ours: Sequence[Token], theirs: Sequence[Token], meaning_of: Mean
     """Run together, misspelt, abbreviated or read aloud. Not inflected, nor merely synonyms."""
     first, second = ours[0], theirs[0]
     is_aloud = first.form in READ_ALOUD or second.form in READ_ALOUD
-    if (
-        first.kind is second.kind is TokenKind.WORD
-        and first.form[0] != second.form[0]
-        and not is_aloud
-    ):
-        return False  # as for most, and at once
+    starts_differ = first.form[0] != second.form[0] and first.kind is second.kind is TokenKind.WORD
+    if starts_differ and not is_aloud:
+        return False  # no rule below changes a word's first letter, and most calls end here
     a, b = _joined(ours), _joined(theirs)
     if a == b or READ_ALOUD.get(a, {a}) & READ_ALOUD.get(b, {b}):
         return True
@@ -133,7 +130,7 @@ def _clips(short: Token, long: Token, meaning_of: MeaningOf) -> bool:
     a, b = short.form, long.form
     if a[0] != b[0] or len(a) > min(_LONGEST_CLIPPING, len(b) - 2) or not meaning_of(b).is_known:
         return False
-    if LCSseq.similarity(a, b) < len(a) or a in STOP_WORDS - {"s", "m"}:
+    if LCSseq.similarity(a, b) < len(a) or (a in STOP_WORDS and a not in ("s", "m")):
         return False
     is_unspeakable = not re.search("[aeiouy]", a[1:]) or a.endswith(("pt", "tl"))
     return (

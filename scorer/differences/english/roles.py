@@ -109,8 +109,9 @@ def _is_directed(between: list[Mention]) -> bool:
     """Whether these words relate two parties in one direction."""
     keys = {key for mention in between for key in mention.meaning.keys}
     forms = {mention.form for mention in between}
-    is_mutual = keys & words.ALWAYS_MUTUAL or forms & {"between"}
-    if is_mutual or (keys & words.MUTUAL and forms & {"with", "to", "from", "against"}):
+    is_mutual = keys & words.SYMMETRIC or forms & {"between"}
+    has_preposition = forms & {"with", "to", "from", "against"}
+    if is_mutual or (has_preposition and keys & words.SYMMETRIC_WITH_PREPOSITION):
         return False
     return any(m.meaning.is_verb or m.form in words.PREPOSITIONS - {"with"} for m in between)
 
@@ -124,7 +125,7 @@ def swapped_possessors(view: Comparison) -> Iterator[tuple[Place, Place]]:
     ours, theirs = view.ours.mentions, view.theirs.mentions
     for at, other in view.partner.items():
         if ours[at].is_possessor and view.partner.get(at - 1) == other + 1 and at + 1 < len(ours):
-            is_mutual = not words.ALWAYS_MUTUAL.isdisjoint(ours[at + 1].meaning.keys)
+            is_mutual = not words.SYMMETRIC.isdisjoint(ours[at + 1].meaning.keys)
             if theirs[other + 1].is_possessor and not (is_mutual or ours[at].follows_joiner):
                 yield _place(ours, at - 1, at + 1), _place(theirs, other, other + 2)
 

@@ -23,7 +23,8 @@ Found = Iterator[tuple[str, Place, Place]]
 def values(view: Comparison, back: Comparison) -> Found:
     """Numbers, dates and model numbers. Each is set against its likeliest rival."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
-    mine, rivals = ([at for at, m in enumerate(text) if _is_value(m)] for text in (ours, theirs))
+    mine = [at for at, mention in enumerate(ours) if mention.token.kind in VALUES]
+    rivals = [at for at, mention in enumerate(theirs) if mention.token.kind in VALUES]
     options = []
     for at, other in product(mine, rivals):
         is_free = at not in view.partner and other not in back.partner
@@ -43,8 +44,8 @@ def values(view: Comparison, back: Comparison) -> Found:
 
 def entities(view: Comparison, back: Comparison, meaning_of: MeaningOf) -> Found:
     ours, theirs = view.ours.mentions, view.theirs.mentions
-    mine = _leftover_names(view)
-    rivals = _leftover_names(back) if mine else []
+    if not ((mine := _leftover_names(view)) and (rivals := _leftover_names(back))):
+        return
     mine = [name for name in mine if not _is_respelt(ours[name.start : name.stop], theirs)]
     rivals = [name for name in rivals if not _is_respelt(theirs[name.start : name.stop], ours)]
     are_alone = len(mine) == len(rivals) == 1
@@ -60,10 +61,6 @@ def entities(view: Comparison, back: Comparison, meaning_of: MeaningOf) -> Found
                 yield "entity", (a[0].place[0], a[-1].place[1]), (b[0].place[0], b[-1].place[1])
                 rivals.remove(rival)
                 break
-
-
-def _is_value(mention: Mention) -> bool:
-    return mention.token.kind in VALUES
 
 
 def _are_rivals(first: list[Mention], second: list[Mention], sides: int, are_alone: bool) -> bool:

@@ -40,16 +40,16 @@ HELPING_VERBS = {
     for form in forms.split()
 }
 """Each form's verb and tense. The lexicon leaves them out, with the other stop words."""
+_PERSONS = ("i me my", "we us our", "you your", "he him his", "she her", "they them their")
+PRONOUNS = {form: forms.split()[0] for forms in (*_PERSONS, "it") for form in forms.split()}
+"""From each form of a personal pronoun to its subject form."""
 INTERCHANGEABLE = {
     form: forms.split()[0]
     for forms in (
         *("must shall", "should ought", "can could may might", "all every each", "some several"),
-        *(
-            "that which who whom what this these those it its",
-            "because as since",
-            "in on at of for",
-        ),
-        *("i me my", "we us our", "you your", "he him his", "she her", "they them their"),
+        "that which who whom what this these those it its",
+        *("because as since", "in on at of for"),
+        *_PERSONS,
         *("always", "usually often", "sometimes occasionally", "mr", "mrs", "ms miss", "ago"),
     )
     for form in forms.split()
@@ -101,26 +101,20 @@ PREPOSITIONS = _words(
     """
 )
 QUANTIFIERS = _words("more most many much few all some same")
-PRONOUNS = {
-    form: forms.split()[0]
-    for forms in ("i me my", "we us our", "you your", "he him his", "she her", "they them their")
-    for form in forms.split()
-} | {"it": "it"}
-MUTUAL = _words(
-    """
-    marry wed meet date equal match resemble near beside border adjoin neighbor neighbour merge
-    play face fight tie draw join combine mix compare similar same different differ like alongside
-    talk speak chat agree collide connect link relate friend sibling cousin partner colleague know
-    call name say add separate sign
-    """
-)
-"""With "with", "to", "from" or "as", or for those in `ALWAYS_MUTUAL`, the order means nothing."""
-ALWAYS_MUTUAL = _words(
+SYMMETRIC = _words(
     """
     marry wed meet equal match resemble near beside border adjoin neighbor neighbour alongside
     friend sibling cousin partner colleague say
     """
 )
+"""The parties on either side of one of these may change places with no change of meaning."""
+SYMMETRIC_WITH_PREPOSITION = _words(
+    """
+    date merge play face fight tie draw join combine mix compare similar same different differ like
+    talk speak chat agree collide connect link relate know call name add separate sign
+    """
+)
+"""These are symmetric only beside "with", "to", "from" or "against"."""
 
 TITLES = _words(
     """

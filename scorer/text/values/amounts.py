@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from functools import cache, lru_cache
 from math import isclose
-from typing import Any
+from typing import Any, NamedTuple
 
 from scorer.text.identity import CASED_UNIT, unit_name
 from scorer.text.values.numerals import amount, in_ascii_digits
@@ -19,12 +19,23 @@ _AMOUNT = re.compile(
 _MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")
 
 
+class Conversion(NamedTuple):
+    """From some unit to its base unit, as from degrees Celsius to kelvins."""
+
+    base: str
+    factor: float
+    offset: float = 0
+
+    def of(self, number: Decimal) -> float:
+        return self.factor * float(number) + self.offset
+
+
 def read_amount(text: str, decimal_mark: str = ".") -> Value | None:
     """None unless the whole text is one amount. `decimal_mark` settles only the like of 1,500."""
     plain = in_ascii_digits(unicodedata.normalize("NFKC", text)).translate(_MINUS_SIGNS)
     if not (found := _AMOUNT.fullmatch(plain.strip())):
         return None
-    number = amount(re.sub(r"^\.", "0.", found["digits"]), decimal_mark)
+    number = amount(found["digits"], decimal_mark)
     before, after = found["before"], found["after"]
     if number is None or (before and (after or not currency_sign(before))):
         return None
@@ -34,10 +45,9 @@ def read_amount(text: str, decimal_mark: str = ".") -> Value | None:
         number = -number
     if not after or after == "%" or currency_sign(after):
         return _value(number, detail=currency_sign(before or after or "") or after or "")
-    if (unit := _unit(after)) is None:
+    if (conversion := _written_conversion(after)) is None:
         return None
-    base = unit_registry().Quantity(float(number), unit).to_base_units()
-    return _value(Decimal(f"{base.magnitude:.12g}"), unit=str(base.units))
+    return _value(Decimal(f"{conversion.of(number):.12g}"), unit=conversion.base)
 
 
 def shown_decimal_mark(text: str) -> str | None:
@@ -68,28 +78,30 @@ def _signs() -> dict[str, str]:
 
 
 @lru_cache(maxsize=1024)
-def _unit(written: str) -> Any:
+def _written_conversion(written: str) -> Conversion | None:
     """Capitals may be only how a row was typed, as in 5 KG, unless they tell mW from MW."""
     is_cased = CASED_UNIT.fullmatch(written)
     is_shouted = written.isupper() and len(written) > 1 and not is_cased
     written = unit_name(written) if is_cased else re.sub(r"([23])$", r"**\1", written)
     spellings = [written, written.lower(), written[0].lower() + written[1:]]
-    for spelling in spellings[is_shouted:]:
-        if re.fullmatch(r"[°\w/]+(?:\*\*\d)?", spelling):
-            try:
-                unit = unit_registry().parse_units(spelling)
-                # A logarithmic unit, such as dB, has no base unit that every number fits.
-                one, two, three = (
-                    unit_registry().Quantity(n, unit).to_base_units() for n in (1, 2, 3)
-                )
-                return unit if isclose((one + three).magnitude, 2 * two.magnitude) else None
-            except (AttributeError, TypeError, ValueError, AssertionError):  # Pint raises all four
-                continue
-    return None
+    fitting = (its for its in spellings[is_shouted:] if re.fullmatch(r"[°\w/]+(?:\*\*\d)?", its))
+    return next(filter(None, map(conversion_of, fitting)), None)
+
+
+@lru_cache(maxsize=1024)
+def conversion_of(unit: str) -> Conversion | None:
+    """None if Pint does not know the unit, or if it is logarithmic, as dB is."""
+    try:
+        zero, one, two = (_unit_registry().Quantity(n, unit).to_base_units() for n in (0, 1, 2))
+    except (AttributeError, TypeError, ValueError, AssertionError):  # Pint raises all four
+        return None
+    factor = one.magnitude - zero.magnitude
+    is_linear = isclose(two.magnitude - one.magnitude, factor)
+    return Conversion(str(one.units), factor, zero.magnitude) if is_linear else None
 
 
 @cache
-def unit_registry() -> Any:
+def _unit_registry() -> Any:
     """Pint takes about a second to load, so it waits until a unit is met."""
     from pint import UnitRegistry
 

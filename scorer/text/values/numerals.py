@@ -21,7 +21,7 @@ def amount(written: str, decimal_mark: str) -> Decimal | None:
 
     Most numbers show which mark is the decimal one. For "1,500", the language decides.
     """
-    written = in_ascii_digits(written)
+    written = "0" * written.startswith(".") + in_ascii_digits(written)
     if len(written) > _MOST_DIGITS or re.match(r"0\d\d", written):
         return None
     whole, fraction = written, ""

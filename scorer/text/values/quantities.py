@@ -2,10 +2,9 @@
 
 from decimal import Decimal
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
-from scorer.text.values.amounts import currency_sign, unit_registry
+from scorer.text.values.amounts import Conversion, conversion_of, currency_sign
 
 _HEDGED_SLACK, _CONVERTED_SLACK = 0.1, 0.02
 """How far apart two amounts may be if one is "about" so much, or if one was converted."""
@@ -90,23 +89,13 @@ def _converted(first: Quantity, second: Quantity) -> tuple[float, float] | None:
     """Both in one base unit, if they measure one thing."""
     if not (first.unit and second.unit) or first.measure != second.measure:
         return None
-    a, b = _scale(first.unit), _scale(second.unit)
-    if a is None or b is None or a[0] != b[0]:
-        return None
-    return a[1] * float(first.number) + a[2], b[1] * float(second.number) + b[2]
+    a, b = _conversion(first.unit), _conversion(second.unit)
+    return (a.of(first.number), b.of(second.number)) if a and b and a.base == b.base else None
 
 
-@lru_cache(maxsize=1024)
-def _scale(unit: str) -> tuple[str, float, float] | None:
-    """The base unit, and the factor and the offset that lead to it."""
+def _conversion(unit: str) -> Conversion | None:
+    """For a unit by its name in CLDR, such as `mile-per-hour`, or by its currency's sign."""
     if unit in ("$", "\u00a2"):
-        return "$", 1 if unit == "$" else 0.01, 0
-    if not unit[0].islower():
-        return None
+        return Conversion("$", 1 if unit == "$" else 0.01)
     name = unit.replace("-per-", "/").replace("square-", "square ").replace("cubic-", "cubic ")
-    registry = unit_registry()
-    try:
-        zero, one = (registry.Quantity(n, name.replace("-", "_")).to_base_units() for n in (0, 1))
-    except (AttributeError, TypeError, ValueError, AssertionError):  # Pint raises all four
-        return None
-    return str(one.units), one.magnitude - zero.magnitude, zero.magnitude
+    return conversion_of(name.replace("-", "_")) if unit[0].islower() else None
