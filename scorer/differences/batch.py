@@ -9,7 +9,7 @@ from scorer.differences.diffing import diff
 from scorer.differences.english import English
 from scorer.differences.english.meanings import look_up
 from scorer.differences.screening import worth_reading
-from scorer.differences.translations import AnyLanguage, ask_the_encoder, negation_between
+from scorer.differences.translations import AnyLanguage, ask_the_encoder, without_a_judge
 from scorer.text.languages import ENGLISH, language_of
 from scorer.text.reader import Text, read
 
@@ -33,9 +33,8 @@ def diffs_of(pairs: Pairs) -> list[Diff]:
         first, second = map(text, sides[row])
         if first.language is second.language is ENGLISH:
             found = diff(first, second, english)
-            # With no judge to ask, a negation counts even in a loose rewording.
-            if resources.any_language and not (found.is_respelling or found.structure.cancelled):
-                found.differences += filter(None, [negation_between(first, second)])
+            if resources.any_language and not found.is_respelling:  # `multilingual` has no judge
+                found.differences += without_a_judge(first, second, found)
         else:
             found, foreign[row] = diff(first, second, AnyLanguage(first, second)), (first, second)
         diffs.append(found)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
 import regex
 from rapidfuzz.distance import Indel
 
@@ -10,10 +9,9 @@ from indexer.text.tokens import fold
 from scorer.analysis import Pairs, cosine
 from scorer.differences.difference import Diff, Difference, Status, unknown
 from scorer.differences.gaps import Gap, Run
-from scorer.differences.opposites import nearer_to_an_opposite
+from scorer.differences.opposites import cosines_between, nearer_to_an_opposite
 from scorer.differences.plug_in import PlugIn
 from scorer.differences.values import exchange_values, is_certain, rival_values
-from scorer.encoders import embeddings
 from scorer.text.excerpts import Place
 from scorer.text.languages.language import CONTRASTS
 from scorer.text.reader import Text
@@ -52,10 +50,7 @@ class AnyLanguage(PlugIn):
         yield from super().overlooked(first, second, found, gaps)
         if not (any(found.own) or any(found.moved)):
             return
-        yield from filter(None, [negation_between(first, second)])
-        ours, theirs = (list(filter(is_certain, side)) for side in found.own_values)
-        if ours or theirs:  # with no judge, nothing can tell that a value is a mere detail
-            yield unknown("value", ours, theirs)
+        yield from without_a_judge(first, second, found)
         if exchange_values(first, second):
             yield unknown("word order", first.values, second.values)
         if first.language is not second.language:
@@ -66,14 +61,21 @@ class AnyLanguage(PlugIn):
                 yield Difference("function word", Status.UNKNOWN, a[one], b[other])
 
 
-def negation_between(first: Text, second: Text) -> Difference | None:
-    """Whether one text has more negations, wherever they are."""
+def without_a_judge(first: Text, second: Text, found: Diff) -> Iterator[Difference]:
+    """A negation or a value that only one text has, however loosely the rest is reworded.
+
+    Only a judge could show that another word makes up for the one, or that the other is a detail.
+    """
     if first.language is second.language:
-        differ = len(first.negations) != len(second.negations)
+        negations_differ = len(first.negations) != len(second.negations)
     else:
-        differ = first.negated_clauses != second.negated_clauses
-    ours, theirs = ((text.negations or [(0, 0)])[-1] for text in (first, second))
-    return Difference("negation", Status.UNKNOWN, ours, theirs) if differ else None
+        negations_differ = first.negated_clauses != second.negated_clauses
+    if negations_differ and not found.structure.cancelled:
+        last = ((text.negations or [(0, 0)])[-1] for text in (first, second))
+        yield Difference("negation", Status.UNKNOWN, *last)
+    ours, theirs = (list(filter(is_certain, side)) for side in found.own_values)
+    if ours or theirs:
+        yield unknown("value", ours, theirs)
 
 
 def possible_conflicts(first: Text, second: Text, found: Diff) -> list[Difference]:
@@ -153,13 +155,5 @@ def _phrase(text: Text, place: Place, margin: int) -> str:
 
 def _passing(pairs: Pairs, tests: Mapping[int, list[_Test]]) -> set[int]:
     """The rows that pass all their tests."""
-    phrases = list({phrase for its in tests.values() for test in its for phrase in test[:2]})
-    encoder = pairs.analysis.resources.encoder
-    if not (phrases and encoder):
-        return set()
-    vectors = dict(zip(phrases, embeddings(encoder, phrases), strict=True))
-    return {
-        row
-        for row, its in tests.items()
-        if all(np.dot(vectors[a], vectors[b]) >= least for a, b, least in its)
-    }
+    cosines = cosines_between(pairs, {row: [t[:2] for t in its] for row, its in tests.items()})
+    return {row for row, its in cosines.items() if (its >= [t[2] for t in tests[row]]).all()}

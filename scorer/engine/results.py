@@ -23,7 +23,13 @@ from scorer.engine.locating import Locator
 from scorer.features import Needs
 from scorer.limits import MAX_SCORE
 from scorer.systems import Model
-from scorer.text.legibility import NO_WORDS, NOT_ENGLISH, UNKNOWN_WORDS, why_unreadable
+from scorer.text.legibility import (
+    NO_WORDS,
+    NOT_ENGLISH,
+    UNKNOWN_WORDS,
+    differs_in_a_foreign_word,
+    why_unreadable,
+)
 from scorer.text.markup import readable
 from scorer.text.spans import Span
 
@@ -149,14 +155,20 @@ def _result(
     # Nor need another language, if the words are the same but for accents that one writer left out.
     if diff.is_respelling and not diff.differences and any(map(str.isascii, pairs.given[row])):
         harmless += (NOT_ENGLISH,)
+    problems, resources = list(map(problem_of, pairs.given[row])), pairs.analysis.resources
+    if (own := diff.own[0] + diff.own[1]) and not resources.any_language:
+        problems = [
+            problem or NOT_ENGLISH * differs_in_a_foreign_word(text, own, resources.knowledge)
+            for text, problem in zip(pairs.given[row], problems, strict=True)
+        ]
     warnings = tuple(
         f"The {side} text {problem}, so the score means little."
         + _REMEDY * (problem == NOT_ENGLISH)
-        for side, problem in zip(_SIDES, map(problem_of, pairs.given[row]), strict=True)
+        for side, problem in zip(_SIDES, problems, strict=True)
         if problem and not problem.startswith(harmless)
     )
     low, high = (0.0, MAX_SCORE) if warnings else interval
-    if pairs.analysis.resources.any_language and not diff.is_respelling:
+    if resources.any_language and not diff.is_respelling:
         warnings += _unchecked_warnings(pairs, row)
     decision = decide(score, conflicts, warnings, THRESHOLD)
     relation = relate(decision, diff, _implications(pairs, row))

@@ -1,12 +1,13 @@
 """Telling when a text is not readable English, so that its score would mean little."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import filterfalse, islice
 
 from indexer.stores import KnowledgeBase
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import folded_tokens, term_of, without_links
 from scorer.text.languages import ENGLISH, language_of
+from scorer.text.tokens import Token
 
 NO_WORDS = "has no words"
 NOT_ENGLISH = "does not look like English"
@@ -25,7 +26,7 @@ _ALSO_FOREIGN = frozenset("a was is me do no so am an her".split())
 """English function words that are among the commonest of another language too."""
 _LONG_WORD = 7
 """Letters. So long a word is seldom English by chance."""
-_SHORT = 8
+_VERY_SHORT, _SHORT = 3, 8
 """Words. A longer text has enough function words to show its language."""
 
 
@@ -57,6 +58,23 @@ def why_unreadable(
         unknown > 1 and not english and 2 * unknown == len(words)
     )
     return f"{UNKNOWN_WORDS} ({unknown} of {len(words)})" if is_lost else ""
+
+
+def differs_in_a_foreign_word(text: str, own: Iterable[Token], knowledge: KnowledgeBase) -> bool:
+    """Whether a very short text is foreign, going by the words that only it has in some pair.
+
+    The text alone cannot show that: "Slecht hotel" looks just like "Zalando hotel". But a name that
+    both texts have does no harm, so only an unknown word among `own` counts.
+    """
+    if text.count(" ") >= _VERY_SHORT or not any(map(str.islower, text.split())):
+        return False  # a text that is all capitalised words is taken for a name
+    words = [t for t in own if t.written.isalpha() and t.written in text and term_of(t.form)]
+    counts = knowledge.document_frequencies([term_of(token.form) for token in words])
+    has_unknown = any(
+        not (count or knowledge.lexicon.lemmas(token.form))
+        for token, count in zip(words, counts, strict=True)
+    )
+    return has_unknown and language_of(text) is not ENGLISH
 
 
 def _is_plainly_english(text: str, is_in_lexicon: Callable[[str], bool]) -> bool:

@@ -68,9 +68,11 @@ def false_passives(view: Comparison) -> Iterator[tuple[Place, Place]]:
         is_active = not is_passive(ours, at) and ours[at].meaning.is_verb
         has_agent = other + 1 < len(theirs) and theirs[other + 1].form == "by"
         if is_active and has_agent and is_passive(theirs, other) and theirs[other].follows_be:
-            keeps_order = view.partner.get(at - 1), view.partner.get(at + 1)
-            if keeps_order == (other - 1, other + 2) and _is_party(ours[at + 1]):
-                yield _place(ours, at - 1, at + 2), _place(theirs, other - 1, other + 3)
+            subject = view.partner.get(at - 1, other)
+            # Words such as "later" may stand between their subject and their verb.
+            keeps_order = other - 3 <= subject < other and view.partner.get(at + 1) == other + 2
+            if keeps_order and _is_party(ours[at + 1]):
+                yield _place(ours, at - 1, at + 2), _place(theirs, subject, other + 3)
 
 
 def is_passive(mentions: list[Mention], at: int) -> bool:

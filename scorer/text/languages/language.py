@@ -15,6 +15,7 @@ import regex
 
 from indexer.threads import cached_property
 from scorer.text.scripts import SPACELESS, token_places
+from scorer.text.values.amounts import currency_sign
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -165,9 +166,14 @@ class Language:
             yield name, Term("short month", at)
 
     def _units(self) -> Iterator[tuple[str, str]]:
+        from babel.numbers import get_currency_name
+
         for names, unit in self._listed.get("units", {}).items():
             yield from ((name, unit) for name in names.split("|"))
-        yield self._locale.currencies["EUR"], "\u20ac"
+        for code in self._locale.currencies:
+            if not code.startswith("X"):  # such codes are for gold, silver and the like
+                names = (get_currency_name(code, count, self._locale) for count in (None, 1, 2))
+                yield from (("".join(name.split()), currency_sign(code)) for name in names)
         for unit, measure in self.measures.items():
             widths = self._locale._data["unit_patterns"][f"{measure}-{unit}"]
             for width in ("long", "short"):
