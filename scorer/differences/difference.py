@@ -21,15 +21,15 @@ class Status(Enum):
 CONFLICTS = ("negation", "antonym", "number", "date", "entity", "roles")
 """The kinds of conflict that a diff finds."""
 FOR_THE_JUDGE = ("wording", "addition", "tense", "order")
-"""The kinds of unknown difference that the judge may find harmless. It overlooks the other kinds,
-such as `symbol` and `function word`, so nothing clears those."""
+"""The kinds of unknown difference that the judge may find harmless. It does not notice the other
+kinds, such as `symbol` and `function word`, so those always keep a pair apart."""
 
 
 class Difference(NamedTuple):
     kind: str
     status: Status
     first: Place
-    """It is empty where a text has nothing."""
+    """Its offsets in the first text. They are an empty range if that text has nothing there."""
     second: Place
 
 
@@ -43,18 +43,22 @@ class Structure:
     exchanges: int = 0
     """Phrases that change places, other than within a list."""
     list_exchanges: int = 0
+    """Items of a list that change places."""
     mutual_exchanges: int = 0
+    """Phrases that change places around a symmetric word, such as "married"."""
     passives: int = 0
     """Verbs that are passive in one text only."""
     runs: int = 0
+    """Stretches of linked words that are in the same order in both texts."""
     linked: int = 0
+    """Content words that have a counterpart in the other text."""
     leftovers: list[int] = field(default_factory=lambda: [0, 0])
     """For each text, its content words that have no link."""
 
 
 @dataclass(eq=False)
 class Diff:
-    """With no arguments, it stands for a pair that was not read."""
+    """All that two texts differ in. `Diff()` stands for a pair that was screened out."""
 
     differences: list[Difference] = field(default_factory=list)
     own: Sides = field(default_factory=lambda: ([], []))
@@ -64,8 +68,9 @@ class Diff:
     own_values: Sides = field(default_factory=lambda: ([], []))
     """Each text's numbers, dates and codes that agree with none of the other's."""
     lengths: tuple[int, int] = (0, 0)
+    """How many tokens of each text were compared."""
     adds: tuple[bool, bool] = (False, False)
-    """Whether each text has a word of substance with nothing in its place."""
+    """Whether each text has a content word where the other has none."""
     is_near: bool = False
     """The texts are equal but for a word or two, or for their order."""
     structure: Structure = field(default_factory=Structure)
@@ -84,7 +89,7 @@ class Diff:
 
     @property
     def has_only_synonyms(self) -> bool:
-        """Each text's own words are synonyms of the other's."""
+        """Whether all the words that only one text has are synonyms of the other's."""
         kinds = {found.kind for found in self.differences}
         return "synonym" in kinds and kinds.isdisjoint(("wording", "addition", "tense"))
 
@@ -102,17 +107,20 @@ class Diff:
 
     @property
     def is_unseen(self) -> bool:
-        """Whether anything is overlooked, apart from each text having values of its own."""
+        """The feature `edits.unseen`: whether `overlooked` has anything in it.
+
+        Values that differ on both sides are left out, since `edits.values_differ` has those.
+        """
         return any(not (d.kind == "value" and all(self.own_values)) for d in self.overlooked)
 
     @property
     def shared_share(self) -> float:
-        """Of the tokens of the text that has less to itself."""
+        """The share of a text's tokens that the other has too, for the text where it is higher."""
         return 1 - min(len(own) / max(n, 1) for own, n in zip(self.own, self.lengths, strict=True))
 
 
 def place_of(tokens: Sequence[Token], otherwise: int = 0) -> Place:
-    """From the first to the last. For no tokens, it is an empty place."""
+    """From the start of the first token to the end of the last, or empty at `otherwise`."""
     if not tokens:
         return otherwise, otherwise
     return min(token.start for token in tokens), max(token.end for token in tokens)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from scorer.differences.difference import Diff, Difference, Sides, Status, place_of, unknown
 from scorer.differences.gaps import (
     Gap,
-    Run,
+    Tokens,
     gaps_between,
     take_out,
     take_out_matching,
@@ -24,8 +24,8 @@ from scorer.text.values.quantities import Agreement
 
 _A_FEW = 2
 """Texts that differ in so few words are nearly equal, however short they are."""
-_WORTH_EXPLAINING = 8
-"""With more words of their own than this, short texts cannot turn out to be nearly equal."""
+_MOST_RESPELT = 8
+"""Respellings are not looked for in short texts that differ in more words than this."""
 _LETTERS_A_WORD = 2.5
 """In a script with no spaces."""
 _OPPOSITE_SIGNS = [
@@ -37,7 +37,11 @@ _BOUNDS = ("<", "<=", ">", ">=")
 
 
 def diff(first: Text, second: Text, language: PlugIn) -> Diff:
-    """Every token that the two do not share, in one order, ends up in some difference."""
+    """Align the two texts' tokens, and explain what is left in the gaps between the shared ones.
+
+    Moved tokens, respellings and synonyms are taken out of the gaps in turn. Whatever remains is an
+    unknown difference, so no token is passed over.
+    """
     gaps = [gap for gap in gaps_between(first, second) if not are_one_in_two_scripts(gap.sides)]
     found = Diff(
         moved=take_out_moved(gaps),
@@ -46,10 +50,10 @@ def diff(first: Text, second: Text, language: PlugIn) -> Diff:
         structure=language.structure(first, second),
     )
     # No letter of an ASCII text is in a script with no spaces, so its tokens are its words.
-    words_in: Callable[[Run], float]
+    words_in: Callable[[Tokens], float]
     words_in = len if first.text.isascii() and second.text.isascii() else _words_in
     near = language.near_share * min(words_in(first.compared), words_in(second.compared))
-    if max(map(words_in, tokens_in(gaps))) <= max(_WORTH_EXPLAINING, 2 * near):
+    if max(map(words_in, tokens_in(gaps))) <= max(_MOST_RESPELT, 2 * near):
         found.differences += _take_out_respellings(gaps, language)
     found.own = tokens_in(gaps)
     found.is_near = max(map(words_in, found.own)) <= max(_A_FEW, near)
@@ -70,7 +74,7 @@ def diff(first: Text, second: Text, language: PlugIn) -> Diff:
     return found
 
 
-def _words_in(tokens: Sequence[Token]) -> float:
+def _words_in(tokens: Tokens) -> float:
     letters = sum(not t.form.isascii() and bool(SPACELESS.match(t.form)) for t in tokens)
     return len(tokens) - letters + letters / _LETTERS_A_WORD
 
@@ -80,7 +84,7 @@ def _harmless(kind: str, found: Sequence[Sides]) -> list[Difference]:
 
 
 def _take_out_respellings(gaps: Sequence[Gap], language: PlugIn) -> list[Difference]:
-    def respells(ours: Run, theirs: Run) -> bool:
+    def respells(ours: Tokens, theirs: Tokens) -> bool:
         if len(ours) == len(theirs) == 1 and ours[0].kind in VALUES:
             agreement = compare_values(ours[0], theirs[0])
             if agreement is not Agreement.UNRELATED:
@@ -115,14 +119,14 @@ def _overlooked(
     """The differences that the encoder and the judge miss in any language."""
     if question := _question_or_statement(first, second, found):
         yield question
-    if rivals := _rival_labels(found.own):
+    if rivals := _differing_labels(found.own):
         yield unknown("symbol", *rivals)
     if found.moved[0] and _reorders_sentences(first, second):
         yield unknown("sentence order", *found.moved)
     if not found.is_near:
         return
     for gap in gaps:
-        if _is_opaque(gap, first, second, language):
+        if _changes_a_symbol(gap, first, second, language):
             yield gap.difference("symbol")
     if _moves_symbols(first, found):
         yield unknown("symbol", *found.moved)
@@ -131,7 +135,11 @@ def _overlooked(
 
 
 def _question_or_statement(first: Text, second: Text, found: Diff) -> Difference | None:
-    """In a loose rewording, a text with no full stop may be a search for the same answer."""
+    """A question against a statement.
+
+    Unless the texts are nearly equal, the statement must end in punctuation. Without any, it may be
+    a search query that asks the same.
+    """
     for asking, other in ((first, second), (second, first)):
         if (mark := asking.question_mark) and other.is_statement:
             last = other.tokens[-1]
@@ -140,8 +148,8 @@ def _question_or_statement(first: Text, second: Text, found: Diff) -> Difference
     return None
 
 
-def _rival_labels(own: Sides) -> Sides | None:
-    """However the rest is worded, a code, link, emoji or bound of each text's own counts."""
+def _differing_labels(own: Sides) -> Sides | None:
+    """The codes, links, emoji or bounds that differ, if each text has one of the same kind."""
 
     def is_label(token: Token) -> bool:
         if token.kind is TokenKind.CODE:  # unlike "30rs", which may be an amount
@@ -154,7 +162,8 @@ def _rival_labels(own: Sides) -> Sides | None:
     return rivals if kinds else None
 
 
-def _is_opaque(gap: Gap, first: Text, second: Text, language: PlugIn) -> bool:
+def _changes_a_symbol(gap: Gap, first: Text, second: Text, language: PlugIn) -> bool:
+    """Whether the gap exchanges tokens that the networks cannot tell apart, or adds a sign."""
     if all(gap.sides):
         is_one_swap = len(gap.first) == len(gap.second) == 1
         is_rounded = is_one_swap and compare_values(gap.first[0], gap.second[0]) is Agreement.ROUGH
@@ -169,7 +178,7 @@ def _is_opaque(gap: Gap, first: Text, second: Text, language: PlugIn) -> bool:
 
 
 def _moves_symbols(first: Text, found: Diff) -> bool:
-    """Whether only the order differs, in an expression, where order is meaning."""
+    """Whether the texts differ only in the order of a formula, as "a - b" and "b - a" do."""
     if any(found.own) or not any(found.moved):
         return False
     start, end = place_of(found.moved[0])
@@ -189,7 +198,7 @@ def _reorders_sentences(first: Text, second: Text) -> bool:
 
 
 def _moves_between_sentences(first: Text, second: Text, found: Diff) -> bool:
-    """As when two steps or two answers change places. The models see the same words."""
+    """Whether words have moved to another sentence, as when two answers change places."""
     moved = found.moved
     is_chance = len(moved[0]) < 2 and any(found.own)  # a rewording may reuse a word elsewhere
     if (
@@ -203,7 +212,7 @@ def _moves_between_sentences(first: Text, second: Text, found: Diff) -> bool:
 
 
 def _conflict(gap: Gap) -> Difference | None:
-    """Only two values in one place exclude each other, or two signs that are opposites."""
+    """A conflict within one gap: two unequal values in digits, or two opposite signs."""
     if not all(gap.sides):
         return None
     if {gap.first[0].form, gap.second[0].form} in _OPPOSITE_SIGNS:

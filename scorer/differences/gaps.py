@@ -12,14 +12,14 @@ from scorer.text.tokens import Token
 _LONGEST_PHRASE = 4
 _MOST_COMPARISONS = 400
 
-Run = list[Token]
+Tokens = list[Token]
 
 
 class Gap(NamedTuple):
     """What each text has between the same two shared tokens."""
 
-    first: Run
-    second: Run
+    first: Tokens
+    second: Tokens
     starts: tuple[int, int]
     """Where it is in each text, even in one that has nothing there."""
 
@@ -52,8 +52,8 @@ def take_out(gaps: Sequence[Gap], tokens: Sides) -> None:
 
 
 def take_out_moved(gaps: Sequence[Gap]) -> Sides:
-    """Gives each of the first text's with its copy in the second."""
-    waiting: dict[str, Run] = {}
+    """Takes out and returns the tokens that both texts have, but in different gaps."""
+    waiting: dict[str, Tokens] = {}
     ours, theirs = tokens_in(gaps)
     for token in reversed(theirs):
         waiting.setdefault(token.form, []).append(token)
@@ -63,16 +63,16 @@ def take_out_moved(gaps: Sequence[Gap]) -> Sides:
     return moved
 
 
-def take_out_matching(gaps: Sequence[Gap], match: Callable[[Run, Run], bool]) -> list[Sides]:
+def take_out_matching(gaps: Sequence[Gap], match: Callable[[Tokens, Tokens], bool]) -> list[Sides]:
     """Takes out each token that matches a phrase of the other text's, the longest phrases first.
 
     It looks within each gap, and then, if little is left, between gaps.
     """
     found: list[Sides] = []
-    for scope in [*([gap] for gap in gaps), *[gaps] * (len(gaps) > 1)]:
-        if not (any(gap.first for gap in scope) and any(gap.second for gap in scope)):
+    for group in [[gap] for gap in gaps] + ([list(gaps)] if len(gaps) > 1 else []):
+        if not (any(gap.first for gap in group) and any(gap.second for gap in group)):
             continue
-        ours, theirs = ([p for gap in scope for p in _phrases(gap.sides[side])] for side in (0, 1))
+        ours, theirs = ([p for gap in group for p in _phrases(gap.sides[side])] for side in (0, 1))
         if len(ours) * len(theirs) > _MOST_COMPARISONS:
             continue
         taken: set[Token] = set()
@@ -83,10 +83,10 @@ def take_out_matching(gaps: Sequence[Gap], match: Callable[[Run, Run], bool]) ->
                 taken.update(a + b)
                 found.append((a, b))
         if taken:
-            take_out(scope, (list(taken), list(taken)))
+            take_out(group, (list(taken), list(taken)))
     return found
 
 
-def _phrases(run: Run) -> list[Run]:
+def _phrases(run: Tokens) -> list[Tokens]:
     sizes = range(1, min(_LONGEST_PHRASE, len(run)) + 1)
     return [run[start : start + size] for size in sizes for start in range(len(run) - size + 1)]

@@ -1,11 +1,11 @@
-"""What a diff asks of a language. These answers are for one that has no lexicon."""
+"""What a diff asks of a language. The base class answers for one that has no lexicon."""
 
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from scorer.differences.difference import Diff, Difference, Sides, Structure, unknown
-from scorer.differences.gaps import Gap, Run
+from scorer.differences.gaps import Gap, Tokens
 from scorer.text.reader import Text
 from scorer.text.scripts import SPACELESS
 from scorer.text.tokens import Token, TokenKind
@@ -16,14 +16,14 @@ class PlugIn:
     """Texts are nearly equal if at most this share of their words differ. It is lower with no
     lexicon, since each inflected word then counts as a difference."""
 
-    def respells(self, ours: Run, theirs: Run) -> bool:
+    def respells(self, ours: Tokens, theirs: Tokens) -> bool:
         """Whether two phrases are one, written in two ways."""
         return False
 
-    def are_synonyms(self, ours: Run, theirs: Run) -> bool:
+    def are_synonyms(self, ours: Tokens, theirs: Tokens) -> bool:
         return False
 
-    def differ_in_tense(self, ours: Run, theirs: Run) -> bool:
+    def differ_in_tense(self, ours: Tokens, theirs: Tokens) -> bool:
         """Whether they are one verb, or two synonyms, in another tense or aspect."""
         return False
 
@@ -32,18 +32,18 @@ class PlugIn:
         return False
 
     def has_substance(self, token: Token) -> bool:
-        """Whether it says something by itself, unlike a word that grammar asks for."""
+        """Whether it is a content word, unlike an article or a preposition."""
         return True
 
     def is_opaque(self, token: Token) -> bool:
-        """Whether the encoder and the judge cannot tell it from another of its kind."""
+        """Whether the networks may confuse it with another of its kind, as with two codes."""
         return token.kind is not TokenKind.WORD and not token.is_spelt
 
     def overlooked(
         self, first: Text, second: Text, found: Diff, gaps: list[Gap]
     ) -> Iterator[Difference]:
         """What the models miss in this language. `gaps` hold all that is unexplained."""
-        # With no roles to go by, another order may be another meaning.
+        # Nothing here finds subjects and objects, so any change of order may change the meaning.
         if found.is_near and any(found.moved):
             yield unknown("word order", *found.moved)
 

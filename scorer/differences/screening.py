@@ -14,11 +14,11 @@ from scorer.analysis.vocabulary import Vocabulary
 _CLOSE = 0.8
 """The mean of the cosine and of how well the words are matched."""
 _A_FEW, _ENOUGH_SHARED = 3, 0.5
-"""Near copies are read however unlike their own words are: those may be opposites, or one value."""
+"""Texts that differ in so few words, and share so much, are read whatever their cosine."""
 
 
 def worth_reading(pairs: Pairs) -> Array:
-    """(pair,)."""
+    """For each pair, whether it is close enough to get a diff."""
     if not pairs.analysis.resources.screens:
         return np.ones(len(pairs), bool)
     vocabulary, matches = pairs.shared(Vocabulary), pairs.shared(word_matches)

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from indexer.text.tokens import fold
 from scorer.analysis import Pairs, cosine
 from scorer.differences.difference import Diff, Difference, Status, unknown
-from scorer.differences.gaps import Gap, Run
+from scorer.differences.gaps import Gap, Tokens
 from scorer.differences.opposites import cosines_between, nearer_to_an_opposite
 from scorer.differences.plug_in import PlugIn
 from scorer.differences.values import exchange_values, is_certain, rival_values
@@ -20,13 +20,15 @@ from scorer.text.scripts import SPACELESS
 _ONE_TOPIC = 0.45
 """The cosine under which texts differ in everything, which is no conflict."""
 _MAY_NEGATE = 0.1
-"""A negation takes two texts far apart. From this cosine, they are compared again without it."""
+"""A negation alone can take the cosine under `_ONE_TOPIC`. So a pair with at least this cosine is
+compared again without its negations."""
 _MAY_MATCH = 0.7
+"""The cosine from which a pair is worth testing for synonyms and opposites."""
 _ALONE, _IN_CONTEXT = 0.88, 0.93
 """The cosines that synonyms reach by themselves, and with a word on each side."""
 _MOST_GAPS = 12
 _FULL_WORD = regex.compile(r"\w{4}|[\p{Han}\p{Katakana}\p{Hangul}]")
-"""The encoder confuses shorter ones, which are prepositions, pronouns and endings."""
+"""A word that is long enough to test. The encoder confuses prepositions, pronouns and endings."""
 _INFLECTION = 0.6
 """Two words that start alike and share this much of their letters are one in two forms."""
 
@@ -40,7 +42,7 @@ class AnyLanguage(PlugIn):
         # Accents can tell two words apart, unless one writer has typed none at all.
         self._ignores_accents = first.text.isascii() or second.text.isascii()
 
-    def respells(self, ours: Run, theirs: Run) -> bool:
+    def respells(self, ours: Tokens, theirs: Tokens) -> bool:
         a, b = (" ".join(token.written for token in side) for side in (ours, theirs))
         return self._ignores_accents and not a[0].isdigit() and fold(a) == fold(b)
 
@@ -79,7 +81,7 @@ def without_a_judge(first: Text, second: Text, found: Diff) -> Iterator[Differen
 
 
 def possible_conflicts(first: Text, second: Text, found: Diff) -> list[Difference]:
-    """They count only if the texts are about one thing."""
+    """Differing values, and a negation in one text. They count only if the topic is shared."""
     conflicts = list(rival_values(found.own_values))
     are_checked = first.language.is_checked and second.language.is_checked
     if are_checked and bool(first.negations) != bool(second.negations):
@@ -93,7 +95,7 @@ def ask_the_encoder(pairs: Pairs, texts: Mapping[int, Texts], diffs: Mapping[int
     cosines = cosine(pairs.analysis.embeddings[pairs.sides])
     conflicts = {row: possible_conflicts(*texts[row], diffs[row]) for row in diffs}
     without_negations = {
-        row: [(_affirmed(texts[row][0]), _affirmed(texts[row][1]), _MAY_MATCH)]
+        row: [(_without_negations(texts[row][0]), _without_negations(texts[row][1]), _MAY_MATCH)]
         for row, its in conflicts.items()
         if _MAY_NEGATE <= cosines[row] < _ONE_TOPIC and any(c.kind == "negation" for c in its)
     }
@@ -115,7 +117,7 @@ def ask_the_encoder(pairs: Pairs, texts: Mapping[int, Texts], diffs: Mapping[int
 
 
 def _exchanged_names(first: Text, second: Text) -> Iterator[Difference]:
-    """As in "Anna beat Maria" and "Maria besiegte Anna"."""
+    """Two names in the other order, as in "Anna beat Maria" and "Maria besiegte Anna"."""
     ours, theirs = (
         {t.form: t for t in text.compared if t.written.istitle()} for text in (first, second)
     )
@@ -124,12 +126,15 @@ def _exchanged_names(first: Text, second: Text) -> Iterator[Difference]:
         yield unknown("word order", *([names[n] for n in shared] for names in (ours, theirs)))
 
 
-def _affirmed(text: Text) -> str:
+def _without_negations(text: Text) -> str:
     return text.language.negations.sub("", text.text).strip() or text.text
 
 
 def _synonym_tests(texts: Texts, found: Diff) -> list[_Test]:
-    """There are none if one text adds a word, or has a word in another form, such as a tense."""
+    """The cosines that would show every difference to be a pair of synonyms.
+
+    There are none if one text adds a word, or has a word in another form, such as another tense.
+    """
     unexplained, tests = found.having(Status.UNKNOWN), []
     if not found.is_near or len(unexplained) > _MOST_GAPS:
         return []
@@ -146,7 +151,7 @@ def _synonym_tests(texts: Texts, found: Diff) -> list[_Test]:
 
 
 def _phrase(text: Text, place: Place, margin: int) -> str:
-    """With so many more tokens on each side."""
+    """The text at these offsets, with `margin` more tokens on each side."""
     before = [token.start for token in text.compared if token.end <= place[0]]
     after = [token.end for token in text.compared if token.start >= place[1]]
     start = min([place[0], *before[max(len(before) - margin, 0) :]])

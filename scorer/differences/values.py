@@ -12,7 +12,7 @@ _MOST_COMPARISONS = 2500
 
 
 def own_values(ours: Text, theirs: Text) -> list[Token]:
-    """Ours that agree with none of theirs, and whose digits they do not have in any other form."""
+    """The values of `ours` that `theirs` has neither as an equal value nor as the same digits."""
     forms = {token.form for token in theirs.values}
     own = [token for token in ours.values if token.form not in forms]
     if not own or len(own) * len(theirs.values) > _MOST_COMPARISONS:
@@ -26,7 +26,7 @@ def own_values(ours: Text, theirs: Text) -> list[Token]:
 
 
 def is_certain(value: Token) -> bool:
-    """Whether a translation would have it too. "One" may be an article, and "today" an adverb."""
+    """Whether it is surely a value. "One" may be an article, and "today" a turn of phrase."""
     if value.kind is TokenKind.DATE:
         return not value.is_spelt or any(key in value.dates[0] for key in ("month", "weekday"))
     return not (value.is_spelt and value.quantity and value.quantity.number <= 1)
@@ -50,7 +50,7 @@ def rival_values(own: Sides) -> Iterator[Difference]:
 
 
 def exchange_values(first: Text, second: Text) -> bool:
-    """As "from 5 to 10" and "von 10 auf 5" do."""
+    """Whether the same numbers are in another order: "from 5 to 10" and "von 10 auf 5"."""
     ours, theirs = (
         [t.quantity.number for t in text.values if t.quantity and is_certain(t) and not t.dates]
         for text in (first, second)
@@ -59,9 +59,10 @@ def exchange_values(first: Text, second: Text) -> bool:
 
 
 def _is_copied(value: Token, theirs: Text) -> bool:
-    """As "30000rs" has "30,000", or a translation keeps "6.168" though it would read it otherwise.
+    """Whether the other text has the same digits, although they were read as another value.
 
-    Where both are amounts with units, the reading decides.
+    So "30000rs" has "30,000", and a German translation may keep the English "6.168". Two amounts
+    that both have units are compared only by value.
     """
     has_unit = value.quantity and value.quantity.unit
     others = [t for t in theirs.values if not (has_unit and t.quantity and t.quantity.unit)]
@@ -70,7 +71,7 @@ def _is_copied(value: Token, theirs: Text) -> bool:
 
 
 def _digit_runs(value: Token) -> list[set[str]]:
-    """In both readings of a comma, which may group thousands or separate two numbers."""
+    """Its runs of digits, once with commas as thousands marks and once as separators."""
     if value.dates or (value.quantity and (value.quantity.step > 1 or value.quantity.number < 0)):
         return [set(re.findall(r"\d{4}", value.written))] if value.quantity and value.dates else []
     return [set(re.findall(r"[\d.]*\d", value.written.replace(",", mark))) for mark in ("", " ")]

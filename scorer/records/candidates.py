@@ -10,7 +10,7 @@ from scorer.records.grams import Sparse, nearest
 from scorer.records.records import Records
 
 _ALWAYS, _NEARLY_AS_NEAR = 4, 0.5
-"""A row keeps so many neighbours, and any others that have this share of the best one's product."""
+"""A row keeps its `_ALWAYS` nearest, and any other that is this share as similar as the best."""
 _SAMPLED = 300
 
 
@@ -46,7 +46,10 @@ def within_each_table(records: Records, vectors: Sparse) -> Array:
 
 
 def _equal_but_for_one_field(records: Records) -> Iterator[Array]:
-    """Sorted neighbours. In a long table of common values, no gram is rare enough to find these."""
+    """The pairs that are equal in all fields but one, found by sorting on the other fields.
+
+    In a long table of common values, no gram is rare enough for the search to find these.
+    """
     numbers = np.column_stack([field.cells.numbers for field in records.fields]).astype(np.uint64)
     hashes = numbers * np.random.default_rng(0).integers(2**63, size=numbers.shape[1], dtype="u8")
     whole, last = hashes.sum(axis=1), records.sides[-1]

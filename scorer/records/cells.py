@@ -23,7 +23,7 @@ class Cells(NamedTuple):
     numbers: Array
     """Each row's value."""
     spellings: Array
-    """For each row, a number that only the cells with exactly its characters have."""
+    """For each row, a number that it shares only with cells that are written exactly alike."""
 
     @classmethod
     def read(cls, parts: Sequence[Sequence[str]]) -> Self:
@@ -60,7 +60,7 @@ class Cells(NamedTuple):
 
 
 def _unknown_zeros(values: Sequence[Value | None]) -> bool:
-    """Whether 0 stands for "not known", as it does far from all of a column's coordinates."""
+    """Whether 0 stands for "not known", as in coordinates that otherwise lie far from 0."""
     sizes = np.array([abs(v.magnitude) for v in values if v and v.kind is Kind.AMOUNT])
     is_like_money = np.allclose(sizes, sizes.round(2), rtol=0)  # a free ticket really costs 0
     if len(np.unique(sizes)) <= _FEWEST_FOR_A_RANGE or sizes.all() or is_like_money:

@@ -1,4 +1,4 @@
-"""Whether some lists are matched as texts or as records."""
+"""Choosing whether some lists are matched as texts or as records."""
 
 from pathlib import Path
 

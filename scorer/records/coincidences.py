@@ -1,4 +1,4 @@
-"""Pairs that differ in nothing, but that share too little to be one thing."""
+"""Pairs that agree only in values so common that chance would explain it."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Coincidences:
     has_near_namesakes: bool
     """Whether the table has many different names that are a letter apart."""
     has_natural_gaps: bool = False
-    """Whether its blanks come from something other than typing a row twice, as in a survey."""
+    """Whether its blanks are normal, as in a survey, and are no sign of a row entered twice."""
 
     def among(self, compared: Compared) -> Array:
         """For each pair, whether chance is enough to explain what its rows share."""

@@ -17,11 +17,11 @@ from scorer.text.spans import Span
 from scorer.text.values import Kind
 
 _OF_NAMES = ("negation", "antonym")
-"""A name is not a claim, so the other kinds of conflict are left to its level."""
+"""The conflicts that count in a cell that is not prose. Its `Level` covers any other difference."""
 _ALIKE, _NEARLY_EQUAL = 0.5, 0.7
-"""Sentences, and other texts, that agree less than this are too unlike to negate each other."""
+"""The least agreement at which a cell is checked for conflicts: for prose, and for other text."""
 _SHORTEST_CLAIM = 3
-"""Words in a usual cell."""
+"""A column is checked only if its cells have so many words on average."""
 
 
 class ConflictFinder:
@@ -44,7 +44,8 @@ class ConflictFinder:
                 for pair, conflicts in zip(read.tolist(), self._read(at, pairs[read]), strict=True):
                     if conflicts:
                         found[pair][at] = conflicts
-                # The model has judged these. But a sentence in many rows is a category's name.
+                # For prose, the model's verdict replaces the level. That is not so for a sentence
+                # that many rows have, which is the name of a category.
                 recurs = field.counts[field.cells.numbers[pairs[read]]].min(axis=1) >= RECURRING
                 counts[read, at] &= recurs | (not field.is_prose)
         for pair, at in np.argwhere(counts).tolist():

@@ -25,23 +25,24 @@ TIE = 0.02
 """Scores that are nearer than this are as good as equal."""
 
 _LEAD = 0.06
-"""The nearest non-match beats the next by this share of the way to a perfect score."""
+"""The nearest non-match usually beats the runner-up by this share of the distance to 1."""
 _TWINS, _TWIN_LEAD = 0.15, 0.25
-"""But some, such as two papers by the same authors, lead by far more."""
-_IMAGINED_NON_MATCHES = 3
-"""They lie evenly under `_CAUTIOUS`, so that a table of few rows gets a cautious cut."""
+"""This share of non-matches, such as two papers by the same authors, lead by `_TWIN_LEAD`."""
+_PRIOR_NON_MATCHES = 3
+"""Pseudo-counts, spread evenly under `_CAUTIOUS`, so that a table of few rows gets a high cut."""
 _CAUTIOUS = 0.8
 _TRUE_MEAN, _TRUE_MEAN_SPREAD, _WEAKER_WHEN_COMMON = 0.9, 0.025, 0.3
-"""True partners score about this. Weaker ones are believed only when many rows have one."""
+"""The prior on the mean score of true partners. It falls as more of the rows have one."""
 _SHARES = np.array([0.001, 0.003, 0.01, 0.02, *np.arange(0.04, 0.99, 0.03)])
 LOWEST, _HIGHEST = 0.25, 0.93
 FEW, _ENOUGH = 10, 50
 """With few best partners, no cut is under `_CAUTIOUS`. With enough, it may be `LOWEST`."""
 _MOST_EVIDENCE = 300
-"""The shapes are only roughly right, so thousands of rows must not make the fit certain."""
+"""The most rows that the fit counts. The distributions are only roughly right, so thousands of rows
+must not make it certain."""
 _REFITS = 3
 _STRAY = 1e-5
-"""The chance of a score that neither shape explains."""
+"""The chance of a score that neither distribution explains."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Mixture:
 
 
 def share_against(scores: Array, rivals: Array, lead: float = TIE) -> Array:
-    """A pair with an equal rival has half the chance that it would alone."""
+    """The share of its chance that a pair keeps beside a rival: a half if they score the same."""
     shares: Array = expit((scores - rivals) / lead)
     return shares
 
@@ -82,8 +83,8 @@ def fit_mixture(scores: Array, rivals: Array, lowest: float = LOWEST, nested: fl
 def _fit(scores: Array, rivals: Array, trust: Array, lowest: float) -> Mixture:
     """`trust` is, for each bin, the share of its runners-up that are non-matches."""
     seen = _counts(scores) * min(1, _MOST_EVIDENCE / max(len(scores), 1))
-    imagined = _IMAGINED_NON_MATCHES * (_MIDDLES < _CAUTIOUS) / (_CAUTIOUS * _BINS)
-    runners_up = _counts(rivals) * trust + imagined
+    pseudo_counts = _PRIOR_NON_MATCHES * (_MIDDLES < _CAUTIOUS) / (_CAUTIOUS * _BINS)
+    runners_up = _counts(rivals) * trust + pseudo_counts
     leads = (1 - _TWINS) * _leads(_LEAD) + _TWINS * _leads(_TWIN_LEAD)
     non_matches = runners_up @ leads / runners_up.sum()
     partners, means = _shapes()

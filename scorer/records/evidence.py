@@ -25,12 +25,13 @@ _COINCIDENCE = 0.002
 _ALMOST = 0.998
 """Only copies get a perfect score."""
 _LEAST_COVER = 0.5
-"""Rows that share under this part of a usual row's weight lose score in proportion."""
+"""A pair whose filled fields have under this share of a usual row's weight loses score."""
 _MISPLACED = 0.25
-"""If so much of two rows' likeness is across columns, their columns are not to be trusted."""
+"""If this much of two rows' similarity is between different columns, values were entered in the
+wrong ones, so the rows are compared as wholes."""
 _USUAL_WORDS = 12
 _NAMING = 0.85
-"""A field names its rows if it has this share of the variety of the most varied one."""
+"""A field identifies rows if it has this share of the variety of the most varied one."""
 _SHARE_OF_KIND = {Kind.AMOUNT: 0.5, Kind.LIST: 0.3}
 """These count for less, since unrelated things often cost about the same, or share a tag."""
 
@@ -47,7 +48,7 @@ class Compared(NamedTuple):
     misplaced: Array
     """From 0 to 1: how far the words that they share stand in different columns."""
     is_identified: Array
-    """Whether they share what names one thing, however much else has changed."""
+    """Whether they share a DOI, or a name and a date, however much else has changed."""
     is_common: Array
     """Whether the shared values are all common ones. A name that is respelt does not count."""
 
@@ -62,10 +63,12 @@ class Evidence:
             np.array([hash(text.strip().casefold()) for text in f.cells.texts])[f.cells.numbers]
             for f in self._fields
         ]
-        brevity = _brevities(self._fields)
-        self.weights: Array = brevity * list(map(_weight, self._fields))
+        discounts = _length_discounts(self._fields)
+        self.weights: Array = discounts * list(map(_weight, self._fields))
         """What each field can say about which row is which, before any pair is looked at."""
-        sizes = np.column_stack([f.norms[f.cells.numbers] for f in self._fields]) * np.sqrt(brevity)
+        sizes = np.column_stack([f.norms[f.cells.numbers] for f in self._fields]) * np.sqrt(
+            discounts
+        )
         total = self._summed(sizes)
         self._wholes = unit(total)
         self._parts = sizes / np.maximum(norms(total), 1e-9)[:, None]
@@ -164,8 +167,11 @@ def _weight(field: Field) -> float:
     return variety * fullness * _SHARE_OF_KIND.get(field.kind, 1)
 
 
-def _brevities(fields: list[Field]) -> Array:
-    """Long cells count for less, but only beside a shorter column that says which row is which."""
+def _length_discounts(fields: list[Field]) -> Array:
+    """A factor for the weight of each field, which lowers that of long descriptions.
+
+    It does so only where a shorter column identifies the rows.
+    """
     worded = [field for field in fields if field.kind is not Kind.AMOUNT]
     most = max((field.variety for field in worded), default=0)
     naming = (field.length for field in worded if field.variety >= _NAMING * most)

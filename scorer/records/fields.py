@@ -30,10 +30,11 @@ _IN_NAMES = frozenset("a an and at by d de for from in m of on s t the to with".
 _UNRELATED_COSINE = 0.45
 _PARAPHRASES = 6
 RECURRING = 3
-"""A word or a value that so many rows have is no slip."""
+"""A word or a value that so many rows have is not a typing error."""
 _SAMPLE = 1000
 _NAMED, _FEWEST_NAMES = 0.75, 100
-"""The share of cells with a given name in a column of people, and the names in a long one."""
+"""A column holds people if `_NAMED` of its cells have a given name. A category column also needs
+`_FEWEST_NAMES` values, since a few towns may have such names."""
 _REPEATED = 0.3
 """The cosine from which one cell repeats words of another."""
 
@@ -45,7 +46,7 @@ class Field:
         self.name, self.cells, self.kind = name, cells, cells.kind
         self.counts, self.is_filled = cells.counts(), cells.numbers != BLANK
         self.vectors, self.norms = unit(grams), norms(grams)
-        """For each value."""
+        """Each distinct value's unit vector of grams, and that vector's length before scaling."""
         filled = sorted(map(cells.texts.__getitem__, cells.numbers[self.is_filled].tolist()))
         self._sample = sample = filled[:: len(filled) // _SAMPLE + 1]
         words = [word for text in sample for word in words_of(text)]
@@ -80,12 +81,12 @@ class Field:
 
     @property
     def is_category(self) -> bool:
-        """Whether it has no more variety than the square root of the rows would give."""
+        """Whether it has few values: in effect, under the square root of the number of rows."""
         return self.variety < 0.5
 
     @cached_property
     def has_given_names(self) -> bool:
-        """Whether each cell names one person. A few towns may also have such names."""
+        """Whether each cell names one person."""
         named = [any(map(is_given_name, words_of(text))) for text in self._sample]
         is_few = self.is_category and len(self.cells.values) < _FEWEST_NAMES
         is_short = self.kind is Kind.TEXT and self.length <= _SENTENCE
@@ -109,7 +110,7 @@ class Field:
         return agreements[back].astype(np.float32), cosines[back]
 
     def levels(self, pairs: Array, is_read: Array) -> Array:
-        """Reading two values is slow, so those of the other pairs are just equal or replaced."""
+        """Only the pairs in `is_read` are compared in detail. The rest are equal or replaced."""
         a, b = self.cells.numbers[pairs].T
         found = np.where(a == b, Level.EQUAL, Level.REPLACED).astype(np.int8)
         found[(a == BLANK) | (b == BLANK)] = Level.BLANK

@@ -20,7 +20,8 @@ _JOINT = re.compile(r"(?<=\w)[-/](?=\w*\d)|(?<=\d)[-/](?=\w)")
 _LEADING = 14
 """A long cell names its subject first, so words after so many count for less and less."""
 _PRODUCTS, _PRODUCTS_A_ROW = 1e8, 1000
-"""The work that a search may do. It leaves out the commonest grams to stay within it."""
+"""The multiplications that a search may do. It leaves out the commonest grams to stay within
+them."""
 
 
 def weighted_grams(columns: Sequence[Sequence[str]], counts: Sequence[Array]) -> list[Sparse]:

@@ -1,4 +1,4 @@
-"""Which columns of one table hold what which columns of the other hold."""
+"""Pairing the columns of two tables that hold the same information."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -52,7 +52,8 @@ def paired_columns(left: ByColumn, right: ByColumn) -> list[Pairing]:
             if max(gains, default=0) > _GAIN:
                 best = int(np.argmax(gains))
                 found[best] = wider[best]
-    # If no row has a partner, nothing shows that two columns hold names, and only towns may pair.
+    # With no true matches, only columns such as the town are seen to pair. Those cannot tell rows
+    # apart, so the remaining columns are compared as one field.
     rest = Pairing(_unpaired(left, found, 0), _unpaired(right, found, 1))
     if all(rest) and not any(_singles_out(t, found, side) for side, t in enumerate((left, right))):
         found.append(rest)

@@ -24,8 +24,8 @@ from scorer.text.values import Kind, Value
 _SHORTEST_MISSPELT = 4
 _MOST_RESPELT = 8
 """Texts that differ in more words than this are not one text respelt."""
-_SLIPS = 1 / 3
-"""The share of a word's letters that slips may change."""
+_TYPO_SHARE = 1 / 3
+"""The share of a word's letters that typos may change."""
 _LONGEST_LABEL, _FEWEST_SHARED = 3, 3
 _CLOSE_RATIO, CLOSE_DAYS = 2 / 3, 14
 _ACCENTED = re.compile(r"[\u00e0-\u024f\u1e00-\u1eff]")
@@ -43,7 +43,7 @@ class Level(IntEnum):
     REWORDED = 4
     """Two texts share most of their words, but differ in several places, as two writers do."""
     NEARLY = 5
-    """A character or two are changed. It may be a slip, or it may be the next invoice."""
+    """A character or two are changed. It may be a typo, or it may be the next invoice."""
     MOVED = 6
     """The other row has this cell in another column, as when two names change places."""
     REPLACED = 7
@@ -68,12 +68,12 @@ def level_of_values(a: Value, b: Value) -> Level:
         is_close = small != large and small / large >= _CLOSE_RATIO
         return Level.CLOSE if is_close else Level.REPLACED
     ours, theirs = (re.sub(r"\W", "", value.key) for value in (a, b))
-    is_slip = len(ours + theirs) >= 2 * _SHORTEST_MISSPELT - 1 and OSA.distance(ours, theirs) <= 1
-    return Level.NEARLY if is_slip else Level.REPLACED
+    is_typo = len(ours + theirs) >= 2 * _SHORTEST_MISSPELT - 1 and OSA.distance(ours, theirs) <= 1
+    return Level.NEARLY if is_typo else Level.REPLACED
 
 
 def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -> Level:
-    """`recurring` are words in too many rows to be slips. `are_names` is for people's names."""
+    """`recurring` are words in too many rows to be typos. `are_names` is for people's names."""
     ours, theirs = name_words(a), name_words(b)
     if _run_together(ours) == _run_together(theirs):
         return Level.NEARLY if _differ_in_marks(a, b) else Level.RESPELT
@@ -96,12 +96,14 @@ def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -
     if left and right:
         if _is_labelled(left, are_names) and _is_labelled(right, are_names):
             return Level.RELABELLED
-        is_slip = OSA.normalized_distance("".join(left), "".join(right)) <= _SLIPS
-        if not is_slip and _is_reworded(ours, theirs):
+        is_typo = OSA.normalized_distance("".join(left), "".join(right)) <= _TYPO_SHARE
+        if not is_typo and _is_reworded(ours, theirs):
             return Level.REWORDED
-        return Level.NEARLY if is_slip else Level.REPLACED
+        return Level.NEARLY if is_typo else Level.REPLACED
     longer = max(ours, theirs, key=len)
-    if not all(is_optional(w) or (are_names and _adorns_a_name(w, longer)) for w in left + right):
+    if not all(
+        is_optional(w) or (are_names and _is_title_or_initial(w, longer)) for w in left + right
+    ):
         return Level.REWORDED if _is_reworded(ours, theirs) else Level.CLOSE
     # A comma puts a surname first. Without one, London to Paris is not Paris to London.
     is_inverted = ("," in a) != ("," in b) and _numbers(ours) == _numbers(theirs)
@@ -113,7 +115,10 @@ def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -
 
 
 def _is_reworded(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Texts from one template differ in one place, or exchange words one for one."""
+    """Whether two texts share most words, but differ in several places with some added or dropped.
+
+    Texts from one template do not: they differ in one place, or exchange words one for one.
+    """
     shared = len(set(ours) & set(theirs))
     if shared < max(_FEWEST_SHARED, min(len(set(ours)), len(set(theirs))) / 2):
         return False
@@ -125,13 +130,13 @@ def _is_reworded(ours: Sequence[str], theirs: Sequence[str]) -> bool:
 
 
 def _differ_in_marks(a: str, b: str) -> bool:
-    """Accents may be left off, but two different accents are two letters. mW is not MW."""
+    """Whether they have different accents, or units such as mW and MW. No accent is neutral."""
     ours, theirs = (_ACCENTED.findall(normalize("NFC", text.casefold())) for text in (a, b))
     units = [list(map(unit_name, CASED_UNIT.findall(text))) for text in (a, b)]
     return any(x and y and x != y for x, y in ((ours, theirs), units))
 
 
-def _adorns_a_name(word: str, name: Sequence[str]) -> bool:
+def _is_title_or_initial(word: str, name: Sequence[str]) -> bool:
     """Whether it is a title or a middle initial."""
     return (
         is_title(word)
@@ -141,7 +146,7 @@ def _adorns_a_name(word: str, name: Sequence[str]) -> bool:
 
 
 def _run_together(words: Sequence[str]) -> str:
-    """Spaces say nothing, except between digits."""
+    """The words with no spaces, except between digits."""
     return _BETWEEN_DIGITS.sub("", " ".join(words))
 
 
@@ -167,7 +172,7 @@ def _is_labelled(words: Sequence[str], are_names: bool) -> bool:
 def _is_misspelt(a: str, b: str, is_capitalised: bool, recurring: Container[str]) -> bool:
     is_long = (a + b).isalpha() and min(len(a), len(b)) >= _SHORTEST_MISSPELT
     if not (is_long and a.islower() and OSA.distance(a, b, score_cutoff=1) == 1):
-        return False  # in a script with no capitals, such as Korean, nothing marks a slip
+        return False  # in a script with no capitals, such as Korean, nothing marks a typo
     if are_two_words(a, b) or (a in recurring and b in recurring):
         return False
     # In a language that we cannot check, one letter may be what makes a verb negative.

@@ -1,4 +1,4 @@
-"""Joining rows, the most alike first. Each join notes how alike its best rival was."""
+"""Joining rows, the most alike first. Each join records the score of its runner-up."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from indexer.arrays import Array
 
 LOOSEST_GROUP = 0.55
-"""Rows less alike than this, such as the shops of one town, are a kind and not one thing."""
+"""Rows less alike than this are only of one kind, as the shops of one town are."""
 
 
 class Joins(NamedTuple):
@@ -35,9 +35,9 @@ def best_partners(pairs: Array, scores: Array, rows: int) -> Joins:
 
 
 def best_two(pairs: Array, scores: Array, things: Array) -> tuple[Array, Array]:
-    """For each row on the left, the places of its best pair and of its best with another thing.
+    """For each row on the left, the index of its best pair and of its runner-up, or -1 for none.
 
-    The second is -1 where there is none. `things` has a number for each row.
+    `things` gives aliases one number, and the runner-up is never an alias of the best.
     """
     order = np.lexsort((-scores, pairs[:, 0]))
     _, firsts, row_of = np.unique(pairs[order, 0], return_index=True, return_inverse=True)
@@ -49,7 +49,7 @@ def best_two(pairs: Array, scores: Array, things: Array) -> tuple[Array, Array]:
 
 
 def favourites(pairs: Array, scores: Array) -> Array:
-    """The places of the pairs that are the best of one of their rows."""
+    """The indices of the pairs that are the best of one of their rows."""
     order = np.argsort(-scores, kind="stable")
     best: Array = order[np.unique(np.unique(pairs[order], return_index=True)[1] // 2)]
     return best
@@ -97,22 +97,23 @@ def average_linkage(pairs: Array, scores: Array, rows: int, least: float) -> Joi
 
 
 def outermost(joins: Joins) -> Array:
-    """Which joins lie inside no clear group. The rivals of the other joins are duplicates too.
+    """Which joins are not inside a well separated group of duplicates.
 
-    A group is clear if it stands further from its rival than its parts do from theirs.
+    Inside such a group, a join's runner-up is a duplicate too, so it does not show how non-matches
+    score. A group is well separated if it leads its runner-up by more than its parts lead theirs.
     """
     count = len(joins.scores)
-    parents, is_clear = np.full(count, -1), np.zeros(count, bool)
-    groups: dict[int, tuple[int, int, float]] = {}  # first row: last join, size, clearness
+    parents, is_separated = np.full(count, -1), np.zeros(count, bool)
+    groups: dict[int, tuple[int, int, float]] = {}  # first row: last join, size, separation
     for at, rows in enumerate(joins.pairs.tolist()):
         parts = [groups.pop(row, (-1, 1, 0.0)) for row in rows]
         parents[[join for join, _, _ in parts if join >= 0]] = at
         size, within = sum(part[1] for part in parts), sum(part[2] for part in parts)
         score = joins.scores[at]
         own = size * max(score - joins.rivals[at], 0) * score**2 * (score >= LOOSEST_GROUP)
-        is_clear[at] = own > within
+        is_separated[at] = own > within
         groups[rows[0]] = at, size, max(own, within)
     is_inside = np.zeros(count, bool)
     for at in np.flatnonzero(parents >= 0)[::-1]:
-        is_inside[at] = is_clear[parents[at]] or is_inside[parents[at]]
+        is_inside[at] = is_separated[parents[at]] or is_inside[parents[at]]
     return ~is_inside

@@ -125,7 +125,7 @@ class RecordMatcher:
             agreement = {
                 name: round(value, 3)
                 for name, value in zip(names, agreements, strict=False)
-                if value == value  # NaN, for a blank, is the one number that is not
+                if value == value  # leaves out NaN, which stands for a blank
             }
             decision = Decision.CONFLICT if found else Decision.DIFFERENT
             decision = Decision.MATCH if is_match or are_joined else decision
@@ -198,9 +198,9 @@ class RecordMatcher:
         return taught(scores_with, is_same, rivals, model.weights, model.mixture)
 
     def _refused(self, rulings: Rulings) -> Array:
-        """The pairs of records that a person has parted, in all their copies."""
+        """The pairs of records that a person has called different, in all their copies."""
 
-        def is_parted(a: int, b: int) -> bool:
+        def is_refused(a: int, b: int) -> bool:
             rows = across(self._records.rows(a), self._records.rows(b))
             pairs = rows if self.lists[1:] else ((min(pair), max(pair)) for pair in rows)
             return not any(rulings.verdicts.get(pair, True) for pair in pairs)
@@ -209,7 +209,7 @@ class RecordMatcher:
             [p for p, is_same in rulings.verdicts.items() if not is_same]
         )
         parted = np.unique(parted[(parted != NONE).all(axis=1)], axis=0)
-        return np.compress(np.array([is_parted(a, b) for a, b in parted], bool), parted, axis=0)
+        return np.compress(np.array([is_refused(a, b) for a, b in parted], bool), parted, axis=0)
 
     def _links(
         self, outcome: Outcome, pairs: Array, scores: Array, are_joins: bool = False
@@ -224,7 +224,7 @@ class RecordMatcher:
             self._records.warnings + self._crowding(outcome),
             len(self._candidates.pairs),
             are_joins,
-            # A pair just over the cut is a toss-up, and two such must not outbid a sure one.
+            # In a one-to-one assignment, two pairs just over the cut must not beat one sure pair.
             toss_up=outcome.cut * MAX_SCORE,
         )
 

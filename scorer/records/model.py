@@ -21,9 +21,9 @@ from scorer.records.retyping import ENOUGH, Origin
 from scorer.records.roles import ALIKE, RELATED, Role, Roles
 
 _IN_MATCHES, _IN_NON_MATCHES = 0.8, 0.3
-"""A field is taken to agree this well, until the pairs say otherwise."""
+"""The prior on a field's mean agreement, in matches and in non-matches."""
 _LEAST_SHARE = 0.01
-"""Of the weight, for a field that can keep rows apart."""
+"""The least share of the weight for a field whose values vary."""
 _OWN_WORDS = 0.2
 """If a field is reworded in this share of the best partners, each table has its own writers."""
 _SAME_SHAPE = 0.25
@@ -38,7 +38,7 @@ class TableModel:
 
 
 def fit(records: Records, evidence: Evidence, candidates: Compared) -> TableModel:
-    """First as if no column told rows apart, and then again without the pairs that one does."""
+    """Fit the cut, find the columns that tell rows apart, and fit again without their pairs."""
     weights = evidence.weights * _reliability(records, evidence, candidates)
     scores = evidence.scores(candidates, weights)
     mixture = _mixture(records, candidates.pairs, scores)
@@ -46,13 +46,14 @@ def fit(records: Records, evidence: Evidence, candidates: Compared) -> TableMode
     roles = Roles(records, candidates, scores, mixture.cut, origin)
     is_parted = roles.counted(candidates.levels).any(axis=1) & (scores >= min(mixture.cut, ALIKE))
     is_parted |= roles.parts(candidates.levels)
-    is_idle = roles.has_role(Role.NOT_COMPARED)
+    is_ignored = roles.has_role(Role.NOT_COMPARED)
     varies = np.array([len(field.cells.values) > 2 for field in records.fields])
-    # A field that tells rows apart disagreed in the surest pairs, which were no duplicates.
+    # A field that tells rows apart looked unreliable above, since the best pairs were not
+    # duplicates. So it gets the prior's reliability.
     is_telling = roles.has_role(Role.MUST_AGREE, Role.TELLS_APART)
     weights = np.where(is_telling, evidence.weights * _IN_MATCHES * (1 - _IN_NON_MATCHES), weights)
-    weights = np.maximum(weights, _LEAST_SHARE * weights.sum() * varies) * ~is_idle
-    if is_parted.any() or is_idle.any():
+    weights = np.maximum(weights, _LEAST_SHARE * weights.sum() * varies) * ~is_ignored
+    if is_parted.any() or is_ignored.any():
         scores = np.where(is_parted, -np.inf, evidence.scores(candidates, weights))
         mixture = _mixture(records, candidates.pairs, scores)
     return TableModel(weights, roles, mixture)
@@ -63,7 +64,7 @@ def _mixture(records: Records, pairs: Array, scores: Array) -> Mixture:
         joins = records.partners(pairs[scores >= 0], scores[scores >= 0])
         return fit_mixture(joins.scores, joins.rivals)
     joins = average_linkage(pairs, scores, len(records), LOWEST)
-    # A collection has lost its duplicates, so only the new rows show how common those are.
+    # A collection has been deduplicated, so only the new rows show how common those are.
     is_new = ~records.is_stored[joins.pairs[:, 1]]
     rivals = np.minimum(joins.rivals, joins.scores)[outermost(joins)]
     nested = np.clip(2 * (1 - len(rivals) / max(len(is_new), 1)), 0, 1)
@@ -96,7 +97,11 @@ def _reliability(records: Records, evidence: Evidence, candidates: Compared) -> 
 
 
 def _origin(records: Records, evidence: Evidence, candidates: Compared, weights: Array) -> Origin:
-    """The rows of one table are mostly different things, so they show how look-alikes differ."""
+    """Whether two tables come from one source.
+
+    They do if pairs across them differ in the same ways as pairs within each, which are
+    non-matches.
+    """
 
     def shape(compared: Compared) -> Array | None:
         """(field, level): the shares of the best partners, leaving out those with no difference."""

@@ -55,7 +55,7 @@ class Outcome:
         self.scores = evidence.scores(candidates, weights)
         self._roles, self._levels = model.roles, candidates.levels
         self._is_parted = model.roles.parts(candidates.levels)
-        # A pair that a column tells apart is no near miss, so only a given threshold lists it.
+        # A pair that a column tells apart is reported as held only if the user gave a threshold.
         is_listed = ~is_refused & ~(self._is_parted & (given_cut is None))
         above = np.flatnonzero((self.scores >= self.cut) & is_listed)
         found = zip(above.tolist(), conflicts.find(candidates.only(above)), strict=True)
@@ -63,10 +63,10 @@ class Outcome:
         self._is_match = np.zeros(len(self.scores), bool)
         self._is_match[above] = True
         self._is_match[list(self._held)] = False
-        self._torn = self._find_torn()
-        is_torn = self._is_match & np.isin(self._pairs, list(self._torn)).any(axis=1)
-        self._held |= {pair: {} for pair in np.flatnonzero(is_torn).tolist()}
-        self._is_match &= ~is_torn
+        self._ambiguous = self._find_ambiguous()
+        is_ambiguous = self._is_match & np.isin(self._pairs, list(self._ambiguous)).any(axis=1)
+        self._held |= {pair: {} for pair in np.flatnonzero(is_ambiguous).tolist()}
+        self._is_match &= ~is_ambiguous
 
     def matches(self) -> tuple[Array, Array]:
         """(pair, side) records, and their scores."""
@@ -76,7 +76,7 @@ class Outcome:
         return self._pairs[list(self._held)], self.scores[list(self._held)]
 
     def unsettled(self) -> Array:
-        """For each field, how many related rows it keeps apart without being known to tell."""
+        """For each field, how many alike pairs it keeps apart only for lack of evidence."""
         pairs, scores, roles = self._pairs, self.scores, self._roles
         best = favourites(pairs, scores)
         is_open = ~(self._is_match | self._is_parted | self._is_refused)[best]
@@ -118,7 +118,7 @@ class Outcome:
             joins = self._records.partners(self._pairs[is_open], self.scores[is_open])
         rivals = joins.rivals * (not self._is_one)
         chances = self._chance(joins.scores)
-        # An answer near the cut settles one pair. One about a contested row settles its rival too.
+        # A reviewer's answer is worth most near the cut, or where it settles a close rival too.
         contested = 2 * (1 - share_against(joins.scores, rivals)) * self._chance(rivals)
         doubts = np.maximum(0.5 - np.abs(chances - 0.5), contested)
         right = chances * share_against(joins.scores, rivals, _CLEAR_LEAD)
@@ -131,7 +131,7 @@ class Outcome:
         scores[are_copies] = 1
         found = [tuple(chain(*by_field.values())) for by_field in self._conflicts.find(compared)]
         found = [
-            () if a == b else its or self._torn.get(a) or self._torn.get(b) or ()
+            () if a == b else its or self._ambiguous.get(a) or self._ambiguous.get(b) or ()
             for its, (a, b) in zip(found, pairs.tolist(), strict=True)
         ]
         is_free = np.array([not its for its in found], bool)
@@ -162,29 +162,34 @@ class Outcome:
         found: Array = np.where(is_partner, runner_up[pairs], best[pairs]).max(axis=1, initial=0)
         return found
 
-    def _find_torn(self) -> dict[int, tuple[Conflict, ...]]:
-        """The records that fit two different things equally well, for a blank or an initial."""
+    def _find_ambiguous(self) -> dict[int, tuple[Conflict, ...]]:
+        """The records that match two conflicting ones equally well, and so are merged with neither.
+
+        "J. Smith" fits both "John Smith" and "Jane Smith".
+        """
         pairs, scores = self.matches()
         if not self._records.is_lookup:
             pairs, scores = np.concatenate([pairs, pairs[:, ::-1]]), np.tile(scores, 2)
         best, second = best_two(pairs, scores, self._records.things)
         is_tied = (second >= 0) & (scores[best] - scores[second] < TIE)
         best, rivals = best[is_tied], np.column_stack([pairs[best, 1], pairs[second, 1]])[is_tied]
-        torn: dict[int, tuple[Conflict, ...]] = {}
+        ambiguous: dict[int, tuple[Conflict, ...]] = {}
         between = self._conflicts.find(self._evidence.compare(rivals))
         for record, two, by_field in zip(pairs[best, 0].tolist(), rivals, between, strict=True):
             for at in by_field:
                 field = self._records.fields[at]
                 cells = field.text(two[0]), field.text(two[1])
                 if len(field.text(record)) < min(map(len, cells)):
-                    torn[record] = (of_whole_cells("fits both", cells),)
-        return torn
+                    ambiguous[record] = (of_whole_cells("fits both", cells),)
+        return ambiguous
 
     def _linkage(self, least: float, with_doubts: bool) -> Joins:
         scores = self.scores.copy()
         if not with_doubts:
             scores[list(self._held)] = 0
-            scores[[pair for pair, by_field in self._held.items() if _is_grave(by_field)]] = -np.inf
+            scores[
+                [pair for pair, by_field in self._held.items() if _is_contradiction(by_field)]
+            ] = -np.inf
         scores[self._is_refused | self._is_parted] = -np.inf
         return average_linkage(self._pairs, scores, len(self._records), least)
 
@@ -200,6 +205,6 @@ class Outcome:
         return groups
 
 
-def _is_grave(by_field: dict[int, tuple[Conflict, ...]]) -> bool:
-    """Other rows may vouch for two that differ in a value, but not for two that contradict."""
+def _is_contradiction(by_field: dict[int, tuple[Conflict, ...]]) -> bool:
+    """Two rows that differ in a value may be grouped by way of others, but not these."""
     return any(found.kind != "value" for its in by_field.values() for found in its)

@@ -20,7 +20,7 @@ NONE = -1
 
 
 class Scope(NamedTuple):
-    """Which pairs of rows may match, if not every row with its nearest."""
+    """Limits on which pairs of rows may match. By default, any row may match any other."""
 
     stored: int = 0
     """So many of the first rows come from a collection, and are not merged with each other."""
@@ -76,7 +76,7 @@ class Records:
         self.has_names = names.kind is Kind.TEXT and any(" " in text for text in names.texts)
         """Whether the naming field holds words, and not labels such as a SKU."""
         self.is_waived = self.may_differ.copy()
-        """Where a difference is no evidence. Unlike names always lower a score."""
+        """The fields in which a difference does not lower the score. Names always lower it."""
         self.is_waived[self.naming] &= not self.has_names
         self.warnings = tuple(
             warning for side, texts in enumerate(lists) for warning in self._warnings(texts, side)
@@ -134,7 +134,7 @@ class Records:
 
 
 def _has_sku_for_id(texts: TextList) -> bool:
-    """Other ids name a row. A SKU names a product, so it is compared when all columns are."""
+    """Whether the id column is a SKU and all others are compared. A SKU is then compared too."""
     left_out = set(texts.table.columns) - {*texts.text_columns, *texts.ignored}
     return left_out == {texts.id_column} and str(texts.id_column).strip().casefold() == "sku"
 

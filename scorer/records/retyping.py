@@ -1,9 +1,10 @@
-"""Telling duplicates from look-alikes by the marks that typing a row twice leaves.
+"""Telling duplicates from look-alikes by the signs that a row was typed twice.
 
-A duplicate was typed twice, so it often has a misspelling or an abbreviation somewhere. Two
-orders of one customer, or two sizes of one shirt, were filled in from one record, so what they
-share is the same to the letter. If the pairs that differ in a column are often retyped in the
-others, then duplicates differ in that column.
+A duplicate was typed twice, so it often has a misspelling or an abbreviation somewhere. Such a sign
+is a *mark*, and a pair with one is *retyped*. Two orders of one customer, or two sizes of one
+shirt, were filled in from one record, so what they share is the same to the letter. If the pairs
+that differ in a column are often retyped in the other columns, then duplicates differ in that
+column.
 """
 
 from collections.abc import Sequence
@@ -23,13 +24,14 @@ _COMMON = 0.1
 """Rows are often retyped if this share of the best partners are."""
 _NEARLY_ALL = 0.8
 _WITNESSES, _AS_OFTEN = 3, 1 / 3
-"""A difference is harmless if so many of its pairs are retyped, and this share of the expected."""
+"""A kind of difference is harmless if `_WITNESSES` of its pairs are retyped, and at least
+`_AS_OFTEN` as many as would be if all of them were duplicates."""
 
 
 class Origin(Enum):
     ONE_TABLE = auto()
     ONE_SOURCE = auto()
-    """Two tables whose rows resemble each other's just as they do their own, as two exports do."""
+    """Two tables from one system, such as two exports, so that they are written in one style."""
     TWO_SOURCES = auto()
 
 
@@ -65,12 +67,12 @@ class Retyping:
         if self._fields[at].kind is Kind.LIST and is_harmless[Level.CLOSE]:
             is_harmless[Level.REPLACED] = True
         if is_harmless[Level.REPLACED]:
-            is_harmless[Level.CLOSE] = is_harmless[Level.REWORDED] = is_harmless[Level.NEARLY] = (
-                True
-            )
+            for milder in (Level.CLOSE, Level.REWORDED, Level.NEARLY):
+                is_harmless[milder] = True
         return is_harmless
 
     def _is_shown(self, at: int, level: Level) -> bool:
+        """Whether the table shows that duplicates differ in this field at this level."""
         kind, levels = self._fields[at].kind, self._levels[:, at]
         has_two_sources = self._origin is Origin.TWO_SOURCES
         # A product and its Pro model differ by an added word in both name and description. So
@@ -79,12 +81,10 @@ class Retyping:
         is_retyped = _is_common(marks.any(axis=1))
         is_usually_equal = 2 * np.sum(levels == Level.EQUAL) > np.count_nonzero(levels)
         if kind is Kind.AMOUNT and level is Level.REPLACED and is_usually_equal:
-            return False  # no slip doubles an amount or changes its sign
+            return False  # no typo doubles an amount or changes its sign
         if has_two_sources and not is_usually_equal:
-            return is_retyped or level in (
-                Level.CLOSE,
-                Level.REWORDED,
-            )  # each has its own wording or prices
+            # Each source has its own wording or prices.
+            return is_retyped or level in (Level.CLOSE, Level.REWORDED)
         if level is Level.MOVED or not (is_retyped and is_well_filled(levels)):
             return is_retyped
         others, has_level = np.delete(marks, at, 1), levels == level
@@ -93,7 +93,7 @@ class Retyping:
         witnesses = others[has_level].any(axis=1).sum()
         expected = _chances_of_a_mark(others, np.delete(self._levels, at, 1))[has_level].sum()
         if level is Level.NEARLY and kind is not Kind.DOI:
-            # Where rows are retyped, what looks like a slip is one, unless the pairs say otherwise.
+            # Where rows are retyped, what looks like a typo is one, unless the pairs say otherwise.
             return bool(witnesses + 1 >= _AS_OFTEN * expected)
         return bool(witnesses >= max(_WITNESSES, _AS_OFTEN * expected))
 
@@ -113,7 +113,7 @@ def _is_common(is_retyped: Array) -> bool:
 
 
 def _chances_of_a_mark(marks: Array, levels: Array) -> Array:
-    """For each pair, if it is a duplicate. Only the fields that it shares can have a mark."""
+    """Each pair's chance of a mark if it is a duplicate. Only agreeing fields can have one."""
     is_shared = marks | (levels == Level.EQUAL)
     rates = marks.sum(axis=0) / np.maximum(is_shared.sum(axis=0), 1)
     chances: Array = 1 - (1 - is_shared * rates).prod(axis=1)

@@ -18,7 +18,8 @@ from scorer.records.retyping import ENOUGH, Origin, Retyping, are_mostly_retyped
 from scorer.text.values import Kind
 
 ALIKE, RELATED = 0.75, 0.5
-"""Scores from which pairs are evidence, even where the cut is higher. Housemates are related."""
+"""The scores from which pairs are used as evidence about the columns, even under the cut. Two
+people at one address are `RELATED`."""
 _USUALLY = 0.6
 """A column tells rows apart if this share of the alike pairs differ in it."""
 _TOGETHER = 4
@@ -37,12 +38,14 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
+    """A column's role, and the counts that it was chosen by."""
+
     role: Role
     pairs: int = 0
     """The alike pairs that both have the column."""
     differing: int = 0
     retyped: int = 0
-    """Of those that differ."""
+    """How many of the differing pairs show signs of having been typed twice."""
 
 
 class Roles:
@@ -62,8 +65,8 @@ class Roles:
         self.together: list[list[int]] = []
         """Pairs of fields that tell rows apart only when both differ."""
         self.coincidences = Coincidences(records, has_near_namesakes(candidates, records.naming))
-        # Each column that is found parts some pairs, and the rest may then show another.
-        while self._find_one_that_tells(best_partners(ALIKE)):
+        # Each such column excludes some pairs, and the remaining pairs may then reveal another.
+        while self._find_a_telling_column(best_partners(ALIKE)):
             pass
         self.together += self._differing_together(best_partners(RELATED).levels)
         retyping = Retyping(self._fields, best_partners(ALIKE), origin)
@@ -83,14 +86,14 @@ class Roles:
         return np.asarray((parting | self._joint(levels)).any(axis=1))
 
     def counted(self, levels: Array) -> Array:
-        """(pair, field): those differences, and all that are not known to be harmless."""
+        """(pair, field): whether it differs in a way that is not known to be harmless."""
         kinds = np.array([field.kind for field in self._fields])
         # One DOI is one work, however its authors and its pages are cut short.
         has_one_doi = (levels[:, kinds == Kind.DOI] == Level.EQUAL).any(axis=1, keepdims=True)
         is_cited = self.has_role(Role.COMPARED) & np.isin(kinds, (Kind.TEXT, Kind.CODE))
         is_harmless = self._is_harmless[np.arange(len(kinds)), levels] | (has_one_doi & is_cited)
-        # Housemates who were typed apart have misspellings too, so marks cannot excuse another
-        # name. Only the same birthday can.
+        # Two people at one address are typed separately too, so signs of retyping cannot excuse
+        # another name. Only the same birthday can.
         is_person = self.has_role(Role.COMPARED) & [f.has_given_names for f in self._fields]
         has_one_date = np.isin(levels[:, kinds == Kind.DATE], (Level.EQUAL, Level.NEARLY))
         # In a table with dates, other unlike names are left to the test of two columns together.
@@ -105,11 +108,12 @@ class Roles:
             found[:, both] |= (levels[:, both] >= Level.REPLACED).all(axis=1, keepdims=True)
         return found
 
-    def _find_one_that_tells(self, best: Compared) -> bool:
-        """Dates and amounts are tried first.
+    def _find_a_telling_column(self, best: Compared) -> bool:
+        """Look for one more column that tells rows apart, and say whether there was one.
 
-        If they tell rows apart, the rows are events. Their pairs are then gone before a serial
-        number is tried, so an invoice number cannot be taken for one that duplicates differ in.
+        Dates and amounts are tried first. If they tell rows apart, the rows are events, such as
+        orders. Their pairs are then excluded before a serial number is tried, so that an invoice
+        number is not mistaken for a row id that duplicates may differ in.
         """
         retyping = Retyping(self._fields, best, self._origin)
         has_two_sources = self._origin is Origin.TWO_SOURCES
@@ -130,9 +134,11 @@ class Roles:
         return False
 
     def _differing_together(self, levels: Array) -> Iterator[list[int]]:
-        """Slips fall on columns independently, but housemates differ in first name and birthday.
+        """The pairs of fields that differ together far more often than chance would have them.
 
-        A new address differs in street and town, so one of the two fields must say who or when.
+        Typos fall on columns independently, but two people at one address differ in both first name
+        and birthday. One person who moves differs in both street and town, so one of the two fields
+        must be a name, a date or an amount.
         """
         compared = np.flatnonzero(self.has_role(Role.COMPARED)).tolist()
         for both in map(list, combinations(compared, 2)):

@@ -54,7 +54,7 @@ def record_hits(
 
 
 def _hit(item: Item, match: RecordMatch, is_listed: bool) -> RecordHit:
-    """A swapped value is no news in a record that is another one anyway."""
+    """A differing value is reported only for a record that would otherwise be the match."""
     conflicts = tuple(c for c in match.conflicts if is_listed or c.kind != "value")
     decision = match.decision if is_listed or conflicts else Decision.DIFFERENT
     parts = item.id, item.text, match.score, conflicts, (), item.columns, decision

@@ -28,7 +28,7 @@ _SAMPLED = 1000
 
 
 def matcher_against(new: NewRows, options: SearchOptions, progress: Progress) -> Matcher:
-    """What cleans new rows against a collection."""
+    """The matcher that deduplicates new rows against a collection."""
     stored, texts = new.stored, new.texts
     if not (texts.are_records or any(item.fields for item in new.near_items)):
         return StoredTextMatcher(new, options, progress)
@@ -44,7 +44,7 @@ def records_against(
     options: SearchOptions,
     progress: Progress,
 ) -> Matcher:
-    """What cleans new records against those of a collection or a file. Its one list is a pool."""
+    """The matcher that deduplicates new records against known ones, as one pooled list."""
     new, rows, warnings = _in_shared_columns(new, known)
     kept = [at for at, row in enumerate(rows) if any(map(words_of, row.cells.values()))]
     pool = pool_of(name, replace(known, rows=rows).only(kept), new, tuple(warnings))
@@ -54,13 +54,16 @@ def records_against(
 def with_sample(
     stored: StoredList, items: Iterable[Item], count: int, ignored: str = ""
 ) -> list[Item]:
-    """Other records show how rare a word is, and how well a column tells rows apart."""
+    """These items and a sample of the collection's others.
+
+    The sample shows how rare a word is, and how well a column tells rows apart.
+    """
     sample = stored.items.sample(count, origin_tag(ignored))
     return sorted({i.id: i for i in chain(items, sample)}.values(), key=lambda item: str(item.id))
 
 
 def as_table(name: str, items: Sequence[Item], beside: TextList) -> TextList:
-    """A text that was stored with the columns of the list `beside` is a record of those."""
+    """The items as a table. A stored text counts as a record if it has the columns of `beside`."""
 
     def cells_of(item: Item) -> dict[str, Any]:
         has_them = item.columns.keys() >= set(beside.text_columns) and not beside.text_column

@@ -13,7 +13,8 @@ _WEIGHT_SPREAD, _CUT_SPREAD = 0.3, 0.05
 """How far the logarithm of a weight, and the cut, are expected to move. A few decisions move them
 little."""
 _TAILS = 10
-"""Of Student's distribution, so that decisions which all point one way can move them far."""
+"""The degrees of freedom of the prior, a Student's t. Its heavy tails let decisions that all point
+one way move the weights far."""
 
 
 def taught(
@@ -33,7 +34,7 @@ def taught(
     def moved(steps: Array) -> tuple[Array, float]:
         return weights * np.exp(_WEIGHT_SPREAD * steps[1:]), float(cut + _CUT_SPREAD * steps[0])
 
-    def surprise(steps: Array) -> float:
+    def loss(steps: Array) -> float:
         new_weights, new_cut = moved(steps)
         odds = (scores_with(new_weights) - new_cut) / mixture.softness
         # Some decisions no weights can explain, and those must not drag the rest.
@@ -42,5 +43,5 @@ def taught(
         return float(_TAILS / 2 * np.log1p(steps**2 / _TAILS).sum() - np.log(chances).sum())
 
     starts = [np.array([step, *np.zeros(len(weights))]) for step in (0, -4, 4)]
-    fits = (minimize(surprise, start, method="L-BFGS-B", options={"eps": 0.01}) for start in starts)
+    fits = (minimize(loss, start, method="L-BFGS-B", options={"eps": 0.01}) for start in starts)
     return moved(min(fits, key=lambda fit: fit.fun).x)

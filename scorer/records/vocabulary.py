@@ -1,4 +1,4 @@
-"""Which words exist. A misspelling is not a word, so two words that exist are two words."""
+"""Which words exist. If two similar words both exist, neither is a misspelling of the other."""
 
 import json
 import re

@@ -7,7 +7,7 @@ from indexer.text.tokens import folded_tokens, located_tokens
 from scorer.text.markup import INVISIBLE
 
 CASED_UNIT = re.compile(r"(?<![^\W\d])(?:[mM](?:W|Wh|V|J|Hz|Pa|\u03a9)|[kKMGT][bB](?:ps)?)\b")
-"""Units that another case turns into another unit: milli and mega, bits and bytes."""
+"""Units whose case matters: milli against mega, and bits against bytes."""
 
 _BLANK_BYTES = bytes([*range(33), 127])
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u2212", "''\"\"---")
@@ -37,7 +37,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def _units(text: str) -> list[tuple[int, str]]:
-    """Each with how many digits come before it, which tells it from the text's other units."""
+    """Each `CASED_UNIT`, with the number of digits before it, which locates it in either text."""
     units, digits, done = [], 0, 0
     for unit in CASED_UNIT.finditer(text):
         digits += sum(map(str.isdigit, text[done : unit.start()]))

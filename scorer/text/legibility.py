@@ -54,10 +54,10 @@ def why_unreadable(
         return NOT_ENGLISH
     # Names are in no lexicon, but the corpus has met them.
     unknown = int((knowledge.document_frequencies(list(map(term_of, unlisted))) == 0).sum())
-    is_lost = 2 * unknown > len(words) or (
+    is_mostly_unknown = 2 * unknown > len(words) or (
         unknown > 1 and not english and 2 * unknown == len(words)
     )
-    return f"{UNKNOWN_WORDS} ({unknown} of {len(words)})" if is_lost else ""
+    return f"{UNKNOWN_WORDS} ({unknown} of {len(words)})" if is_mostly_unknown else ""
 
 
 def differs_in_a_foreign_word(text: str, own: Iterable[Token], knowledge: KnowledgeBase) -> bool:

@@ -45,7 +45,7 @@ _VERBS = {"m": "am", "re": "are", "ve": "have", "ll": "will"}
 _CONTRACTED_VERB = regex.compile(r"(?i)['\u2019](m|re|ve|ll)$")
 _ACCENTS = regex.compile("[\u0300-\u036f\u00ad]")
 _MEANINGFUL_MARKS = frozenset("%&*@#/\u2030\u00a7\u2032\u2033")
-"""Unicode calls these punctuation, but they are read aloud."""
+"""Unicode calls these punctuation, but each stands for a word, so they are signs."""
 _SIGN_FORMS = {"\u2265": ">=", "\u2264": "<=", "\u066a": "%", "\u2212": "-", "\u2013": "-"}
 _OPERATORS = frozenset([*"+-*/^=<>!\u00d7\u00f7", "==", "!="])
 _LEFT_OPERAND = regex.compile(r"(?:[\d)]|(?<![\w'])[b-z](?= )) ?$")
@@ -71,7 +71,7 @@ def lex(text: str, language: Language) -> list[Token]:
         elif group == "stop":
             tokens.append(Token(TokenKind.PUNCTUATION, written, written, start, end))
         elif group == "letter" and is_english and letters_end == start:
-            # English quotes a run of such letters as one word.
+            # In an English text, a run of Chinese or Thai letters is one quoted word.
             last, letters_end = tokens[-1], end
             last.form += form_of(written)
             last.written, last.end = last.written + written, end
@@ -131,7 +131,7 @@ def _mark(text: str, start: int, end: int) -> Token:
 
 
 def _is_sign(text: str, at: int, mark: str) -> bool:
-    """Some marks are signs only by their neighbours."""
+    """Whether a mark has a meaning here, unlike punctuation. Its neighbours may decide."""
     before, after = text[max(at - 3, 0) : at], text[at + 1 : at + 4]
     if mark in ("-", "/", "\u2014"):
         is_minus = after[:1].isdigit() and not before[-1:].isalnum()
@@ -153,7 +153,7 @@ def _is_sign(text: str, at: int, mark: str) -> bool:
 
 
 def _mark_names_and_sentences(tokens: list[Token]) -> None:
-    # In a headline or a shout, a capital does not mark a name.
+    # In a headline or a text in capitals, a capital does not mark a name.
     has_lower_case = any(token.written[0].islower() and len(token.written) > 1 for token in tokens)
     sentence, previous, has_ended, punctuation = 0, None, False, TokenKind.PUNCTUATION
     for token in tokens:

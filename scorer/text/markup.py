@@ -31,7 +31,11 @@ _MAY_BE_MARKED = re.compile(r"[<&*_`#\x80-\U0010ffff]")
 
 
 def readable(text: str) -> Excerpt:
-    """A text that is all markup stays as it is, and so does a tag that is only talked about."""
+    """The text without its markup.
+
+    Tags are removed only if there is a closing tag, since "use <b> here" only mentions one. A text
+    that is all markup stays as it is.
+    """
     whole = Excerpt.whole(text)
     if not _MAY_BE_MARKED.search(text):
         return whole
@@ -53,7 +57,7 @@ def readable(text: str) -> Excerpt:
 
 
 def _what_a_tag_leaves(tag: re.Match[str]) -> str:
-    """Where a link leads is content."""
+    """What replaces a tag. A link's address is kept, since it is part of the meaning."""
     if address := _ADDRESS.search(tag[0]):
         return f" {address[1]} "
     return "" if tag["inline"] else " "

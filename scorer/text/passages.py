@@ -19,18 +19,18 @@ class _Located(Protocol):
 Passage = TypeVar("Passage", bound=Sequence[_Located])
 
 LONGEST = 120
-_TELLING = 20
-"""A term in more sentences than this does not help to find one."""
+_MOST_SENTENCES = 20
+"""A term in more sentences than this is too common to show which two belong together."""
 
 
 def paired_passages(first: Passage, second: Passage) -> list[tuple[Passage, Passage]]:
-    """Short texts whole. Of long ones, each sentence with its copy or else its nearest."""
+    """Short texts are one pair. In long ones, each sentence is paired with its most similar."""
     if max(len(first), len(second)) <= LONGEST:
         return [(first, second)]
     ours, theirs = list(_sentences(first)), list(_sentences(second))
     partners = _copies(ours, theirs)
     _add_nearest(partners, ours, theirs)
-    # A sentence that shares no term is still the rival of the one that stands in its place.
+    # A sentence with no partner yet takes the free one after its predecessor's partner.
     taken = set(partners.values())
     for at in range(len(ours)):
         following = partners.get(at - 1, -1 if at == 0 else len(theirs)) + 1
@@ -70,8 +70,8 @@ def _add_nearest(partners: dict[int, int], ours: list[Passage], theirs: list[Pas
         for term in terms(theirs[other]):
             holders[term].append(other)
     for at in set(range(len(ours))) - partners.keys():
-        telling = (holders[term] for term in terms(ours[at]) if len(holders[term]) <= _TELLING)
-        shared = Counter(other for places in telling for other in places)
+        rare = (holders[term] for term in terms(ours[at]) if len(holders[term]) <= _MOST_SENTENCES)
+        shared = Counter(other for places in rare for other in places)
         options += [(-count, abs(at - other), at, other) for other, count in shared.items()]
     for *_, at, other in sorted(options):
         if at not in partners and other not in taken:

@@ -15,6 +15,8 @@ QUESTION_MARKS = frozenset("?\u00bf\u061f")
 
 
 class Text:
+    """A text that has been read: its tokens, and what the diff asks about it as a whole."""
+
     def __init__(self, text: str, language: Language, tokens: list[Token]) -> None:
         self.text, self.language, self.tokens = text, language, tokens
         punctuation, fillers = TokenKind.PUNCTUATION, language.fillers
@@ -24,7 +26,7 @@ class Text:
             if token.kind is not punctuation
             and (token.form not in fillers or self._is_label(token))
         ]
-        """All but the punctuation, the articles and the words of politeness."""
+        """The tokens that the diff compares: all but punctuation, articles and polite words."""
         self.forms = [token.form for token in self.compared]
         self.values = [token for token in self.compared if token.kind in VALUES]
 
@@ -34,13 +36,16 @@ class Text:
 
     @cached_property
     def negated_clauses(self) -> int:
-        """Many languages use two words for one negation, so translations are compared by this."""
+        """How many clauses have a negation.
+
+        Translations are compared by this, since "ne ... pas" is two words for one negation.
+        """
         ends = [end.start() for end in _CLAUSE_END.finditer(self.text)] if self.negations else []
         return len({bisect(ends, start) for start, _ in self.negations})
 
     @cached_property
     def contrasts(self) -> dict[str, Place]:
-        """Where it has each word of `CONTRASTS`."""
+        """From each name in `CONTRASTS`, such as `must`, to where the text has a word for it."""
         return {str(it.lastgroup): it.span() for it in self.language.contrasts.finditer(self.text)}
 
     @cached_property
@@ -58,7 +63,7 @@ class Text:
         return self.tokens[-1].form in SENTENCE_ENDS
 
     def _is_label(self, token: Token) -> bool:
-        """Whether an article is really a name, as in "plan A", "a + b" or "Die Hard"."""
+        """Whether what looks like an article is a name, as in "plan A", "a + b" or "Die Hard"."""
         following = self.text[token.end : token.end + 2].strip("\"' ")[:1]
         is_letter = len(token.written) == 1 and token.written.isascii()
         return token.is_name or (is_letter and not following.isalnum())

@@ -30,9 +30,9 @@ SPACELESS = regex.compile(rf"(?V1){SPACELESS_LETTER}")
 
 
 def token_places(text: str) -> Iterator[tuple[Place, bool]]:
-    """Where each token is, and whether it is a letter that goes on from one in the same run.
+    """Each token's offsets, and whether it continues a run of letters in a script with no spaces.
 
-    With no spaces to go by, each letter with its marks is a token.
+    In such a script, each letter with its accents is a token.
     """
     for match in _TOKEN.finditer(text):
         if match.lastgroup:
@@ -50,7 +50,7 @@ def tokens_of(text: str) -> list[Token]:
 
 
 def without_idle_spaces(text: str) -> str:
-    """A space between two letters of a script with none is only where a line was broken."""
+    """Without the spaces inside Chinese or Thai text, which come only from line breaks."""
     return text if text.isascii() else _IDLE_SPACE.sub("", text)
 
 

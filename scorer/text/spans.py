@@ -35,7 +35,7 @@ def printable(text: str) -> str:
 
 
 def untidy_offsets(text: str) -> Sequence[int]:
-    """For each character of `tidy(text)`, its place in the text."""
+    """For each character of `tidy(text)`, its offset in the text as given."""
     if tidy(text) == text:
         return range(len(text) + 1)
     return [at for word in _VISIBLE.finditer(text) for at in range(word.start(), word.end() + 1)]

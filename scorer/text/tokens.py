@@ -28,7 +28,7 @@ VALUES = (TokenKind.NUMBER, TokenKind.DATE, TokenKind.CODE)
 class Token:
     kind: TokenKind
     form: str
-    """Two tokens with one form mean the same."""
+    """Its normalised spelling. Two tokens with one form mean the same."""
     written: str
     start: int
     end: int
@@ -39,7 +39,8 @@ class Token:
     follows_hyphen: bool = False
     quantity: Quantity | None = None
     dates: tuple[Date, ...] = ()
-    """What it may mean. A year and a whole hour have a quantity too."""
+    """Each date that it may mean: two for 03/05/2024. A year and a whole hour also have a
+    `quantity`, so that they can be compared with a plain number."""
 
     @property
     def place(self) -> Place:
@@ -52,7 +53,7 @@ class Token:
 
     @property
     def is_spelt(self) -> bool:
-        """A value in words, which may be a word that only looks like one."""
+        """Whether it is a value in words. Such a word may have another sense, as "one" has."""
         return self.kind in VALUES and not any(map(str.isdigit, self.written))
 
 

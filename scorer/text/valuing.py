@@ -46,7 +46,11 @@ def _terms_in(forms: list[str], language: Language) -> dict[int, tuple[Term, int
 
 
 class _Valuer:
-    """Each method reads from the token at a position, and gives the position after what it read."""
+    """A parser over the lexer's tokens, which appends what it reads to `_done`.
+
+    Each method reads from the position `at` and returns the position after what it read. A method
+    that tries one reading returns 0 or None if that reading does not fit.
+    """
 
     def __init__(
         self, text: str, tokens: list[Token], terms: dict[int, tuple[Term, int]], language: Language
@@ -71,6 +75,7 @@ class _Valuer:
         return self._tokens[at] if 0 <= at < len(self._tokens) else _NOTHING
 
     def _touches(self, at: int) -> bool:
+        """Whether there is no space before this token."""
         return self._token(at - 1).end == self._token(at).start
 
     def _term(self, at: int, *kinds: str) -> tuple[Term, int] | None:
@@ -92,7 +97,7 @@ class _Valuer:
         return stop
 
     def _other_term(self, at: int) -> int:
-        """A bound, a day's name, a phrase that counts as one word, or else the token as it is."""
+        """Reads a bound ("at least"), a named day or a fixed phrase, or else keeps the token."""
         term, stop = self._term(at, "date", "word", "bound before", "bound after") or (None, 0)
         is_before = term and self._number(stop + bool(self._currency(stop)))
         is_after = self._done and self._done[-1].quantity
@@ -129,33 +134,33 @@ class _Valuer:
 
     def _clock(self, hour: int, minute: int, at: int, stop: int) -> int:
         half = self._token(stop).form
-        if self._is_half_of_day(stop) and hour <= 12:
+        if self._is_am_or_pm(stop) and hour <= 12:
             hours = [hour % 12 + 12 * (half == "pm")]
         else:
-            is_open = 0 < hour <= 12 and self._tokens[at].form[0] != "0"
-            hours = [hour % 12, hour % 12 + 12] if is_open else [hour]
-        stop += self._is_half_of_day(stop) or half == "o'clock"
+            is_ambiguous = 0 < hour <= 12 and self._tokens[at].form[0] != "0"
+            hours = [hour % 12, hour % 12 + 12] if is_ambiguous else [hour]
+        stop += self._is_am_or_pm(stop) or half == "o'clock"
         self._add_date([{"minutes": 60 * its + minute} for its in hours], at, stop)
         if not minute:  # a translation may give the hour as a plain number
             self._done[-1].quantity = Quantity(Decimal(hours[0] if len(hours) == 1 else hour))
         return stop
 
-    def _is_half_of_day(self, at: int) -> bool:
+    def _is_am_or_pm(self, at: int) -> bool:
         form = self._token(at).form
-        return form == "pm" or (form == "am" and self._language.code != "de")
+        return form == "pm" or (form == "am" and self._language.code != "de")  # "on the"
 
     def _named_date(self, at: int) -> int:
         """A month's name, with any day before or after it, and any year."""
         day, stop = self._day(at)
-        found = self._term(self._past_filler(stop) if day else at, "month", "short month")
+        found = self._term(self._past_connective(stop) if day else at, "month", "short month")
         if not found:
             return 0
         (term, stop), name = found, self._token(found[1] - 1)
         if not day:
-            day, after = self._day(self._past_filler(stop, commas=False))
+            day, after = self._day(self._past_connective(stop, commas=False))
             stop = after if day else stop
         fields = {"month": term.value} | ({"day": day} if day else {})
-        year = self._token(after := self._past_filler(self._past_filler(stop)))
+        year = self._token(after := self._past_connective(self._past_connective(stop)))
         if re.fullmatch(r"[12]\d{3}", year.form):
             fields["year"], stop = int(year.form), after + 1
         # Short names are often other words, and so are "may" and "march".
@@ -165,12 +170,12 @@ class _Valuer:
             return 0
         return self._add_date([fields], at, stop)
 
-    def _past_filler(self, at: int, commas: bool = True) -> int:
+    def _past_connective(self, at: int, commas: bool = True) -> int:
         form = self._token(at).form
         return at + (form in _INSIDE_A_DATE and (commas or form != ","))
 
     def _day(self, at: int) -> tuple[int, int]:
-        """0 if there is no day of a month here."""
+        """A day of the month, or 0 if there is none here, and the position after it."""
         form = self._token(at).form
         if len(form) <= 2 and form.isascii() and form.isdigit():
             has_ending = self._touches(at + 1) and self._token(at + 1).form in _ORDINAL_ENDINGS
@@ -188,7 +193,7 @@ class _Valuer:
             return 0
         quantity, stop = found
         hour, minute = divmod(quantity.number * 100, 100)
-        is_hour = self._is_half_of_day(stop) or self._token(stop).form == "o'clock"
+        is_hour = self._is_am_or_pm(stop) or self._token(stop).form == "o'clock"
         if is_hour and hour <= 24 and minute < 60:
             return self._clock(int(hour), int(minute), at, stop)
         start, unit = at, ""
@@ -230,7 +235,7 @@ class _Valuer:
             token.kind, token.dates = TokenKind.DATE, ({"year": int(quantity.number)},)
 
     def _is_minus(self, at: int) -> bool:
-        """Unlike the operator in "5 -3" or "(a)-3"."""
+        """Whether this token is the sign of a number, unlike the operator in "5 -3" or "(a)-3"."""
         sign, before = self._token(at), self._token(at - 1)
         is_operand = before.kind is TokenKind.NUMBER or before.form == ")"
         is_mark = sign.form == "-" and self._touches(at + 1) and before.end != sign.start
@@ -258,7 +263,7 @@ class _Valuer:
         return found
 
     def _number(self, at: int) -> tuple[Quantity, int] | None:
-        """Such as "3.5", "1/2", "3 million" or "two hundred and five"."""
+        """A whole number phrase, such as "3.5", "1/2", "3 million" or "two hundred and five"."""
         if not (found := self._numeral(at)):
             return None
         quantity, stop = found
@@ -285,7 +290,7 @@ class _Valuer:
         return quantity, stop
 
     def _rest(self, at: int, scale: Decimal) -> tuple[Quantity, int] | None:
-        """What follows a scale in one number: words, or digits with no space before them."""
+        """The "and five" of "two hundred and five". In digits, it must touch the scale word."""
         start = at + (self._token(at).form == "and")
         if self._token(start).kind is TokenKind.NUMBER and not self._touches(start):
             return None
@@ -294,6 +299,7 @@ class _Valuer:
         return found if found and found[0].number < scale and not is_more else None
 
     def _numeral(self, at: int) -> tuple[Quantity, int] | None:
+        """One number word, or one number in digits."""
         if found := self._term(at, "number", "ordinal", "scale"):
             (kind, value), stop = found
             step = value if kind == "scale" else 10 ** (len(str(value)) - 1) if value >= 100 else 1

@@ -25,7 +25,7 @@ _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _LEAST_SHARED = 6
 """Tokens. A shorter sentence in common, such as "No.", hides nothing."""
 _LONG_RUN, _CONTEXT = 30, 6
-"""Tokens. Within a sentence, a shared start or end longer than the first is cut to the second."""
+"""Tokens. A shared start or end that is longer than `_LONG_RUN` is cut to `_CONTEXT`."""
 _GREETING = re.compile(
     r" ?((?:hi|hello|hey|dear|good (?:morning|afternoon))(?: \w+){0,2}[,!] )", re.IGNORECASE
 )
@@ -80,7 +80,7 @@ def _without_shared_sentences(first: Excerpt, second: Excerpt) -> Cores:
     if not (_SENTENCE_END.search(first.text) or _SENTENCE_END.search(second.text)):
         return whole
     places = [_sentences(text.text) for text in (first, second)]
-    # As written: folding would take "5 mW" for "5 MW".
+    # Sentences are compared as written, since lower case would take "5 mW" for "5 MW".
     written = [
         [text.text[start:end].strip() for start, end in its_places]
         for text, its_places in zip((first, second), places, strict=True)
@@ -113,6 +113,7 @@ def _without_shared_sentences(first: Excerpt, second: Excerpt) -> Cores:
 
 
 def _unshared(sentences: Sequence[str], shared: Counter[str]) -> set[int]:
+    """The positions of the sentences that are left once the shared copies are removed."""
     left, own = shared.copy(), set()
     for at, sentence in enumerate(sentences):
         left[sentence] -= 1

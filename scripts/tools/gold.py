@@ -101,7 +101,7 @@ class Gold:
 
     @cached_property
     def refutations(self) -> DataSet:
-        """Sentences that people edited to deny them. The file's first pairs are left for tuning."""
+        """Sentences that people edited to refute them. The file's first pairs are for tuning."""
         pairs = self.inferences("refutations.train")[0][-_REFUTATIONS:]
         data = DataSet("refutations", pairs, np.full(len(pairs), _REFUTATION_GRADE))
         return keep(data, lambda pair: pair_key(pair) not in self.forbidden)

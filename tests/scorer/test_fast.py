@@ -48,11 +48,11 @@ def test_most_hard_pairs_that_mean_the_same_are_merged(fast):
 
 
 @pytest.mark.parametrize(
-    "denial", ["did not serve as", "was unable to be", "failed to be", "refused to become"]
+    "negation", ["did not serve as", "was unable to be", "failed to be", "refused to become"]
 )
-def test_a_denial_in_other_words_is_never_a_match(fast, denial):
+def test_a_negation_in_other_words_is_never_a_match(fast, negation):
     frame = "Conroy {} the president of the river improvement company for many years."
-    assert fast.score(frame.format("was"), frame.format(denial)).score < 4
+    assert fast.score(frame.format("was"), frame.format(negation)).score < 4
 
 
 def test_few_refutations_are_merged(fast, gold):

@@ -11,14 +11,14 @@ from scorer.differences.english.meanings import MeaningOf, agree
 from scorer.differences.english.mentions import Mentions
 from scorer.differences.english.polarity import undone_by_affix
 from scorer.differences.english.respellings import are_respelt
-from scorer.differences.gaps import Gap, Run
+from scorer.differences.gaps import Gap, Tokens
 from scorer.differences.plug_in import PlugIn
 from scorer.text.reader import Text
 from scorer.text.tokens import VALUES, Token, TokenKind
 
 
 class English(PlugIn):
-    """One serves a batch, and finds each text's mentions once."""
+    """Make one for each batch: it remembers each text's mentions."""
 
     near_share = 0.2
 
@@ -26,10 +26,10 @@ class English(PlugIn):
         self._meaning_of = meaning_of
         self._mentions = cache(lambda text: Mentions(text, meaning_of))
 
-    def respells(self, ours: Run, theirs: Run) -> bool:
+    def respells(self, ours: Tokens, theirs: Tokens) -> bool:
         return are_respelt(ours, theirs, self._meaning_of)
 
-    def are_synonyms(self, ours: Run, theirs: Run) -> bool:
+    def are_synonyms(self, ours: Tokens, theirs: Tokens) -> bool:
         if any(token.kind is not TokenKind.WORD for token in (*ours, *theirs)):
             return False
         forms = ["_".join(token.form for token in side) for side in (ours, theirs)]
@@ -39,7 +39,7 @@ class English(PlugIn):
         are_listed = all(form in words.INTERCHANGEABLE for form in forms)
         return a.is_content and b.is_content and not are_listed and agree(a, b)
 
-    def differ_in_tense(self, ours: Run, theirs: Run) -> bool:
+    def differ_in_tense(self, ours: Tokens, theirs: Tokens) -> bool:
         if ours[0].form in words.HELPING_VERBS and theirs[0].form in words.HELPING_VERBS:
             return words.HELPING_VERBS[ours[0].form] != words.HELPING_VERBS[theirs[0].form]
         a, b = (self._meaning_of(side[0].form) for side in (ours, theirs))

@@ -1,4 +1,4 @@
-"""All that comparing two texts' mentions brings to light."""
+"""Running the tests for conflicts on two English texts, and counting what they find."""
 
 from scorer.differences.difference import Difference, Status, Structure
 from scorer.differences.english import polarity, roles, substitutions
@@ -8,7 +8,7 @@ from scorer.differences.english.mentions import Mentions
 from scorer.text.passages import forms, paired_passages
 
 _ENOUGH_IN_COMMON = 0.5
-"""Texts about different things differ in everything, which is no conflict."""
+"""The share of content words that must be linked before any difference counts as a conflict."""
 
 
 def compare(first: Mentions, second: Mentions, meaning_of: MeaningOf) -> Structure:
@@ -48,7 +48,7 @@ def _add(findings: Structure, view: Comparison, meaning_of: MeaningOf) -> None:
     reversals = [(swap.ours, swap.theirs) for swap in exchanges if swap.changes_roles]
     reversals += [*roles.false_passives(view), *((a, b) for b, a in roles.false_passives(back))]
     reversals += roles.swapped_possessors(view)
-    starts = {place[0] for _, place, _ in found}  # two numbers that swap are told as numbers
+    starts = {place[0] for _, place, _ in found}  # swapped numbers are reported only once
     found += [("roles", a, b) for a, b in reversals[:1] if a[0] not in starts]
 
     found.sort(key=lambda conflict: conflict[1])

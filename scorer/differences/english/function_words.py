@@ -17,7 +17,10 @@ _OPPOSITES = [{"to", "from"}, {"with", "without"}, {"mustn't", "needn't"}]
 
 
 def changes_a_function_word(gap: Gap, first: Text, second: Text, meaning_of: MeaningOf) -> bool:
-    """Function words lead their phrases, so the two sides are compared from their starts."""
+    """Whether the gap swaps two function words that differ in meaning, or adds one such as "only".
+
+    Function words lead their phrases, so the two sides are compared from their starts.
+    """
 
     def is_function_word(token: Token) -> bool:
         is_word = token.kind is TokenKind.WORD and not meaning_of(token.form).is_content
@@ -26,13 +29,14 @@ def changes_a_function_word(gap: Gap, first: Text, second: Text, meaning_of: Mea
     tokens = gap.first + gap.second
     if not all(gap.sides):
         return any(token.form in words.LIMITING_WORDS for token in tokens)
-    idle = words.IDLE_AFTER_HOW if first.forms[:1] == second.forms[:1] == ["how"] else frozenset()
+    both_ask_how = first.forms[:1] == second.forms[:1] == ["how"]
+    ignored = words.IGNORED_AFTER_HOW if both_ask_how else frozenset()
     for a, b in zip(*gap.sides, strict=False):
         if not (is_function_word(a) and is_function_word(b)):
             return False
         forms = {token.form.removesuffix("'s").removesuffix("'d") for token in (a, b)}
         classes = {words.INTERCHANGEABLE.get(form, form) for form in forms}
-        if len(classes) == 1 or classes <= idle:
+        if len(classes) == 1 or classes <= ignored:
             continue
         if forms in _OPPOSITES:
             return True
@@ -49,7 +53,7 @@ def changes_a_function_word(gap: Gap, first: Text, second: Text, meaning_of: Mea
 
 
 def moves_a_scope(first: Text, second: Text) -> bool:
-    """As from "only admins can delete" to "admins can only delete"."""
+    """Whether a word such as "only" or "not" now stands before another word."""
 
     def scopes(text: Text) -> list[tuple[str, str]]:
         both = pairwise([*text.forms, ""])

@@ -1,4 +1,4 @@
-"""Linking the mentions of two sentences, longest runs first."""
+"""Aligning the mentions of two sentences: equal words, synonyms and opposites."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,22 +18,23 @@ class Run(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """Two passages, from the first one's side."""
+    """Two aligned passages. "Ours" is the one that a test starts from: `reversed` swaps them."""
 
     ours: Passage
     theirs: Passage
     runs: list[Run]
-    """In our order."""
+    """In the order of our passage."""
     partner: dict[int, int]
-    """Our linked mentions, each with theirs. Opposites are linked too."""
+    """From the position of each of our linked mentions to that of theirs. Opposites are linked."""
     opposed: set[int]
+    """The positions of our mentions that are linked to an opposite."""
 
     @classmethod
     def of(cls, ours: Passage, theirs: Passage) -> Self:
         links = _same(ours.mentions, theirs.mentions)
         unmatched = [
-            [(at, m) for at, m in enumerate(reading.mentions) if at not in taken and m.meaning.keys]
-            for reading, taken in ((ours, {a for a, _ in links}), (theirs, {b for _, b in links}))
+            [(at, m) for at, m in enumerate(passage.mentions) if at not in taken and m.meaning.keys]
+            for passage, taken in ((ours, {a for a, _ in links}), (theirs, {b for _, b in links}))
         ]
         opposites = set()
         for at, mine in unmatched[0]:
@@ -46,7 +47,7 @@ class Comparison(NamedTuple):
                         opposites.add((at, other))
                 elif not (near.isdisjoint(its.senses) and senses.isdisjoint(its.near)):
                     links.add((at, other))
-        # A word with a synonym over there is not the rival of its opposite.
+        # A word that has a synonym in the other text is not linked to an opposite as well.
         mine_agree, theirs_agree = {a for a, _ in links}, {b for _, b in links}
         opposites = {(a, b) for a, b in opposites if a not in mine_agree and b not in theirs_agree}
         runs = sorted(_tiles(links | opposites), key=lambda run: run.ours.start)
@@ -63,8 +64,10 @@ class Comparison(NamedTuple):
         return [at for at in range(len(self.ours.mentions)) if at not in self.partner]
 
     def sides_agreeing(self, ours: range, theirs: range) -> int:
-        """On how many of their two sides two phrases have the same neighbour. Both texts ending
-        there counts only beside a side that agrees too."""
+        """How alike the context of two phrases is: 0, 1 or 2 sides with linked neighbours.
+
+        Reaching the edge of both texts counts as a side only if the other side counts too.
+        """
         neighbours = (ours.start - 1, theirs.start - 1), (ours.stop, theirs.stop)
         ends = (-1, -1), (len(self.ours.mentions), len(self.theirs.mentions))
         linked = sum(self.partner.get(a) == b for a, b in neighbours)
@@ -94,6 +97,7 @@ def _can_oppose(first: Mention, second: Mention) -> bool:
 
 
 def _tiles(links: set[Link]) -> Iterator[Run]:
+    """Greedy string tiling: the longest runs of links first, with each mention in at most one."""
     while links:
         runs = []
         for a, b in links:
@@ -108,7 +112,7 @@ def _tiles(links: set[Link]) -> Iterator[Run]:
             run = Run(range(a, a - length), range(b, b - length))
             if not (ours.isdisjoint(run.ours) and theirs.isdisjoint(run.theirs)):
                 if length < -1:
-                    break  # what is left of it must compete again
+                    break  # part of this run is taken, so find the runs again
                 continue
             ours.update(run.ours)
             theirs.update(run.theirs)

@@ -15,15 +15,16 @@ _PLACES = tuple("country kingdom state city capital continent province town rive
 
 
 class Meaning(NamedTuple):
-    """Tuples, not sets: thousands of these stay in memory."""
+    """It holds tuples, which are smaller than sets, since thousands stay in memory."""
 
     keys: tuple[str, ...]
     """Two words with one of these in common are forms of one word."""
     senses: tuple[int | str, ...]
-    """With its keys and poles."""
+    """Its common WordNet senses, its keys, and its sides in `words.POLES`."""
     near: tuple[int | str, ...]
-    """Senses, keys and poles that say about the same."""
+    """Another word is a near synonym if one of its `senses` is here."""
     opposite: tuple[int | str, ...]
+    """Another word is an opposite if one of its `senses` is here."""
     is_content: bool
     is_known: bool
     is_noun: bool
@@ -44,7 +45,7 @@ def look_up(knowledge: KnowledgeBase, form: str) -> Meaning:
     senses = [sense for lemma in lemmas for sense in lexicon.senses(lemma)[:_COMMON_SENSES]]
     poles = {pole for lemma in lemmas or [form] for pole in POLES.get(lemma, ())}
     derivations = [other for lemma in lemmas for other in lexicon.derivations(lemma)]
-    # Verbs are "similar" to those that they entail, and adjectives to their head.
+    # Only adjectives: for a verb, the lexicon's `similar` includes those that it merely entails.
     similar = [s for sense in senses if lexicon.pos(sense) == "a" for s in lexicon.similar(sense)]
     broader = [s for sense in senses[:1] for s in lexicon.hypernyms(sense)]
     antonyms = [other for lemma in lemmas for other in lexicon.antonyms(lemma)]
@@ -60,7 +61,7 @@ def look_up(knowledge: KnowledgeBase, form: str) -> Meaning:
     opposed = [s for sense in first_opposed for s in (sense, *lexicon.similar(sense))]
     is_inflected = any(lemma != form and lexicon.senses(lemma, "v") for lemma in lemmas)
     is_place = any(_is_place(lexicon, lemma) for lemma in [form, *derivations] if term)
-    if is_place:  # "British" and "UK" meet in Britain
+    if is_place:  # so "British" agrees with "UK", by way of "Britain"
         similar += [sense for other in derivations for sense in lexicon.senses(other)[:1]]
     return Meaning(
         keys=keys,
@@ -89,9 +90,12 @@ def agree(first: Meaning, second: Meaning) -> bool:
 
 
 def _negates(lexicon: Lexicon, form: str, prefix: str) -> bool:
-    """Not "discover" or "unless": the prefix is trusted on adjectives, and on coined words."""
-    is_fresh = not lexicon.lemmas(form) or bool(lexicon.senses(form, "a"))
-    return is_fresh and bool(lexicon.lemmas(form.removeprefix(prefix)))
+    """Whether the prefix negates the rest of the word, as it does not in "discover".
+
+    It is trusted on adjectives, and on words that the lexicon lacks.
+    """
+    is_trusted = not lexicon.lemmas(form) or bool(lexicon.senses(form, "a"))
+    return is_trusted and bool(lexicon.lemmas(form.removeprefix(prefix)))
 
 
 def _is_place(lexicon: Lexicon, lemma: str) -> bool:

@@ -1,4 +1,8 @@
-"""The part that each token plays in an English sentence: its clause, its list, its negation."""
+"""An English sentence as its mentions and negations.
+
+A *mention* is a token that is worth aligning: a content word, a value, a pronoun, a quantifier or a
+preposition. It notes its clause and its neighbours, which stand in for a parse.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,7 +21,7 @@ _VALUE = Meaning((), (), (), (), True, True, True, False, False, False, "")
 
 
 class Name(Enum):
-    """Whether a word is one."""
+    """Whether a word is a proper name."""
 
     NO = auto()
     MAYBE = auto()
@@ -28,7 +32,7 @@ class Name(Enum):
 class Mention:
     token: Token
     form: str
-    """With no clitic."""
+    """Without any 's or 'd."""
     meaning: Meaning
     name: Name = Name.NO
     clause: int = 0
@@ -60,7 +64,7 @@ class Passage:
 
 
 class Mentions:
-    """Those of one text. Each passage is worked out once, however many it is compared with."""
+    """One text's mentions. Each passage is worked out once, however often it is compared."""
 
     def __init__(self, text: Text, meaning_of: MeaningOf) -> None:
         self.tokens = [token for token in text.tokens if token.kind is not TokenKind.LINK]

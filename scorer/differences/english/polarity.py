@@ -15,7 +15,7 @@ _LESSENING = ("less", "least", "lesser")
 
 
 def negations(view: Comparison) -> Iterator[tuple[Place, Place]]:
-    """Each thing that we negate and they assert."""
+    """The offsets of each thing that our text negates and theirs asserts."""
     ours, theirs = view.ours, view.theirs
     linked = set(view.partner.values())
     for negation in ours.negations:
@@ -27,13 +27,13 @@ def negations(view: Comparison) -> Iterator[tuple[Place, Place]]:
             ours.mentions[at].clause == negation.clause and at >= negation.before
             for at in view.opposed
         )
-        is_hinted = any(
+        has_weak_negator = any(
             mention.clause == asserted.clause
             and at not in linked
             and not words.WEAK_NEGATORS.isdisjoint((mention.form, *mention.meaning.keys))
             for at, mention in enumerate(theirs.mentions)
         )
-        if not (theirs.negates(asserted.clause) or is_opposed or is_hinted):
+        if not (theirs.negates(asserted.clause) or is_opposed or has_weak_negator):
             ends = *negation.place, *negated.place
             yield (min(ends), max(ends)), asserted.place
 
@@ -68,7 +68,7 @@ def undone_by_affix(own: Sides) -> Sides | None:
 
 
 def _focus(view: Comparison, negation: Negation) -> int | None:
-    """The mention that a negation is about: the next word of weight, or failing that the last."""
+    """The mention that a negation is about: the next content word, or else the clause's last."""
     mentions = view.ours.mentions
     clause = [at for at, mention in enumerate(mentions) if mention.clause == negation.clause]
     after = [at for at in clause if at >= negation.before]

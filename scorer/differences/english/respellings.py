@@ -12,14 +12,14 @@ from scorer.text.languages import ENGLISH
 from scorer.text.tokens import Token, TokenKind
 
 _ROMAN = re.compile(r"[ivx]+")
-_IDLE_MARKS = re.compile(r"'|(?<=\d),(?=\d{3}\b)")
-_LONGEST_CLIPPING, _SHORTEST_PHONE = 5, 7
+_IGNORED_MARKS = re.compile(r"'|(?<=\d),(?=\d{3}\b)")
+_LONGEST_ABBREVIATION, _SHORTEST_PHONE = 5, 7
 _AS_READ = (TokenKind.WORD, TokenKind.CODE, TokenKind.LINK)
 _SWAPPED_SEPARATORS = str.maketrans(".,", ",.")
 
 
 def are_respelt(ours: Sequence[Token], theirs: Sequence[Token], meaning_of: MeaningOf) -> bool:
-    """Run together, misspelt, abbreviated or read aloud. Not inflected, nor merely synonyms."""
+    """Whether one is the other joined, misspelt, abbreviated, or with a sign in words."""
     first, second = ours[0], theirs[0]
     is_aloud = first.form in READ_ALOUD or second.form in READ_ALOUD
     starts_differ = first.form[0] != second.form[0] and first.kind is second.kind is TokenKind.WORD
@@ -45,14 +45,14 @@ def are_respelt(ours: Sequence[Token], theirs: Sequence[Token], meaning_of: Mean
 
 
 def _joined(tokens: Sequence[Token]) -> str:
-    """Two numbers stay apart, but for groups of thousands."""
+    """The tokens with no spaces, except between two numbers that are not groups of thousands."""
     joined = ""
     for token in tokens:
         is_sign = token.kind is TokenKind.SIGN
         part = token.form if is_sign or token.kind in _AS_READ else token.written.replace(" ", "")
         is_thousands = len(part) == 3 and part.isdigit()
         joined += " " * (joined[-1:].isdigit() and part[0].isdigit() and not is_thousands) + part
-    return joined if joined.isalnum() or "." in joined else _IDLE_MARKS.sub("", joined)
+    return joined if joined.isalnum() or "." in joined else _IGNORED_MARKS.sub("", joined)
 
 
 def _is_one_code(short: str, long: str) -> bool:
@@ -64,7 +64,7 @@ def _is_one_code(short: str, long: str) -> bool:
 
 
 def _numbers_a_period(short: Token, long: Sequence[Token]) -> bool:
-    """As "Q3" does "third quarter", and "H1" does "first half"."""
+    """Whether they are like "Q3" and "third quarter", or "H1" and "first half"."""
     number, name = long[0].quantity, long[-1].written
     is_ordinal = number and number.is_ordinal
     return bool(is_ordinal and number and short.form == f"{name[0].lower()}{number.number}")
@@ -96,14 +96,14 @@ def _is_one_word(short: Token, long: Token, meaning_of: MeaningOf) -> bool:
         return False
     if not set(a.opposite).isdisjoint(b.senses) or not set(b.opposite).isdisjoint(a.senses):
         return False
-    if _clips(short, long, meaning_of):
+    if _abbreviates(short, long, meaning_of):
         return True
     are_names = all(
         token.written[0].isupper() or meaning.is_name
         for token, meaning in zip((short, long), meanings, strict=True)
     )
-    slips = 1 if len(long.form) < 8 or are_names else 2
-    if len(long.form) < 4 or DamerauLevenshtein.distance(short.form, long.form) > slips:
+    typos = 1 if len(long.form) < 8 or are_names else 2
+    if len(long.form) < 4 or DamerauLevenshtein.distance(short.form, long.form) > typos:
         return False
     # A letter or two at the start make another word: "async", "resubmit", "billion".
     if short.form[0] != long.form[0] or _negates(short.form) != _negates(long.form):
@@ -125,17 +125,17 @@ def _negates(form: str) -> bool:
     return ENGLISH.is_negation(form) or form.endswith(("snt", "dnt"))
 
 
-def _clips(short: Token, long: Token, meaning_of: MeaningOf) -> bool:
-    """As "dept" does "department", and "N" does "North"."""
+def _abbreviates(short: Token, long: Token, meaning_of: MeaningOf) -> bool:
+    """Whether one abbreviates the other, as "dept" does "department"."""
     a, b = short.form, long.form
-    if a[0] != b[0] or len(a) > min(_LONGEST_CLIPPING, len(b) - 2) or not meaning_of(b).is_known:
+    if a[0] != b[0] or len(a) > min(_LONGEST_ABBREVIATION, len(b) - 2):
         return False
     if LCSseq.similarity(a, b) < len(a) or (a in STOP_WORDS and a not in ("s", "m")):
         return False
-    is_unspeakable = not re.search("[aeiouy]", a[1:]) or a.endswith(("pt", "tl"))
-    return (
-        is_unspeakable or not meaning_of(a).is_known or (short.written[0].isupper() and len(a) == 2)
-    )
+    is_unpronounceable = not re.search("[aeiouy]", a[1:]) or a.endswith(("pt", "tl"))
+    is_like_a_symbol = short.written[0].isupper() and len(a) == 2  # as "St" is
+    is_no_word = is_unpronounceable or is_like_a_symbol or not meaning_of(a).is_known
+    return is_no_word and meaning_of(b).is_known
 
 
 def _is_common(form: str, meaning_of: MeaningOf) -> bool:

@@ -1,4 +1,4 @@
-"""Two parties that have changed places around what relates them."""
+"""Reversed roles: two participants, such as a subject and an object, that have changed places."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -28,8 +28,8 @@ def exchanges(view: Comparison) -> Iterator[Exchange]:
     if not 3 <= len(view.runs) <= _MOST_RUNS:
         return
     ours, theirs = view.ours.mentions, view.theirs.mentions
-    parties = [run for run in view.runs if any(_is_party(ours[at]) for at in run.ours)]
-    for x, y in combinations(parties, 2):
+    participants = [run for run in view.runs if any(_is_participant(ours[at]) for at in run.ours)]
+    for x, y in combinations(participants, 2):
         if y.theirs.start > x.theirs.start:
             continue
         between = [
@@ -40,17 +40,16 @@ def exchanges(view: Comparison) -> Iterator[Exchange]:
         if not between:
             continue
         is_listed = _are_listed(ours, x.ours, y.ours) or _are_listed(theirs, y.theirs, x.theirs)
-        keep_settings = _marker(ours, x.ours) == _marker(theirs, y.theirs) and (
-            _marker(ours, y.ours) == _marker(theirs, x.theirs)
-        )
-        carry_settings = any(ours[run.ours.start].form in words.PREPOSITIONS for run in (x, y))
+        before = [_preposition_before(ours, run.ours) for run in (x, y)]
+        keep_prepositions = before == [_preposition_before(theirs, run.theirs) for run in (y, x)]
+        take_prepositions = any(ours[run.ours.start].form in words.PREPOSITIONS for run in (x, y))
         is_directed = _is_directed([ours[at] for at in between])
         yield Exchange(
             _place(ours, x.ours.start, y.ours.stop),
             _place(theirs, y.theirs.start, x.theirs.stop),
             is_listed,
-            keep_settings
-            and not (is_listed or carry_settings)
+            keep_prepositions
+            and not (is_listed or take_prepositions)
             and view.opposed.isdisjoint(between)  # "taller" for "shorter" undoes the exchange
             and max(y.ours.start - x.ours.stop, x.theirs.start - y.theirs.stop)
             <= 2 * len(between) + 1
@@ -71,7 +70,7 @@ def false_passives(view: Comparison) -> Iterator[tuple[Place, Place]]:
             subject = view.partner.get(at - 1, other)
             # Words such as "later" may stand between their subject and their verb.
             keeps_order = other - 3 <= subject < other and view.partner.get(at + 1) == other + 2
-            if keeps_order and _is_party(ours[at + 1]):
+            if keeps_order and _is_participant(ours[at + 1]):
                 yield _place(ours, at - 1, at + 2), _place(theirs, subject, other + 3)
 
 
@@ -82,12 +81,12 @@ def is_passive(mentions: list[Mention], at: int) -> bool:
     return is_participle and verb.meaning.is_verb and not verb.form.endswith("ing")
 
 
-def _is_party(mention: Mention) -> bool:
+def _is_participant(mention: Mention) -> bool:
     return mention.meaning.is_noun or mention.name is Name.YES or mention.form in words.PRONOUNS
 
 
 def _are_alike(view: Comparison, x: Run, y: Run) -> bool:
-    """A date that moves to the front has not changed places with the subject."""
+    """Whether both or neither are dates. A date that moves to the front takes no role."""
     ours = view.ours.mentions
     is_date = [all(ours[at].token.kind is TokenKind.DATE for at in run.ours) for run in (x, y)]
     return is_date[0] == is_date[1]
@@ -101,14 +100,14 @@ def _are_listed(mentions: list[Mention], earlier: range, later: range) -> bool:
     return follows and mentions[later.start].follows_joiner
 
 
-def _marker(mentions: list[Mention], phrase: range) -> str:
-    """The preposition before a phrase. "Gave Bo it" and "gave it to Bo" are one."""
+def _preposition_before(mentions: list[Mention], phrase: range) -> str:
+    """It is empty for "to", since "gave Bo it" and "gave it to Bo" mean the same."""
     form = mentions[phrase.start - 1].form if phrase.start else ""
     return form if form in words.PREPOSITIONS and form != "to" else ""
 
 
 def _is_directed(between: list[Mention]) -> bool:
-    """Whether these words relate two parties in one direction."""
+    """Whether these words relate two participants in one direction."""
     keys = {key for mention in between for key in mention.meaning.keys}
     forms = {mention.form for mention in between}
     is_mutual = keys & words.SYMMETRIC or forms & {"between"}
@@ -133,9 +132,11 @@ def swapped_possessors(view: Comparison) -> Iterator[tuple[Place, Place]]:
 
 
 def is_converse(view: Comparison, at: int) -> bool:
-    """Whether an antonym has the other's subject after it, as in "X bought it from Y" and
-    "Y sold it to X"."""
+    """Whether the participants around an antonym have changed places, which undoes it.
+
+    So "X bought it from Y" agrees with "Y sold it to X".
+    """
     other, ours = view.partner[at], view.ours.mentions
-    parties = [(a, b) for a, b in view.partner.items() if _is_party(ours[a])]
-    moves_on = any(a < at and b > other for a, b in parties)
-    return moves_on and any(a > at and b < other for a, b in parties)
+    participants = [(a, b) for a, b in view.partner.items() if _is_participant(ours[a])]
+    moves_on = any(a < at and b > other for a, b in participants)
+    return moves_on and any(a > at and b < other for a, b in participants)

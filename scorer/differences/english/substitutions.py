@@ -21,7 +21,7 @@ Found = Iterator[tuple[str, Place, Place]]
 
 
 def values(view: Comparison, back: Comparison) -> Found:
-    """Numbers, dates and model numbers. Each is set against its likeliest rival."""
+    """Conflicting numbers, dates and codes. Each is paired with the one most like it in context."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     mine = [at for at, mention in enumerate(ours) if mention.token.kind in VALUES]
     rivals = [at for at, mention in enumerate(theirs) if mention.token.kind in VALUES]
@@ -32,8 +32,8 @@ def values(view: Comparison, back: Comparison) -> Found:
             continue
         sides = view.sides_agreeing(range(at, at + 1), range(other, other + 1))
         quantity = ours[at].token.quantity
-        is_plain_rival = kind == "date" or (quantity and quantity.unit and len(mine) == 1)
-        if (is_free and (sides or is_plain_rival)) or _count_one_thing(view, at, other):
+        needs_no_context = kind == "date" or (quantity and quantity.unit and len(mine) == 1)
+        if (is_free and (sides or needs_no_context)) or _count_one_thing(view, at, other):
             options.append((-sides, at, other, kind))
     taken: set[tuple[int, int]] = set()
     for _, at, other, kind in sorted(options):
@@ -43,6 +43,7 @@ def values(view: Comparison, back: Comparison) -> Found:
 
 
 def entities(view: Comparison, back: Comparison, meaning_of: MeaningOf) -> Found:
+    """Conflicting names: each text has one that the other lacks, in a similar context."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     if not ((mine := _leftover_names(view)) and (rivals := _leftover_names(back))):
         return
@@ -64,7 +65,7 @@ def entities(view: Comparison, back: Comparison, meaning_of: MeaningOf) -> Found
 
 
 def _are_rivals(first: list[Mention], second: list[Mention], sides: int, are_alone: bool) -> bool:
-    """The less sure it is that both are names, the more of their setting must be the same."""
+    """Whether two names conflict. Doubtful names need more of their context to be the same."""
     both = first, second
     sure = sum(any(mention.name is Name.YES for mention in phrase) for phrase in both)
     if sure == 2:
@@ -75,6 +76,7 @@ def _are_rivals(first: list[Mention], second: list[Mention], sides: int, are_alo
 
 
 def _disagreement(first: Token, second: Token) -> str | None:
+    """The kind of conflict between two values, or None if they may be the same."""
     if TokenKind.CODE not in (first.kind, second.kind):
         kind = "date" if first.kind is second.kind is TokenKind.DATE else "number"
         return kind if compare_values(first, second) is Agreement.UNEQUAL else None

@@ -59,10 +59,10 @@ WEAK_PREPOSITIONS = _words(
     "of in on at by for with about into onto through via as to from upon across along around within"
 )
 """Which of these is used is often only idiom, so the judge weighs that, except before a value."""
-IDLE_AFTER_HOW = _words("i you we can do should would to")
-"""In "how do I" and "how can you", the person and the verb are a manner of speaking."""
+IGNORED_AFTER_HOW = _words("i you we can do should would to")
+""""How do I" and "how can you" ask the same, so these may be swapped after "how"."""
 LIMITING_WORDS = _words("only almost nearly")
-"""A text with one of these added says less, and not more."""
+"""Adding one of these changes a claim, where other added words only give detail."""
 SCOPE_WORDS = LIMITING_WORDS | {"even", "all"}
 """Where one of these stands decides what it applies to."""
 
@@ -137,7 +137,7 @@ NAMES = _words(
 )
 """Names that begin sentences, and that the lexicon may know only as common words."""
 
-_SCALES = (
+_OPPOSITES = (
     (
         "raise increase rise grow climb gain soar surge jump boost hike lift expand up higher",
         "lower decrease fall drop reduce cut decline shrink sink plunge slash slump dip slip down",
@@ -194,8 +194,9 @@ _SCALES = (
     ("yes", "no"),
 )
 POLES: dict[str, set[int]] = {}
-"""Opposites that WordNet lacks. A lemma's poles are numbered so that n is opposite to -n."""
-for _number, _scale in enumerate(_SCALES, 1):
+"""Opposites that WordNet lacks. The two sides of each pair above are its *poles*, numbered n and
+-n. This gives each lemma the poles that it is on."""
+for _number, _scale in enumerate(_OPPOSITES, 1):
     for _pole, _lemmas in zip((_number, -_number), _scale, strict=True):
         for _lemma in _lemmas.split():
             POLES.setdefault(_lemma, set()).add(_pole)

@@ -6,7 +6,7 @@ from typing import Any
 
 from scorer.text.languages.language import CHECKED, ENGLISH, Language, language_named
 
-_ONE_LANGUAGE = {
+_READ_AS = {
     **dict.fromkeys(["yue", "wuu"], "zh"),
     **dict.fromkeys(["ary", "arz"], "ar"),
     "nn": "no",
@@ -16,12 +16,13 @@ _ONE_LANGUAGE = {
     "pcm": "en",
     "zxx": "en",
 }
+"""From some of the identifier's codes to the language that such a text is read as."""
 _ODDS = {
     **dict.fromkeys([*CHECKED, "cs", "fa", "lt", "lv", "sk", "tr"], 4),
     **dict.fromkeys(["de", "es", "fr", "it", "nl", "pt", "ru"], 10),
     "en": 20,
 }
-"""How much likelier than a rare one each language is taken to be. It decides for short texts."""
+"""The prior odds of each language against a rare one. They matter for short texts."""
 _ENOUGH_CHARACTERS = 400
 _IN_NO_LANGUAGE = re.compile(
     r"(?:https?://|www\.)[!-~]+|[!-~]*@[!-~]+|[A-Za-z-]*\d[\dA-Za-z.,:/-]*"
@@ -35,7 +36,7 @@ def language_of(text: str) -> Language:
         return ENGLISH
     ranked = _identifier().rank(words.lower())
     code, _ = max(ranked[:20], key=lambda its: its[1] * _ODDS.get(its[0], 1))
-    return language_named(_ONE_LANGUAGE.get(code, code))
+    return language_named(_READ_AS.get(code, code))
 
 
 @cache

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from babel import Locale
 
 CHECKED = tomllib.loads(Path(__file__).with_name("languages.toml").read_text("utf-8"))
+"""The languages whose negations are known, each with its entry in `languages.toml`."""
 CONTRASTS = ("must", "may"), ("before", "after"), ("at_least", "at_most"), ("left", "right")
+"""Pairs of opposite ideas that the multilingual encoder confuses."""
 
 _WITHOUT_SPACES = ("ja", "th", "zh")
 _MORE_SCALES = {"百": 100, "千": 1000, "萬": 10**4, "億": 10**8}
@@ -183,7 +185,7 @@ class Language:
 
 
 def _symbols(units: dict[str, str]) -> dict[str, str]:
-    """Such as kg and MHz, which every language uses."""
+    """The units that are written alike in every language, such as kg and MHz."""
     return {name: unit for name, unit in units.items() if len(name) <= 3 or not name.isalpha()}
 
 

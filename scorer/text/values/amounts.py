@@ -31,7 +31,10 @@ class Conversion(NamedTuple):
 
 
 def read_amount(text: str, decimal_mark: str = ".") -> Value | None:
-    """None unless the whole text is one amount. `decimal_mark` settles only the like of 1,500."""
+    """None unless the whole text is one amount.
+
+    `decimal_mark` is used only for a number that can be read in two ways, such as 1,500.
+    """
     plain = in_ascii_digits(unicodedata.normalize("NFKC", text)).translate(_MINUS_SIGNS)
     if not (found := _AMOUNT.fullmatch(plain.strip())):
         return None
@@ -79,12 +82,12 @@ def _signs() -> dict[str, str]:
 
 @lru_cache(maxsize=1024)
 def _written_conversion(written: str) -> Conversion | None:
-    """Capitals may be only how a row was typed, as in 5 KG, unless they tell mW from MW."""
+    """Case is ignored, as in 5 KG, unless it tells two units apart, as in mW and MW."""
     is_cased = CASED_UNIT.fullmatch(written)
-    is_shouted = written.isupper() and len(written) > 1 and not is_cased
+    is_upper_case = written.isupper() and len(written) > 1 and not is_cased
     written = unit_name(written) if is_cased else re.sub(r"([23])$", r"**\1", written)
     spellings = [written, written.lower(), written[0].lower() + written[1:]]
-    fitting = (its for its in spellings[is_shouted:] if re.fullmatch(r"[°\w/]+(?:\*\*\d)?", its))
+    fitting = (its for its in spellings[is_upper_case:] if re.fullmatch(r"[°\w/]+(?:\*\*\d)?", its))
     return next(filter(None, map(conversion_of, fitting)), None)
 
 

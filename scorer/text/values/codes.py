@@ -14,7 +14,7 @@ _LINK = re.compile(r"(?:https?://(?:www\.)?|www\.|(?=[\w.-]+\.[a-z]{2,}/))(\S+?)
 _EMAIL = re.compile(r"(?:mailto:)?<?([^\s@<]+@[^\s@]+\.\w+)>?")
 _PHONE = re.compile(r"\(?(?:\+ ?|00(?=[1-9]\d{0,2}[ -])|00(?=[1-9]\d{9}))?[\d(][\d ()./-]{5,22}\d")
 _SHORTEST_PHONE, _WITH_AREA_CODE, _LONGEST_CODE = 7, 10, 64
-_IDLE_SEPARATOR = re.compile(r"(?<=[^\W\d])[-_ ./#]+(?=\w)|(?<=\d)[-_ ./]+(?=[^\W\d])|^#")
+_IGNORED_SEPARATOR = re.compile(r"(?<=[^\W\d])[-_ ./#]+(?=\w)|(?<=\d)[-_ ./]+(?=[^\W\d])|^#")
 """KX-TG 6700 is KXTG6700. Between digits a separator stays, since 1-23 is not 12-3."""
 
 
@@ -43,7 +43,7 @@ def read_code(text: str, countries: Collection[str] = ()) -> Value | None:
     is_code = digits and size <= _LONGEST_CODE and (2 * digits >= size or " " not in plain)
     if not is_code:
         return None
-    return Value(Kind.CODE, re.sub(r"[-\u2013 ]+", "-", _IDLE_SEPARATOR.sub("", plain)))
+    return Value(Kind.CODE, re.sub(r"[-\u2013 ]+", "-", _IGNORED_SEPARATOR.sub("", plain)))
 
 
 def _read_phone(plain: str, countries: Collection[str]) -> Value | None:

@@ -1,4 +1,4 @@
-"""Reading a column of cells. Its clear cells show how the ambiguous ones are meant."""
+"""Reading a column of cells. Unambiguous cells, such as 25/04/2024, show how to read the rest."""
 
 import re
 from collections import Counter
@@ -20,7 +20,8 @@ _SAMPLE = 500
 _MOST = 0.75
 """A column is of a kind if over this share of its distinct cells are."""
 _SOME = 0.1
-"""So many marked cells show that bare ones are amounts too, or lists of one item."""
+"""If this share of cells have a unit, a currency or a decimal mark, the plain numbers are amounts
+too. If this share are lists, the other cells are lists of one item."""
 _BARE_NUMBER = re.compile(r"\+?[\d ]+(?:\.0)?")
 _LIST_SEPARATOR = re.compile(r"\s*(?:[;|]|\*\*+|,(?!\d{3}\b))\s*")
 

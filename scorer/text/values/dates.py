@@ -28,8 +28,8 @@ _SECONDS_A_DAY = 86_400
 def read_date(text: str, day_first: bool | None = None) -> Value | None:
     """None unless the whole text is one date.
 
-    `day_first` settles only the like of 03/04/2024. Without it, that date agrees with no other
-    spelling, since either reading may be wrong.
+    `day_first` is used only for an ambiguous date, such as 03/04/2024. If it is None, that date's
+    key gets a question mark, so that it equals no other spelling: either reading may be wrong.
     """
     plain = _plain(text)
     if not (found := _DATE.fullmatch(plain)):
@@ -71,7 +71,7 @@ def _parsed(plain: str, is_day_first: bool) -> datetime | None:
                 return None
             english = re.sub(_MONTH + r"|\bde\b", _in_english, plain)
             moment = parse(english.upper(), dayfirst=is_day_first, default=datetime.min)
-        if moment.year > 1:  # the default shows that a word was not a month
+        if moment.year > 1:  # year 1 is the default, so the text gave no year
             return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
     return None
 

@@ -16,7 +16,7 @@ _INEXACT_UNITS = frozenset(["month", "year", "quarter", "decade", "century"])
 class Agreement(Enum):
     EQUAL = auto()
     ROUGH = auto()
-    """Both can be true, but one is rounded, or says less."""
+    """Both can be true, but one is rounded or less specific."""
     UNEQUAL = auto()
     UNRELATED = auto()
     """They measure different things."""
@@ -27,11 +27,12 @@ class Quantity(NamedTuple):
     unit: str = ""
     """Its name in CLDR, a currency's sign, or %. It is empty for a count."""
     step: Decimal = Decimal(1)
-    """How finely it is written: 0.1 for 4.5, and 1,000 for 4 thousand."""
+    """Its precision: 0.1 for 4.5, and 1,000 for 4 thousand."""
     is_ordinal: bool = False
     is_hedged: bool = False
     measure: str = ""
-    """Such as `length`. It spares loading the table of units for two that cannot be compared."""
+    """What the unit measures, such as `length`. Amounts of different measures are told apart
+    without loading Pint, which is slow."""
 
 
 Date = dict[str, int]

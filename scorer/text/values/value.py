@@ -19,7 +19,7 @@ class Value(NamedTuple):
     key: str
     """The same for every spelling of the value."""
     detail: str = ""
-    """A part that may be left unsaid: a currency, a time of day, or a phone's country."""
+    """A part that one spelling may leave out: a currency, a time of day, or a country code."""
     magnitude: float = nan
     """An amount in its base unit, or a date in days, so that values can be ordered."""
 

@@ -20,7 +20,7 @@ from tools.benchmark.speed import distinct
 from tools.benchmark.transfer import folds, gains_over_peer, of_sources, without
 from tools.markdown import markdown
 
-_STRANGERS = 30
+_NON_MATCHES = 30
 
 
 def speed(context: Context) -> Iterator[str]:
@@ -80,7 +80,7 @@ def _bug_titles() -> tuple[Sequence[Pair], Array]:
     case, random = read_case("bugs-hadoop"), np.random.default_rng(0)
     title_of = dict(zip(case.tables[0].id, case.tables[0].title, strict=True))
     ids = sorted(case.truth)
-    strangers = random.choice(list(title_of), (len(ids), _STRANGERS)).tolist()
-    ids += [(a, b) for (a, _), its in zip(ids, strangers, strict=True) for b in its if a != b]
+    non_matches = random.choice(list(title_of), (len(ids), _NON_MATCHES)).tolist()
+    ids += [(a, b) for (a, _), its in zip(ids, non_matches, strict=True) for b in its if a != b]
     is_same = [pair in case.truth or pair[::-1] in case.truth for pair in ids]
     return [(title_of[a], title_of[b]) for a, b in ids], np.array(is_same)

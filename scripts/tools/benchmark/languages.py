@@ -57,7 +57,7 @@ def accuracy(context: Context) -> Iterator[str]:
 
 
 def _translations(gold: Gold, english: DataSet) -> str:
-    """Each sentence with its own translation, and how often the two differ in denials."""
+    """Each sentence with its own translation, and how often the two differ in negations."""
     rows = []
     for code in _LANGUAGES:
         both = zip(english.pairs, _translated(gold, code).pairs, strict=True)

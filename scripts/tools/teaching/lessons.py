@@ -12,8 +12,8 @@ from scorer.files.sources import DataSet
 from scorer.systems import Model
 from tools.gold import Gold, keep, pair_key, source_of
 from tools.tables import Tables
-from tools.teaching.denials import denials
 from tools.teaching.everyday import everyday
+from tools.teaching.negations import negations
 from tools.teaching.rewrites import Rewriter
 from tools.teaching.texts import neighbours, usable_texts
 from tools.teaching.untidy import NOISES, noisy, products
@@ -40,7 +40,7 @@ def made_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:
 
     untidy = [*(noisy(sample(), noise, chance) for noise in NOISES), products(_PRODUCTS, chance)]
     words = (word for pair, _ in short for text in pair for word in folded_words(text))
-    made = [*untidy, denials(words, lexicon, _ADJECTIVES, chance), everyday()]
+    made = [*untidy, negations(words, lexicon, _ADJECTIVES, chance), everyday()]
     return [keep(data, lambda pair: pair_key(pair) not in gold.forbidden) for data in made]
 
 

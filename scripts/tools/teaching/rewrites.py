@@ -57,7 +57,7 @@ class Rewriter:
     def _edits(self) -> list[Edit]:
         return [
             *(self._negation, self._antonym, self._number, self._date, self._entity, self._roles),
-            *(self._synonym, self._synonyms, self._denied_antonym, self._spelt_number),
+            *(self._synonym, self._synonyms, self._negated_antonym, self._spelt_number),
             *(self._relisted, self._passive, self._fronted, self._shortened),
         ]
 
@@ -84,12 +84,12 @@ class Rewriter:
     def _antonym(self, text: str) -> str | None:
         return self._replace(r"\b[a-z]{3,}\b", text, lambda m: self._opposite(m[0]))
 
-    def _denied_antonym(self, text: str) -> str | None:
-        def denied(match: re.Match[str]) -> str:
+    def _negated_antonym(self, text: str) -> str | None:
+        def negated(match: re.Match[str]) -> str:
             opposite = self._opposite(match[2])
             return opposite and f"{match[1]} not {opposite}"
 
-        return self._replace(r"\b(is|are|was|were|be) ([a-z]{3,})\b", text, denied)
+        return self._replace(r"\b(is|are|was|were|be) ([a-z]{3,})\b", text, negated)
 
     def _number(self, text: str) -> str | None:
         factor = self._chance.choice([2, 3, 10])

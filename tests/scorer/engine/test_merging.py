@@ -87,7 +87,7 @@ def test_a_rewording_with_a_word_undone_by_an_affix_is_no_match(request, model, 
     assert score(first.format(words[0]), second.format(words[1])).score < 4
 
 
-def test_a_denial_may_make_up_for_an_affix(scorer):
+def test_a_negation_may_make_up_for_an_affix(scorer):
     assert scorer.score("The disk is not encrypted.", "The disk is unencrypted.").score >= 4
 
 

@@ -26,7 +26,7 @@ def blobs(count, rows):
     return unit_rows(chance.normal(size=(count, 64))[truth] + chance.normal(size=(rows, 64))), truth
 
 
-def test_themes_are_found_and_named_and_a_stranger_is_in_none(scorer):
+def test_themes_are_found_and_named_and_an_outlier_is_in_none(scorer):
     found = scorer.groups([*TEXTS, OFF_TOPIC, " "])
     assert adjusted_rand_score(LABELS, [row.group for row in found.rows[:15]]) == 1
     assert found.ungrouped == (16, 17)
@@ -108,9 +108,9 @@ def test_rows_get_a_label_and_a_reason_or_none(scorer):
     assert [row.label for row in rows] == [*REQUESTS, None, None]
     assert rows[2].example in ("Can I get my money back?", "Please refund my money")
     assert rows[3].confidence < 0.2 < 0.8 < min(row.confidence for row in rows[:3])
-    stranger, blank = scorer.classify(EXAMPLES, [OFF_TOPIC, ""], threshold=0).rows
-    assert stranger.label == rows[3].guess
-    assert stranger.confidence == pytest.approx(rows[3].confidence, abs=1e-4)
+    outlier, blank = scorer.classify(EXAMPLES, [OFF_TOPIC, ""], threshold=0).rows
+    assert outlier.label == rows[3].guess
+    assert outlier.confidence == pytest.approx(rows[3].confidence, abs=1e-4)
     assert (blank.label, blank.confidence, blank.example) == (None, 0, None)
 
 

@@ -1,4 +1,4 @@
-"""Denied opposites, which the gold data hardly has, with grades by construction."""
+"""Negated opposites, which the gold data hardly has, with grades by construction."""
 
 import random
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _SUBJECTS = (
 ).split("|")
 
 
-def denials(words: Iterable[str], lexicon: Lexicon, count: int, chance: random.Random) -> DataSet:
+def negations(words: Iterable[str], lexicon: Lexicon, count: int, chance: random.Random) -> DataSet:
     """For this many adjectives: "is wet" against "is not dry", "is dry" and "is not wet"."""
 
     def is_adjective(word: str) -> bool:
@@ -34,4 +34,4 @@ def denials(words: Iterable[str], lexicon: Lexicon, count: int, chance: random.R
             (f"{subject} {word}", f"{subject} {s}") for s in (f"not {other}", other, f"not {word}")
         ]
         labels += [_CANCELLED, _CONTRARY, _CONTRARY]
-    return DataSet("denials", pairs, np.array(labels))
+    return DataSet("negations", pairs, np.array(labels))
