@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.tokens import Token
 
 Sides = tuple[list[Token], list[Token]]
@@ -28,9 +28,9 @@ kinds, such as `symbol` and `function word`, so those always keep a pair apart."
 class Difference(NamedTuple):
     kind: str
     status: Status
-    first: Place
+    first: Offsets
     """Its offsets in the first text. They are an empty range if that text has nothing there."""
-    second: Place
+    second: Offsets
 
 
 @dataclass(eq=False)
@@ -119,7 +119,7 @@ class Diff:
         return 1 - min(len(own) / max(n, 1) for own, n in zip(self.own, self.lengths, strict=True))
 
 
-def place_of(tokens: Sequence[Token], otherwise: int = 0) -> Place:
+def place_of(tokens: Sequence[Token], otherwise: int = 0) -> Offsets:
     """From the start of the first token to the end of the last, or empty at `otherwise`."""
     if not tokens:
         return otherwise, otherwise

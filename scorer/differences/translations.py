@@ -12,7 +12,7 @@ from scorer.differences.gaps import Gap, Tokens
 from scorer.differences.opposites import cosines_between, nearer_to_an_opposite
 from scorer.differences.plug_in import PlugIn
 from scorer.differences.values import exchange_values, is_certain, rival_values
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.languages.language import CONTRASTS
 from scorer.text.reader import Text
 from scorer.text.scripts import SPACELESS
@@ -150,7 +150,7 @@ def _synonym_tests(texts: Texts, found: Diff) -> list[_Test]:
     return tests
 
 
-def _phrase(text: Text, place: Place, margin: int) -> str:
+def _phrase(text: Text, place: Offsets, margin: int) -> str:
     """The text at these offsets, with `margin` more tokens on each side."""
     before = [token.start for token in text.compared if token.end <= place[0]]
     after = [token.end for token in text.compared if token.start >= place[1]]

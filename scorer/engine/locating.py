@@ -4,7 +4,7 @@ from scorer.analysis import Pairs
 from scorer.decision import Conflict
 from scorer.differences.contradictions import conflicts_of
 from scorer.differences.difference import Difference
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.spans import Span, tidy, untidy_offsets
 
 
@@ -20,7 +20,7 @@ class Locator:
         first, second = (found.first, found.second)[:: -1 if self.is_swapped else 1]
         return self._span(0, first), self._span(1, second)
 
-    def _span(self, side: int, place: Place) -> Span:
+    def _span(self, side: int, place: Offsets) -> Span:
         (start, end), offsets, core = place, self._offsets[side], self._cores[side]
         if start < end:
             return Span.of(

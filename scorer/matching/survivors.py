@@ -13,7 +13,7 @@ from scorer.files.columns import named_column
 from scorer.files.lists import Id, TextList
 from scorer.files.table import warn
 from scorer.matching.deduplication import Deduplication, FilledCell
-from scorer.text.values import Kind, is_placeholder, read_column
+from scorer.text.values import ValueKind, is_placeholder, read_column
 
 
 def preference(texts: TextList, keep: str) -> Array:
@@ -56,8 +56,8 @@ def _fillable(result: Deduplication, order: Array) -> Iterator[FilledCell]:
 def _magnitudes(texts: TextList, column: str) -> Array:
     cells = texts.cells(column)
     kind, values = read_column(cells)
-    if kind not in (Kind.DATE, Kind.AMOUNT):  # whole numbers are usually taken for codes
-        kind, values = read_column(cells, Kind.AMOUNT)
+    if kind not in (ValueKind.DATE, ValueKind.AMOUNT):  # whole numbers are usually taken for codes
+        kind, values = read_column(cells, ValueKind.AMOUNT)
     unread = [row for row, value in enumerate(values) if value and isnan(value.magnitude)]
     if 2 * len(unread) > sum(value is not None for value in values):
         raise InputError(

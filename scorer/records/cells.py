@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from indexer.arrays import Array
-from scorer.text.values import Kind, Value, kind_of, read_column
+from scorer.text.values import Value, ValueKind, kind_of, read_column
 
 BLANK = 0
 """The number of an empty cell or a placeholder."""
@@ -15,7 +15,7 @@ _FEWEST_FOR_A_RANGE = 10
 
 
 class Cells(NamedTuple):
-    kind: Kind
+    kind: ValueKind
     values: list[Value]
     """By number."""
     texts: list[str]
@@ -54,14 +54,14 @@ class Cells(NamedTuple):
 
     def comparable(self) -> list[str]:
         """Each value in the one spelling under which it is looked for."""
-        if self.kind in (Kind.TEXT, Kind.LIST):
+        if self.kind in (ValueKind.TEXT, ValueKind.LIST):
             return self.texts
         return [value.key for value in self.values]
 
 
 def _unknown_zeros(values: Sequence[Value | None]) -> bool:
     """Whether 0 stands for "not known", as in coordinates that otherwise lie far from 0."""
-    sizes = np.array([abs(v.magnitude) for v in values if v and v.kind is Kind.AMOUNT])
+    sizes = np.array([abs(v.magnitude) for v in values if v and v.kind is ValueKind.AMOUNT])
     is_like_money = np.allclose(sizes, sizes.round(2), rtol=0)  # a free ticket really costs 0
     if len(np.unique(sizes)) <= _FEWEST_FOR_A_RANGE or sizes.all() or is_like_money:
         return False

@@ -14,7 +14,7 @@ from scorer.records.records import Records
 from scorer.records.roles import Role, Roles
 from scorer.text import Pair
 from scorer.text.spans import Span
-from scorer.text.values import Kind
+from scorer.text.values import ValueKind
 
 _OF_NAMES = ("negation", "antonym")
 """The conflicts that count in a cell that is not prose. Its `Level` covers any other difference."""
@@ -37,7 +37,7 @@ class ConflictFinder:
         is_judged = self._roles.has_role(Role.COMPARED)
         found: list[dict[int, tuple[Conflict, ...]]] = [{} for _ in pairs]
         for at, field in enumerate(self._records.fields):
-            if is_judged[at] and field.kind is Kind.TEXT and field.length >= _SHORTEST_CLAIM:
+            if is_judged[at] and field.kind is ValueKind.TEXT and field.length >= _SHORTEST_CLAIM:
                 alike = _ALIKE if field.is_prose else _NEARLY_EQUAL
                 is_read = is_open & (levels[:, at] > Level.RESPELT) & (agreements[:, at] >= alike)
                 read = np.flatnonzero(is_read)

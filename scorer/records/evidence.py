@@ -11,7 +11,7 @@ from scorer.records.fields import RECURRING, Field
 from scorer.records.grams import Sparse, dots, norms, scaled, unit
 from scorer.records.levels import Level
 from scorer.records.records import Records
-from scorer.text.values import Kind
+from scorer.text.values import ValueKind
 
 _WORTH_READING = 0.3
 """Under this rough score, a pair's cells are not read word by word."""
@@ -32,7 +32,7 @@ wrong ones, so the rows are compared as wholes."""
 _USUAL_WORDS = 12
 _NAMING = 0.85
 """A field identifies rows if it has this share of the variety of the most varied one."""
-_SHARE_OF_KIND = {Kind.AMOUNT: 0.5, Kind.LIST: 0.3}
+_SHARE_OF_KIND = {ValueKind.AMOUNT: 0.5, ValueKind.LIST: 0.3}
 """These count for less, since unrelated things often cost about the same, or share a tag."""
 
 
@@ -142,7 +142,9 @@ class Evidence:
 
     def _are_identified(self, counts: Array, levels: Array) -> Array:
         """One DOI is one work. One name with one date is one person, who may have moved house."""
-        is_doi, is_date = ([f.kind is kind for f in self._fields] for kind in (Kind.DOI, Kind.DATE))
+        is_doi, is_date = (
+            [f.kind is kind for f in self._fields] for kind in (ValueKind.DOI, ValueKind.DATE)
+        )
         is_name = [field.has_given_names for field in self._fields]
         agrees = np.isin(levels, (Level.EQUAL, Level.RESPELT))
         is_near = agrees | np.isin(levels, (Level.NEARLY, Level.MOVED))
@@ -172,7 +174,7 @@ def _length_discounts(fields: list[Field]) -> Array:
 
     It does so only where a shorter column identifies the rows.
     """
-    worded = [field for field in fields if field.kind is not Kind.AMOUNT]
+    worded = [field for field in fields if field.kind is not ValueKind.AMOUNT]
     most = max((field.variety for field in worded), default=0)
     naming = (field.length for field in worded if field.variety >= _NAMING * most)
     usual = max(min(naming, default=0), _USUAL_WORDS)

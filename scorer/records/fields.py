@@ -16,7 +16,7 @@ from scorer.records.grams import Sparse, dots, norms, unit
 from scorer.records.levels import CLOSE_DAYS, Level, level_of_texts, level_of_values
 from scorer.records.vocabulary import is_given_name
 from scorer.records.words import words_of
-from scorer.text.values import Kind
+from scorer.text.values import ValueKind
 
 Encode = Callable[[Sequence[str]], Array]
 
@@ -55,7 +55,7 @@ class Field:
         self.letters = sum(map(len, words)) / max(len(sample), 1)
         grammar = sum(word in STOP_WORDS and word not in _IN_NAMES for word in words)
         self.is_prose = (
-            self.kind is Kind.TEXT
+            self.kind is ValueKind.TEXT
             and _SENTENCE < self.length <= _LONG
             and grammar > _GRAMMAR * len(words)
         )
@@ -66,7 +66,7 @@ class Field:
     @property
     def label(self) -> str:
         """The kind, as users are told it."""
-        if self.kind is not Kind.TEXT:
+        if self.kind is not ValueKind.TEXT:
             return str(self.kind)
         return "prose" if self.is_prose else "long text" if self.length > _LONG else "name"
 
@@ -74,7 +74,7 @@ class Field:
     def variety(self) -> float:
         """The entropy of the values, as a share of the most that so many rows could have."""
         counts = self.counts[self.counts > 0]
-        if self.kind is Kind.LIST:  # few rows have one list, but many have each of its items
+        if self.kind is ValueKind.LIST:  # few rows have one list, but many have each of its items
             counts = np.array(list(self._rows_of_words.values()))
         shares = counts / max(counts.sum(), 1)
         return float(-(shares * np.log(shares)).sum() / np.log(max(len(self.is_filled), 2)))
@@ -89,14 +89,16 @@ class Field:
         """Whether each cell names one person."""
         named = [any(map(is_given_name, words_of(text))) for text in self._sample]
         is_few = self.is_category and len(self.cells.values) < _FEWEST_NAMES
-        is_short = self.kind is Kind.TEXT and self.length <= _SENTENCE
+        is_short = self.kind is ValueKind.TEXT and self.length <= _SENTENCE
         return is_short and not is_few and sum(named) > _NAMED * len(named)
 
     def repeats(self, other: "Field") -> bool:
         """Whether two texts usually share words within a row, as a full name and a surname do."""
         ours, theirs = (f.vectors[f.cells.numbers[:_SAMPLE]] for f in (self, other))
         is_shared = ours.multiply(theirs).sum(axis=1) > _REPEATED
-        return self.kind is other.kind is Kind.TEXT and bool(2 * is_shared.sum() > len(is_shared))
+        return self.kind is other.kind is ValueKind.TEXT and bool(
+            2 * is_shared.sum() > len(is_shared)
+        )
 
     def text(self, record: int) -> str:
         return self.cells.texts[int(self.cells.numbers[record])]
@@ -137,20 +139,20 @@ class Field:
         return np.column_stack(np.divmod(keys, size)), back
 
     def _agreement(self, values: Array, cosines: Array) -> Array:
-        if self.kind is Kind.AMOUNT:
+        if self.kind is ValueKind.AMOUNT:
             amounts = self._magnitudes[values]
             # Catalogues give 0 for a price that they do not know, so a 0 is no evidence.
             return np.where(
                 (amounts == 0).any(axis=1), np.nan, np.nan_to_num(closeness(*amounts.T))
             )
-        if self.kind is Kind.DATE:
+        if self.kind is ValueKind.DATE:
             days = np.abs(np.diff(self._magnitudes[values])[:, 0])
             return np.where(np.isnan(days), 0, np.exp(-days / CLOSE_DAYS) / 2)
-        if self.kind in (Kind.CODE, Kind.DOI):
-            return np.where(self.kind is Kind.CODE, cosines / 2, 0)
+        if self.kind in (ValueKind.CODE, ValueKind.DOI):
+            return np.where(self.kind is ValueKind.CODE, cosines / 2, 0)
         is_short = np.fromiter(map(len, self._keys), int)[values].max(axis=1, initial=0) <= _SHORT
         found = cosines.copy()
-        if is_short.any() and self.kind is Kind.TEXT:
+        if is_short.any() and self.kind is ValueKind.TEXT:
             spelt = cpdist(*self._keys[values[is_short]].T, scorer=OSA.normalized_similarity)
             found[is_short] = np.maximum(found[is_short], 2 * spelt - 1)
         if self.is_prose:
@@ -161,7 +163,7 @@ class Field:
     def _level(self, a: int, b: int) -> Level:
         if (a, b) not in self._levels:
             values, texts = self.cells.values, self.cells.texts
-            if values[a].kind is values[b].kind is Kind.TEXT:
+            if values[a].kind is values[b].kind is ValueKind.TEXT:
                 level = level_of_texts(texts[a], texts[b], self._recurring, self.has_given_names)
             else:
                 level = level_of_values(values[a], values[b])

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scorer.records.cells import Cells
 from scorer.records.fields import closeness
 from scorer.records.grams import dots, nearest, unit, weighted_grams
-from scorer.text.values import Kind
+from scorer.text.values import ValueKind
 
 ByColumn = Mapping[str, Sequence[str]]
 """A table's cells, by column."""
@@ -91,7 +91,7 @@ class _Seeds:
         self._amounts = {
             name: np.array([value.magnitude for value in cells.values])[cells.numbers]
             for name, cells in zip(names, columns, strict=True)
-            if cells.kind is Kind.AMOUNT
+            if cells.kind is ValueKind.AMOUNT
         }
         rows = unit(sum(vectors[1:], vectors[0]))
         asking = np.arange(sizes[0])[:: sizes[0] // _ASKED + 1]

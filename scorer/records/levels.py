@@ -19,7 +19,7 @@ from scorer.records.vocabulary import (
     name_words,
 )
 from scorer.text.identity import CASED_UNIT, unit_name
-from scorer.text.values import Kind, Value
+from scorer.text.values import Value, ValueKind
 
 _SHORTEST_MISSPELT = 4
 _MOST_RESPELT = 8
@@ -59,11 +59,11 @@ def level_of_values(a: Value, b: Value) -> Level:
     """For any kind but text."""
     if a.agrees_with(b):
         return Level.EQUAL
-    if a.kind is b.kind is Kind.LIST:
+    if a.kind is b.kind is ValueKind.LIST:
         return Level.CLOSE if set(a.key.split("\n")) & set(b.key.split("\n")) else Level.REPLACED
-    if a.kind is b.kind is Kind.DATE and abs(a.magnitude - b.magnitude) <= CLOSE_DAYS:
+    if a.kind is b.kind is ValueKind.DATE and abs(a.magnitude - b.magnitude) <= CLOSE_DAYS:
         return Level.CLOSE
-    if a.kind is b.kind is Kind.AMOUNT:
+    if a.kind is b.kind is ValueKind.AMOUNT:
         small, large = sorted((a.magnitude, b.magnitude), key=abs)
         is_close = small != large and small / large >= _CLOSE_RATIO
         return Level.CLOSE if is_close else Level.REPLACED

@@ -13,7 +13,7 @@ from scorer.records.fields import Encode, Field
 from scorer.records.grams import weighted_grams
 from scorer.records.layout import Pairing, paired_columns
 from scorer.records.linking import Joins, best_partners, best_two
-from scorer.text.values import Kind, is_placeholder
+from scorer.text.values import ValueKind, is_placeholder
 
 NONE = -1
 """The record of a blank row."""
@@ -73,7 +73,7 @@ class Records:
         self.must_agree = self._with_role([texts.must_agree for texts in lists])
         self.may_differ = self._with_role([texts.may_differ for texts in lists]) & ~self.must_agree
         names = self.fields[self.naming].cells
-        self.has_names = names.kind is Kind.TEXT and any(" " in text for text in names.texts)
+        self.has_names = names.kind is ValueKind.TEXT and any(" " in text for text in names.texts)
         """Whether the naming field holds words, and not labels such as a SKU."""
         self.is_waived = self.may_differ.copy()
         """The fields in which a difference does not lower the score. Names always lower it."""

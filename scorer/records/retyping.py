@@ -16,7 +16,7 @@ from indexer.arrays import Array
 from scorer.records.evidence import Compared
 from scorer.records.fields import Field
 from scorer.records.levels import DIFFERENCES, Level
-from scorer.text.values import Kind
+from scorer.text.values import ValueKind
 
 ENOUGH = 5
 """Fewer pairs than this show nothing about a table."""
@@ -49,7 +49,7 @@ class Retyping:
         is_usual = reformatted.any(axis=1).sum() >= _NEARLY_ALL * len(reformatted)
         if origin is Origin.ONE_TABLE and (is_usual or _is_common(self._respelt.any(axis=1))):
             self._respelt = reformatted
-        is_free_text = np.array([f.kind is Kind.TEXT and not f.is_category for f in fields])
+        is_free_text = np.array([f.kind is ValueKind.TEXT and not f.is_category for f in fields])
         # Within one source, two titles that are worded alike are more often two things than one.
         wordings = [Level.CLOSE, *[Level.REWORDED] * (origin is Origin.TWO_SOURCES)]
         self._reworded = self._respelt | (is_free_text & np.isin(best.levels, wordings))
@@ -64,7 +64,7 @@ class Retyping:
         """For each `Level` of one field, whether duplicates are shown to differ in that way."""
         is_harmless = [level not in DIFFERENCES or self._is_shown(at, level) for level in Level]
         # Two short samples of a long list may well have nothing in common.
-        if self._fields[at].kind is Kind.LIST and is_harmless[Level.CLOSE]:
+        if self._fields[at].kind is ValueKind.LIST and is_harmless[Level.CLOSE]:
             is_harmless[Level.REPLACED] = True
         if is_harmless[Level.REPLACED]:
             for milder in (Level.CLOSE, Level.REWORDED, Level.NEARLY):
@@ -77,10 +77,10 @@ class Retyping:
         has_two_sources = self._origin is Origin.TWO_SOURCES
         # A product and its Pro model differ by an added word in both name and description. So
         # within one source, added words in one text are no sign that another text was retyped.
-        marks = self._reworded if has_two_sources or kind is not Kind.TEXT else self._respelt
+        marks = self._reworded if has_two_sources or kind is not ValueKind.TEXT else self._respelt
         is_retyped = _is_common(marks.any(axis=1))
         is_usually_equal = 2 * np.sum(levels == Level.EQUAL) > np.count_nonzero(levels)
-        if kind is Kind.AMOUNT and level is Level.REPLACED and is_usually_equal:
+        if kind is ValueKind.AMOUNT and level is Level.REPLACED and is_usually_equal:
             return False  # no typo doubles an amount or changes its sign
         if has_two_sources and not is_usually_equal:
             # Each source has its own wording or prices.
@@ -92,7 +92,7 @@ class Retyping:
             return True  # this field is the only one that the sources word in their own ways
         witnesses = others[has_level].any(axis=1).sum()
         expected = _chances_of_a_mark(others, np.delete(self._levels, at, 1))[has_level].sum()
-        if level is Level.NEARLY and kind is not Kind.DOI:
+        if level is Level.NEARLY and kind is not ValueKind.DOI:
             # Where rows are retyped, what looks like a typo is one, unless the pairs say otherwise.
             return bool(witnesses + 1 >= _AS_OFTEN * expected)
         return bool(witnesses >= max(_WITNESSES, _AS_OFTEN * expected))

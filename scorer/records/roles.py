@@ -15,7 +15,7 @@ from scorer.records.levels import Level
 from scorer.records.linking import favourites
 from scorer.records.records import Records
 from scorer.records.retyping import ENOUGH, Origin, Retyping, are_mostly_retyped, is_well_filled
-from scorer.text.values import Kind
+from scorer.text.values import ValueKind
 
 ALIKE, RELATED = 0.75, 0.5
 """The scores from which pairs are used as evidence about the columns, even under the cut. Two
@@ -89,15 +89,15 @@ class Roles:
         """(pair, field): whether it differs in a way that is not known to be harmless."""
         kinds = np.array([field.kind for field in self._fields])
         # One DOI is one work, however its authors and its pages are cut short.
-        has_one_doi = (levels[:, kinds == Kind.DOI] == Level.EQUAL).any(axis=1, keepdims=True)
-        is_cited = self.has_role(Role.COMPARED) & np.isin(kinds, (Kind.TEXT, Kind.CODE))
+        has_one_doi = (levels[:, kinds == ValueKind.DOI] == Level.EQUAL).any(axis=1, keepdims=True)
+        is_cited = self.has_role(Role.COMPARED) & np.isin(kinds, (ValueKind.TEXT, ValueKind.CODE))
         is_harmless = self._is_harmless[np.arange(len(kinds)), levels] | (has_one_doi & is_cited)
         # Two people at one address are typed separately too, so signs of retyping cannot excuse
         # another name. Only the same birthday can.
         is_person = self.has_role(Role.COMPARED) & [f.has_given_names for f in self._fields]
-        has_one_date = np.isin(levels[:, kinds == Kind.DATE], (Level.EQUAL, Level.NEARLY))
+        has_one_date = np.isin(levels[:, kinds == ValueKind.DATE], (Level.EQUAL, Level.NEARLY))
         # In a table with dates, other unlike names are left to the test of two columns together.
-        least = Level.RELABELLED if Kind.DATE in kinds else Level.REPLACED
+        least = Level.RELABELLED if ValueKind.DATE in kinds else Level.REPLACED
         is_renamed = is_person & (levels >= least) & ~has_one_date.any(1, keepdims=True)
         counts: Array = ~is_harmless | (is_renamed & ~has_one_doi) | self._joint(levels)
         return counts
@@ -120,9 +120,9 @@ class Roles:
         undecided = np.flatnonzero(self.has_role(Role.COMPARED, Role.NOT_COMPARED)).tolist()
         for at in sorted(undecided, key=lambda at: not _is_measure(self._fields[at])):
             field, levels, role = self._fields[at], best.levels[:, at], Role.COMPARED
-            if has_two_sources and retyping.is_common and field.kind is Kind.TEXT:
+            if has_two_sources and retyping.is_common and field.kind is ValueKind.TEXT:
                 continue  # each source has its own wording
-            close_agrees = has_two_sources or field.kind in (Kind.TEXT, Kind.LIST)
+            close_agrees = has_two_sources or field.kind in (ValueKind.TEXT, ValueKind.LIST)
             differs = levels > (Level.CLOSE if close_agrees else Level.RESPELT)
             pairs, retyped = np.count_nonzero(levels), retyping.respelt_beside(at)[differs]
             if differs.sum() >= max(ENOUGH, _USUALLY * pairs) and is_well_filled(levels):
@@ -159,10 +159,10 @@ class Roles:
 
 
 def _is_measure(field: Field) -> bool:
-    return field.kind in (Kind.DATE, Kind.AMOUNT)
+    return field.kind in (ValueKind.DATE, ValueKind.AMOUNT)
 
 
 def _may_be_about_the_row(field: Field) -> bool:
     """A serial number, or a category such as the source, may say nothing about the thing itself."""
-    is_serial = field.kind is Kind.CODE and field.counts.max() <= 1
-    return is_serial or (field.kind is Kind.TEXT and field.is_category)
+    is_serial = field.kind is ValueKind.CODE and field.counts.max() <= 1
+    return is_serial or (field.kind is ValueKind.TEXT and field.is_category)

@@ -10,7 +10,7 @@ import numpy as np
 from indexer.arrays import Array
 from scorer.limits import MAX_SCORE
 from scorer.reports.marking import JOINED_EMOJI, MarkedText
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.scripts import is_right_to_left, token_places
 
 _LETTER, _PADDING, _GAP = 8.4, 10, 5
@@ -63,7 +63,7 @@ def _boxes(marked: MarkedText) -> dict[int, Box]:
     text, roles = marked.text, marked.roles()
     cuts = {at for its in marked.spans.values() for span in its for at in (span.start, span.end)}
     in_emoji = {at for e in JOINED_EMOJI.finditer(text) for at in range(e.start() + 1, e.end())}
-    places: list[Place] = []
+    places: list[Offsets] = []
     for (start, end), goes_on in token_places(text):
         if places and (start in in_emoji or (goes_on and start not in cuts)):
             start = places.pop()[0]

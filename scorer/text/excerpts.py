@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self
 
-Place = tuple[int, int]
+Offsets = tuple[int, int]
+"""Where a stretch of a text starts and ends."""
 
 
 class Excerpt(NamedTuple):
@@ -17,14 +18,14 @@ class Excerpt(NamedTuple):
     def whole(cls, text: str) -> Self:
         return cls(text, range(len(text)), range(1, len(text) + 1))
 
-    def original(self, place: Place) -> Place:
+    def original(self, place: Offsets) -> Offsets:
         """Where a stretch of this text lies in the original."""
         return self.starts[place[0]], self.ends[place[1] - 1]
 
     def replacing(self, pattern: re.Pattern[str], by: Callable[[re.Match[str]], str]) -> "Excerpt":
         return self.edited((match.span(), by(match)) for match in pattern.finditer(self.text))
 
-    def edited(self, edits: Iterable[tuple[Place, str]]) -> "Excerpt":
+    def edited(self, edits: Iterable[tuple[Offsets, str]]) -> "Excerpt":
         """With new text over each of these places, which are in order and not empty."""
         pieces: list[str] = []
         starts: list[int] = []

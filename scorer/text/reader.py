@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 
 from indexer.threads import cached_property
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.languages import Language
 from scorer.text.lexing import SENTENCE_ENDS, lex
 from scorer.text.tokens import VALUES, Token, TokenKind
@@ -31,7 +31,7 @@ class Text:
         self.values = [token for token in self.compared if token.kind in VALUES]
 
     @cached_property
-    def negations(self) -> list[Place]:
+    def negations(self) -> list[Offsets]:
         return [found.span() for found in self.language.negations.finditer(self.text)]
 
     @cached_property
@@ -44,7 +44,7 @@ class Text:
         return len({bisect(ends, start) for start, _ in self.negations})
 
     @cached_property
-    def contrasts(self) -> dict[str, Place]:
+    def contrasts(self) -> dict[str, Offsets]:
         """From each name in `CONTRASTS`, such as `must`, to where the text has a word for it."""
         return {str(it.lastgroup): it.span() for it in self.language.contrasts.finditer(self.text)}
 

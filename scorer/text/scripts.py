@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import regex
 
 from indexer.text.tokens import Token, fold, located_tokens
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 
 SPACELESS_LETTER = (
     r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}--\p{Nd}]"
@@ -29,7 +29,7 @@ SPACELESS = regex.compile(rf"(?V1){SPACELESS_LETTER}")
 """A letter of a script that puts no spaces between words."""
 
 
-def token_places(text: str) -> Iterator[tuple[Place, bool]]:
+def token_places(text: str) -> Iterator[tuple[Offsets, bool]]:
     """Each token's offsets, and whether it continues a run of letters in a script with no spaces.
 
     In such a script, each letter with its accents is a token.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.values import quantities
 from scorer.text.values.quantities import Agreement, Date, Quantity
 
@@ -43,7 +43,7 @@ class Token:
     `quantity`, so that they can be compared with a plain number."""
 
     @property
-    def place(self) -> Place:
+    def place(self) -> Offsets:
         return self.start, self.end
 
     @property

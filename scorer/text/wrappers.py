@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 from indexer.text.tokens import is_blank
-from scorer.text.excerpts import Excerpt, Place
+from scorer.text.excerpts import Excerpt, Offsets
 from scorer.text.markup import readable
 from scorer.text.scripts import tokens_of
 
@@ -70,7 +70,7 @@ def _without(text: Excerpt, match: re.Match[str] | None) -> Excerpt:
     return text if is_blank(rest.text) else rest
 
 
-def _sentences(text: str) -> list[Place]:
+def _sentences(text: str) -> list[Offsets]:
     ends = (match.end() for match in _SENTENCE_END.finditer(text))
     return list(pairwise([0, *ends, len(text)]))
 

@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 from scorer.differences.english import words
 from scorer.differences.english.meanings import Meaning, MeaningOf
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.languages import ENGLISH
 from scorer.text.reader import Text
 from scorer.text.tokens import VALUES, Token, TokenKind
@@ -42,13 +42,13 @@ class Mention:
     is_possessor: bool = False
 
     @property
-    def place(self) -> Place:
+    def place(self) -> Offsets:
         return self.token.place
 
 
 @dataclass(frozen=True)
 class Negation:
-    place: Place
+    place: Offsets
     clause: int
     before: int
     """How many mentions come before it."""
@@ -69,7 +69,7 @@ class Mentions:
     def __init__(self, text: Text, meaning_of: MeaningOf) -> None:
         self.tokens = [token for token in text.tokens if token.kind is not TokenKind.LINK]
         self._meaning_of = meaning_of
-        self._passages: dict[Place, Passage] = {}
+        self._passages: dict[Offsets, Passage] = {}
 
     def of(self, tokens: Sequence[Token]) -> Passage:
         place = tokens[0].start, tokens[-1].end

@@ -7,14 +7,14 @@ from scorer.differences.difference import Sides
 from scorer.differences.english import words
 from scorer.differences.english.links import Comparison
 from scorer.differences.english.mentions import Negation
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.languages import ENGLISH
 
 _NEGATED = re.compile(r"(?:un|non|dis|mis|de|anti|i[nmlr])(\w{4,})|(\w{3,})less")
 _LESSENING = ("less", "least", "lesser")
 
 
-def negations(view: Comparison) -> Iterator[tuple[Place, Place]]:
+def negations(view: Comparison) -> Iterator[tuple[Offsets, Offsets]]:
     """The offsets of each thing that our text negates and theirs asserts."""
     ours, theirs = view.ours, view.theirs
     linked = set(view.partner.values())

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from scorer.differences.english import words
 from scorer.differences.english.links import Comparison, Run
 from scorer.differences.english.mentions import Mention, Name
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.tokens import TokenKind
 
 _MOST_RUNS = 12  # with more, the sentence was rewritten, and order tells little
 
 
 class Exchange(NamedTuple):
-    ours: Place
-    theirs: Place
+    ours: Offsets
+    theirs: Offsets
     is_listed: bool
     """The two are items of one list."""
     changes_roles: bool
@@ -60,7 +60,7 @@ def exchanges(view: Comparison) -> Iterator[Exchange]:
         )
 
 
-def false_passives(view: Comparison) -> Iterator[tuple[Place, Place]]:
+def false_passives(view: Comparison) -> Iterator[tuple[Offsets, Offsets]]:
     """Where we have "X chased Y" and they have "X was chased by Y"."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     for at, other in view.partner.items():
@@ -117,11 +117,11 @@ def _is_directed(between: list[Mention]) -> bool:
     return any(m.meaning.is_verb or m.form in words.PREPOSITIONS - {"with"} for m in between)
 
 
-def _place(mentions: list[Mention], start: int, stop: int) -> Place:
+def _place(mentions: list[Mention], start: int, stop: int) -> Offsets:
     return mentions[start].place[0], mentions[stop - 1].place[1]
 
 
-def swapped_possessors(view: Comparison) -> Iterator[tuple[Place, Place]]:
+def swapped_possessors(view: Comparison) -> Iterator[tuple[Offsets, Offsets]]:
     """Where we have "X is Y's boss" and they have "Y is X's boss"."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     for at, other in view.partner.items():

@@ -10,14 +10,14 @@ from scorer.differences.english.links import Comparison
 from scorer.differences.english.meanings import MeaningOf, agree
 from scorer.differences.english.mentions import Mention, Name
 from scorer.differences.english.words import NAMES
-from scorer.text.excerpts import Place
+from scorer.text.excerpts import Offsets
 from scorer.text.tokens import VALUES, Token, TokenKind, compare_values
 from scorer.text.values.quantities import Agreement
 
 _NAMES = (Name.YES, Name.MAYBE)
 _MISSPELT = 0.75
 
-Found = Iterator[tuple[str, Place, Place]]
+Found = Iterator[tuple[str, Offsets, Offsets]]
 
 
 def values(view: Comparison, back: Comparison) -> Found:

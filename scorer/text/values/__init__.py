@@ -5,12 +5,12 @@ from scorer.text.values.codes import read_code
 from scorer.text.values.columns import Column, kind_of, read_column
 from scorer.text.values.dates import read_date
 from scorer.text.values.placeholders import is_placeholder
-from scorer.text.values.value import Kind, Value
+from scorer.text.values.value import Value, ValueKind
 
 __all__ = [
     "Column",
-    "Kind",
     "Value",
+    "ValueKind",
     "is_placeholder",
     "kind_of",
     "read_amount",

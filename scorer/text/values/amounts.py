@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from scorer.text.identity import CASED_UNIT, unit_name
 from scorer.text.values.numerals import amount, in_ascii_digits
-from scorer.text.values.value import Kind, Value
+from scorer.text.values.value import Value, ValueKind
 
 _AMOUNT = re.compile(
     r"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>[^\d\s.,()+-]{1,4})? ?(?P<inner_sign>(?<![^\W\d])-)?"
@@ -61,7 +61,7 @@ def shown_decimal_mark(text: str) -> str | None:
 
 def _value(number: Decimal, unit: str = "", detail: str = "") -> Value:
     key = f"{number.normalize() + 0:f} {unit}".strip()  # adding 0 turns -0 into 0
-    return Value(Kind.AMOUNT, key, detail, float(number))
+    return Value(ValueKind.AMOUNT, key, detail, float(number))
 
 
 @lru_cache(maxsize=1024)

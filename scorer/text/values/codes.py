@@ -7,7 +7,7 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from scorer.text.values.numerals import in_ascii_digits
-from scorer.text.values.value import Kind, Value
+from scorer.text.values.value import Value, ValueKind
 
 _DOI = re.compile(r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi:? ?)?(10\.\d{4,9}/\S+?)\.?")
 _LINK = re.compile(r"(?:https?://(?:www\.)?|www\.|(?=[\w.-]+\.[a-z]{2,}/))(\S+?)/?")
@@ -25,13 +25,13 @@ def read_code(text: str, countries: Collection[str] = ()) -> Value | None:
     """
     plain = in_ascii_digits(unicodedata.normalize("NFKC", text)).strip().casefold()
     if doi := _DOI.fullmatch(unquote(plain)):
-        return Value(Kind.DOI, doi[1])
+        return Value(ValueKind.DOI, doi[1])
     if email := _EMAIL.fullmatch(plain):
-        return Value(Kind.CODE, email[1])
+        return Value(ValueKind.CODE, email[1])
     if link := _LINK.fullmatch(plain):
         # Case tells short links apart, unless the whole cell was typed in one case.
         path = text.strip().rstrip("/")[-len(link[1]) :].partition("/")[2]
-        return Value(Kind.CODE, link[1], "" if path.isupper() or path.islower() else path)
+        return Value(ValueKind.CODE, link[1], "" if path.isupper() or path.islower() else path)
     if len(plain) > 2 * _LONGEST_CODE:
         return None
     plain = plain.rstrip(".,;: ")
@@ -43,7 +43,7 @@ def read_code(text: str, countries: Collection[str] = ()) -> Value | None:
     is_code = digits and size <= _LONGEST_CODE and (2 * digits >= size or " " not in plain)
     if not is_code:
         return None
-    return Value(Kind.CODE, re.sub(r"[-\u2013 ]+", "-", _IGNORED_SEPARATOR.sub("", plain)))
+    return Value(ValueKind.CODE, re.sub(r"[-\u2013 ]+", "-", _IGNORED_SEPARATOR.sub("", plain)))
 
 
 def _read_phone(plain: str, countries: Collection[str]) -> Value | None:
@@ -54,7 +54,7 @@ def _read_phone(plain: str, countries: Collection[str]) -> Value | None:
         return None  # a version, a fraction or an IP address is dotted
     if plain[0] not in "+(0" and len(digits) < _WITH_AREA_CODE:
         # It may be any code. 12-345-678 may be written 12345678, but it is not 123-45-678.
-        return Value(Kind.CODE, digits, "" if plain.isdigit() else re.sub(r"\D+", "-", plain))
+        return Value(ValueKind.CODE, digits, "" if plain.isdigit() else re.sub(r"\D+", "-", plain))
     is_international = "+" in plain or digits.startswith("00")
     digits = digits.lstrip("0")
     if is_international or digits.startswith(tuple(countries)):
@@ -64,5 +64,5 @@ def _read_phone(plain: str, countries: Collection[str]) -> Value | None:
             number = phonenumbers.parse(f"+{digits}")
             is_possible = phonenumbers.is_possible_number_with_reason(number) == 0
             if is_possible if is_international else phonenumbers.is_valid_number(number):
-                return Value(Kind.CODE, str(number.national_number), str(number.country_code))
-    return Value(Kind.CODE, digits)
+                return Value(ValueKind.CODE, str(number.national_number), str(number.country_code))
+    return Value(ValueKind.CODE, digits)

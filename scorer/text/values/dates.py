@@ -7,7 +7,7 @@ from datetime import UTC, datetime, time
 from functools import cache
 
 from scorer.text.values.numerals import in_ascii_digits
-from scorer.text.values.value import Kind, Value
+from scorer.text.values.value import Value, ValueKind
 
 _MONTH = r"[^\W\d]{3,12}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
@@ -42,7 +42,7 @@ def read_date(text: str, day_first: bool | None = None) -> Value | None:
         key += "?"
     seconds = (moment - datetime.combine(moment, time())).total_seconds()
     detail = moment.time().isoformat() if found["time"] else ""
-    return Value(Kind.DATE, key, detail, moment.toordinal() + seconds / _SECONDS_A_DAY)
+    return Value(ValueKind.DATE, key, detail, moment.toordinal() + seconds / _SECONDS_A_DAY)
 
 
 def shown_day_first(text: str) -> bool | None:

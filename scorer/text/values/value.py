@@ -5,7 +5,7 @@ from math import nan
 from typing import NamedTuple
 
 
-class Kind(StrEnum):
+class ValueKind(StrEnum):
     AMOUNT = "number"
     DATE = "date"
     CODE = "code"
@@ -15,7 +15,7 @@ class Kind(StrEnum):
 
 
 class Value(NamedTuple):
-    kind: Kind
+    kind: ValueKind
     key: str
     """The same for every spelling of the value."""
     detail: str = ""

@@ -8,7 +8,7 @@ from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorer.text.values import Kind, is_placeholder, read_amount, read_column, read_date
+from scorer.text.values import ValueKind, is_placeholder, read_amount, read_column, read_date
 
 LOCALES = st.sampled_from(["en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "it_IT", "pt_BR"])
 
@@ -91,7 +91,7 @@ def test_a_value_is_no_placeholder(cell):
 
 
 def test_names_and_addresses_are_text():
-    assert read_column(["12 Mill Road", "4 Abbey Lane", "Blue Door Cafe"]).kind is Kind.TEXT
+    assert read_column(["12 Mill Road", "4 Abbey Lane", "Blue Door Cafe"]).kind is ValueKind.TEXT
 
 
 @given(st.integers(-(10**11), 10**11), st.sampled_from(["USD", "EUR", "GBP"]), LOCALES)
@@ -108,7 +108,7 @@ def test_a_date_is_read_as_any_country_writes_it(day, length, locale):
 
 @given(st.lists(st.text("0123456789 .,-+/:()$%eEkgmMTz°@*", max_size=14) | st.text(max_size=9)))
 def test_any_cells_can_be_read_as_any_kind(cells):
-    for kind in Kind:
+    for kind in ValueKind:
         assert len(read_column(cells, kind).values) == len(cells)
 
 
