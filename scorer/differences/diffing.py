@@ -156,7 +156,9 @@ def _differing_labels(own: Sides) -> Sides | None:
             return token.form[0].isalpha() or token.form.count(".") > 1 or token.form[:2] == "0x"
         return token.kind in (TokenKind.LINK, TokenKind.EMOJI) or token.form in _BOUNDS
 
-    ours, theirs = (list(filter(is_label, side)) for side in own)
+    if not all(own) or not (ours := list(filter(is_label, own[0]))):
+        return None
+    theirs = list(filter(is_label, own[1]))
     kinds = {token.kind for token in ours} & {token.kind for token in theirs}
     rivals = [t for t in ours if t.kind in kinds], [t for t in theirs if t.kind in kinds]
     return rivals if kinds else None

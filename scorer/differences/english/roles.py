@@ -64,9 +64,9 @@ def false_passives(view: Comparison) -> Iterator[tuple[Offsets, Offsets]]:
     """Where we have "X chased Y" and they have "X was chased by Y"."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     for at, other in view.partner.items():
-        is_active = not is_passive(ours, at) and ours[at].meaning.is_verb
-        has_agent = other + 1 < len(theirs) and theirs[other + 1].form == "by"
-        if is_active and has_agent and is_passive(theirs, other) and theirs[other].follows_be:
+        if not (theirs[other].follows_be and _has_agent(theirs, other)):
+            continue
+        if ours[at].meaning.is_verb and is_passive(theirs, other) and not is_passive(ours, at):
             subject = view.partner.get(at - 1, other)
             # Words such as "later" may stand between their subject and their verb.
             keeps_order = other - 3 <= subject < other and view.partner.get(at + 1) == other + 2
@@ -76,9 +76,13 @@ def false_passives(view: Comparison) -> Iterator[tuple[Offsets, Offsets]]:
 
 def is_passive(mentions: list[Mention], at: int) -> bool:
     verb = mentions[at]
-    has_agent = at + 1 < len(mentions) and mentions[at + 1].form == "by"
-    is_participle = has_agent or (verb.follows_be and verb.form.endswith("ed"))
-    return is_participle and verb.meaning.is_verb and not verb.form.endswith("ing")
+    if not verb.meaning.is_verb or verb.form.endswith("ing"):
+        return False
+    return (verb.follows_be and verb.form.endswith("ed")) or _has_agent(mentions, at)
+
+
+def _has_agent(mentions: list[Mention], at: int) -> bool:
+    return at + 1 < len(mentions) and mentions[at + 1].form == "by"
 
 
 def _is_participant(mention: Mention) -> bool:

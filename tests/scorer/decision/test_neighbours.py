@@ -22,6 +22,7 @@ EQUAL_VALUES = [
     ["90 minutes", "1.5 hours", "ninety mins", "5400 seconds"],
     ["100°C", "212°F", "100 degrees Celsius"],
     ["$2.5 million", "2,500,000 dollars", "$2.5m", "2500000 USD"],
+    ["¥500", "500 yen", "500 JPY", "five hundred Japanese yen"],
     ["25 March 2024", "2024-03-25", "March 25th, 2024", "25/03/2024", "२५ March २०२४"],
 ]
 
@@ -148,6 +149,9 @@ def test_short_text_in_another_language_is_not_judged_as_english(request, name):
         ("Der Film war toll", "Der Film war mies"),
         ("Il film era bello", "Il film era brutto"),
         ("Le train est lent", "Le train est rapide"),
+        ("Goed hotel", "Slecht hotel"),
+        ("Ottimo service", "Pessimo service"),
+        ("Bon restaurant", "Mauvais restaurant"),
     ]
     results = request.getfixturevalue(name).score_pairs(pairs)
     assert {result.decision for result in results} == {"unreadable"}
@@ -156,3 +160,39 @@ def test_short_text_in_another_language_is_not_judged_as_english(request, name):
 def test_short_english_with_a_foreign_look_is_still_read(scorer):
     texts = ["van rental prices", "van insurance quote", "die casting machine", "wifi setup guide"]
     assert not any(r.warnings for r in scorer.score_pairs([(text, "hotels") for text in texts]))
+
+
+def test_an_unknown_name_that_both_texts_have_does_not_make_them_foreign(scorer):
+    pairs = [
+        (f"{name} {a}", f"{name} {b}")
+        for name in ("Zalando", "Klarna")
+        for a, b in (("refund", "repayment"), ("invoice", "bill"))
+    ]
+    assert not any(result.warnings for result in scorer.score_pairs(pairs))
+
+
+def test_a_request_for_an_answer_is_no_statement(fast):
+    pairs = [("What is 12 * 4?", "Calculate 12 * 4."), ("What is inertia?", "Define inertia.")]
+    kinds = {reason.kind for result in fast.score_pairs(pairs) for reason in result.reasons}
+    assert "question" not in kinds
+
+
+def test_a_passive_that_keeps_the_order_reverses_the_roles(model):
+    pairs = (
+        ("Leeds defeated York on Friday.", f"Leeds {verb} defeated by York on Friday.")
+        for verb in ("was", "was later", "would later be")
+    )
+    assert merged(model, pairs) == []
+
+
+def test_with_no_judge_a_value_that_one_text_lacks_is_kept_apart(multilingual):
+    frame = "Vatikiotis was born in Indianapolis {} 1957."
+    result = multilingual.score(frame.format("on 30 July"), frame.format("in the spring of"))
+    assert not result
+    assert "value" in {reason.kind for reason in result.reasons}
+
+
+def test_exchanged_nouns_are_noticed_across_languages(multilingual):
+    english = "The teacher helps the student."
+    others = ["Ученик помогает учителю.", "Lo studente aiuta l'insegnante."]
+    assert merged(multilingual, [(english, other) for other in others]) == []
