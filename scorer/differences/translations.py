@@ -68,14 +68,18 @@ def without_a_judge(first: Text, second: Text, found: Diff) -> Iterator[Differen
 
     Only a judge could show that another word makes up for the one, or that the other is a detail.
     """
-    if first.language is second.language:
+    if is_one_language := first.language is second.language:
         negations_differ = len(first.negations) != len(second.negations)
     else:
         negations_differ = first.negated_clauses != second.negated_clauses
     if negations_differ and not found.structure.cancelled:
         last = ((text.negations or [(0, 0)])[-1] for text in (first, second))
         yield Difference("negation", Status.UNKNOWN, *last)
-    ours, theirs = (list(filter(is_certain, side)) for side in found.own_values)
+    # Dates such as "in spring" are read only in English, so they count only within one language.
+    ours, theirs = (
+        [t for t in side if is_certain(t) or (is_one_language and t.dates)]
+        for side in found.own_values
+    )
     if ours or theirs:
         yield unknown("value", ours, theirs)
 

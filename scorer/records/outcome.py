@@ -187,9 +187,7 @@ class Outcome:
         scores = self.scores.copy()
         if not with_doubts:
             scores[list(self._held)] = 0
-            scores[
-                [pair for pair, by_field in self._held.items() if _is_contradiction(by_field)]
-            ] = -np.inf
+            scores[[pair for pair, its in self._held.items() if _is_contradiction(its)]] = -np.inf
         scores[self._is_refused | self._is_parted] = -np.inf
         return average_linkage(self._pairs, scores, len(self._records), least)
 

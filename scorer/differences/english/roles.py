@@ -64,14 +64,15 @@ def false_passives(view: Comparison) -> Iterator[tuple[Offsets, Offsets]]:
     """Where we have "X chased Y" and they have "X was chased by Y"."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     for at, other in view.partner.items():
-        if not (theirs[other].follows_be and _has_agent(theirs, other)):
+        if not (_has_agent(theirs, other) and view.partner.get(at + 1) == other + 2):
             continue
-        if ours[at].meaning.is_verb and is_passive(theirs, other) and not is_passive(ours, at):
-            subject = view.partner.get(at - 1, other)
-            # Words such as "later" may stand between their subject and their verb.
-            keeps_order = other - 3 <= subject < other and view.partner.get(at + 1) == other + 2
-            if keeps_order and _is_participant(ours[at + 1]):
-                yield _place(ours, at - 1, at + 2), _place(theirs, subject, other + 3)
+        # A word such as "later" may stand between their subject and their verb.
+        subject = view.partner.get(at - 1, other)
+        verb_phrase = theirs[subject + 1 : other + 1]
+        has_be = len(verb_phrase) <= 3 and any(mention.follows_be for mention in verb_phrase)
+        is_active = ours[at].meaning.is_verb and not is_passive(ours, at)
+        if is_active and has_be and is_passive(theirs, other) and _is_participant(ours[at + 1]):
+            yield _place(ours, at - 1, at + 2), _place(theirs, subject, other + 3)
 
 
 def is_passive(mentions: list[Mention], at: int) -> bool:

@@ -101,7 +101,7 @@ def test_a_number_is_read_with_any_countrys_marks(written, mark, expected):
         ("Geliefert wurde am 05.03.2024", ["day 5 month 3 year 2024"]),
         ("It was delivered on 25/03/2024 at 2:30 pm", ["day 25 month 3 year 2024", "minutes 870"]),
         ("价格是三千五百元，3月5日", ["3500", "day 5 month 3"]),
-        ("料金は3万5000円です", ["35000"]),
+        ("料金は3万5000円です", ["35000 ¥"]),
         ("Il y a 3,5 millions de chats mardi", ["3500000", "weekday 1"]),
         ("Заказ AB-1234 весит -5 кг", ["ab1234", "-5 kilogram"]),
         ("You may march with two hundred and five men", ["205"]),
