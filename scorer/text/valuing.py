@@ -192,7 +192,7 @@ class _Valuer:
         if is_pronoun or token.form in self._language.fillers or not (found := self._number(at)):
             return 0
         quantity, stop = found
-        hour, minute = divmod(min(quantity.number, 99) * 100, 100)  # "3.30 pm" is 3:30
+        hour, minute = divmod(min(quantity.number, Decimal(99)) * 100, 100)  # as in "3.30 pm"
         is_hour = self._is_am_or_pm(stop) or self._token(stop).form == "o'clock"
         if is_hour and hour <= 24 and minute < 60:
             return self._clock(int(hour), int(minute), at, stop)

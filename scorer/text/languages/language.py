@@ -172,7 +172,7 @@ class Language:
 
         for names, unit in self._listed.get("units", {}).items():
             yield from ((name, unit) for name in names.split("|"))
-        for code in self._locale.currencies:
+        for code in map(str, self._locale.currencies):
             if not code.startswith("X"):  # such codes are for gold, silver and the like
                 names = (get_currency_name(code, count, self._locale) for count in (None, 1, 2))
                 yield from (("".join(name.split()), currency_sign(code)) for name in names)
