@@ -34,7 +34,9 @@ def diffs_of(pairs: Pairs) -> list[Diff]:
         if first.language is second.language is ENGLISH:
             found = diff(first, second, english)
             if resources.any_language and not found.is_respelling:  # `multilingual` has no judge
-                found.differences += without_a_judge(first, second, found)
+                # Texts with few words in common differ in more than a value, as the score shows.
+                lone, is_close = without_a_judge(first, second, found), found.shared_share >= 0.5
+                found.differences += [its for its in lone if is_close or its.kind != "value"]
         else:
             found, foreign[row] = diff(first, second, AnyLanguage(first, second)), (first, second)
         diffs.append(found)
