@@ -92,7 +92,8 @@ def _worth_judging(pairs: Pairs) -> Array:
     if pairs.analysis.resources.judges_all:
         return np.ones(len(pairs), bool)
     characters = _lengths(pairs).sum(axis=1)
-    is_close = pairs.shared(cosines_of) >= np.interp(characters, [_SHORT, _LONG], _LEAST_COSINES)
+    least = np.interp(characters, [_SHORT, _LONG], _LEAST_COSINES)
+    is_close: Array = pairs.shared(cosines_of) >= least
     for row, found in enumerate(pairs.shared(diffs_of)):
         conflicts = found.structure.conflicts
         is_settled = found.is_respelling or any(its.kind in _SETTLED for its in conflicts)

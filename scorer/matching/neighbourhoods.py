@@ -78,7 +78,8 @@ class Neighbourhoods:
         if not result:
             return result
         both = self.of_rows[[self._rows[identity(text)] for text in pair]]
-        if not is_lost_in_a_crowd(result.score, both["crowding"].min(), shared_neighbours(*both)):
+        shared = int(shared_neighbours(*both))
+        if not is_lost_in_a_crowd(result.score, both["crowding"].min(), shared):
             return result
         nothing = Span("", 0, 0)
         return replace(result, reasons=(Reason(CROWD, nothing, nothing),))

@@ -56,7 +56,7 @@ class Tables:
     def _compute(self, system: System, groups: tuple[str, ...], pairs: Sequence[Pair]) -> None:
         always = (group for group in _READ_BY_ALL if group in system.features)
         part = replace(system, features=tuple(dict.fromkeys([*groups, *always])))
-        if Needs.LARGE_ENCODER in part.needs and Needs.ENCODER not in part.needs:
+        if Needs.ENCODER not in part.needs:
             part = replace(part, encoder=None)
         if Needs.JUDGE not in part.needs:
             part = replace(part, judge=None)
