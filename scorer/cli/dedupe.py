@@ -39,13 +39,8 @@ def dedupe(
     add: Annotated[
         bool, Option("--add", help="Add the kept rows to that collection, which is made if new.")
     ] = False,
-    keep: Annotated[
-        str,
-        Option(metavar="first|last|fullest|max:COLUMN", help="Which row of a group survives."),
-    ] = "first",
-    fill: Annotated[
-        bool, Option("--fill", help="Fill a kept row's blank cells from its duplicates.")
-    ] = False,
+    keep: options.Keep = "first",
+    fill: options.Fill = False,
     mark: Annotated[
         bool, Option("--mark", help="Drop nothing. Write each row's group, and which survives.")
     ] = False,

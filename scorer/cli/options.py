@@ -139,6 +139,14 @@ MatchThreshold = Annotated[
 MergeConflicts = Annotated[
     bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
 ]
+Keep = Annotated[
+    str, Option(metavar="first|last|fullest|max:COLUMN", help="Which row of a group survives.")
+]
+Fill = Annotated[bool, Option("--fill", help="Fill a kept row's blank cells from its duplicates.")]
+Scale = Annotated[
+    tuple[float, float] | None,
+    Option(metavar="LOW HIGH", help="The labels that mean 0 and 5. Default: from the labels."),
+]
 OneToOne = Annotated[bool, Option("--one-to-one", help="Give each row at most one match.")]
 OtherFile = Annotated[
     Path | None, Argument(metavar="[OTHER]", help="A second list, to match the first against.")

@@ -20,10 +20,7 @@ def train(
     from_scratch: Annotated[
         bool, Option("--from-scratch", help="Learn from these pairs alone, building on no model.")
     ] = False,
-    scale: Annotated[
-        tuple[float, float] | None,
-        Option(metavar="LOW HIGH", help="The labels that mean 0 and 5. Default: from the labels."),
-    ] = None,
+    scale: options.Scale = None,
     encoder: Annotated[
         str | None,
         Option(metavar="NAME|FOLDER", help="A sentence-transformers model to read the texts with."),
