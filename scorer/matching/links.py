@@ -41,6 +41,8 @@ class Links:
     """Where each row may have one partner, a link is worth its score less this."""
     is_strict: bool = False
     """Whether a link also has doubts if its texts differ in any detail."""
+    near_copies: Sequence[tuple[int, int]] = ()
+    """Pairs that score too little to be links, but are shown since they are copies in conflict."""
 
 
 def link_table(pairs: Array, scores: Array | float, is_held: Array | bool = False) -> Array:

@@ -70,13 +70,18 @@ def deduplication(matcher: Matcher, rulings: Rulings, order: Array | None = None
     keepers, _, held = groups_of(links, rulings.verdicts, order)
     dropped = [(row, kept) for row, kept in enumerate(keepers.tolist()) if row != kept]
     merged = matcher.describe(dropped, rulings, are_joined=True)
+    near = [
+        (a, b)
+        for a, b in sorted(links.near_copies)
+        if (keepers[a], keepers[b]) == (a, b) and (min(a, b), max(a, b)) not in rulings.verdicts
+    ]
     return Deduplication(
         tuple(key for row, key in enumerate(texts.ids) if keepers[row] == row),
         tuple(_as_duplicate(match, kind) for match in merged),
         matcher.threshold(rulings),
         links.warnings + Deduplication.held_warnings(len(held), links.is_strict) + rulings.warnings,
         texts,
-        tuple(matcher.describe(row_pairs(held), rulings)),
+        tuple(matcher.describe(row_pairs(held) + near, rulings)),
         matcher.cut(rulings, merged),
         kind,
     )

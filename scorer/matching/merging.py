@@ -23,7 +23,8 @@ def find_duplicates(
         return Found({}, engine.model)
     with mining(engine, texts, [np.arange(len(texts))], options, progress) as miner:
         _search(miner)
-    return Found(miner.links, miner.engine.model, len(miner.worth), miner.warnings(crowded=0))
+    results = miner.links | miner.near_copies
+    return Found(results, miner.engine.model, len(miner.worth), miner.warnings(crowded=0))
 
 
 def _search(miner: Miner) -> None:

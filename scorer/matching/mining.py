@@ -108,6 +108,7 @@ class Miner:
         self.sides = sides
         """Less the texts that the screen has ruled out."""
         self.links, self.worth, self.score = scored.links, scored.worth, scored.score
+        self.near_copies = scored.near_copies
         self._workers, self._scored, self._proposer = workers, scored, proposer
         self._vectors, self._lengths = proposer.vectors, proposer.lengths
         self._reach = _STATIC if workers.engine.model.system.is_static else _CONTEXTUAL

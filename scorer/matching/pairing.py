@@ -15,7 +15,7 @@ from scorer.systems import Model
 
 class Found(NamedTuple):
     results: dict[tuple[int, int], Result]
-    """By the places of the two texts in their lists."""
+    """By the places of the two texts in their lists. Copies in conflict may score too little."""
     model: Model
     """The one that scored them, since some models adapt to their input."""
     scored: int = 0
@@ -32,6 +32,6 @@ def find_pairs(
     with mining(engine, texts, sides, options, progress) as miner:
         miner.search(miner.sides)
     offset = len(texts) - len(lists[-1])
-    results = {(a, b - offset): result for (a, b), result in miner.links.items()}
+    results = {(a, b - offset): its for (a, b), its in (miner.links | miner.near_copies).items()}
     warnings = miner.warnings(len(miner.crowded(miner.links)))
     return Found(results, miner.engine.model, len(miner.worth), warnings)

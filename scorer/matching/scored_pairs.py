@@ -2,16 +2,18 @@
 
 import json
 import time
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from itertools import starmap
 
 import numpy as np
+from rapidfuzz.fuzz import ratio
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from indexer.arrays import Array
 from indexer.progress import Progress
-from scorer.decision import Conflict, Reason, Relation
+from scorer.decision import Conflict, Decision, Reason, Relation
 from scorer.engine.results import Result
 from scorer.engine.workers import Workers
 from scorer.matching.journal import Journal
@@ -25,6 +27,13 @@ _Placed = tuple[str, int, int, int, int]
 
 SCORING = "Scoring candidates"
 _SECONDS_BETWEEN_SAVES = 10
+_NEAR_COPY, _MOST_NEAR_COPIES = 70, 1000
+"""Of 100, in the letters that two texts share; and how many such pairs are kept to be shown."""
+
+
+def is_copy_in_conflict(first: str, second: str, result: Result) -> bool:
+    """The conflict lowers its score, but a person would look for the pair among the duplicates."""
+    return result.decision is Decision.CONFLICT and ratio(first, second) >= _NEAR_COPY
 
 
 class ScoredPairs:
@@ -40,6 +49,8 @@ class ScoredPairs:
         self._options, self._journal, self._progress = options, journal, progress
         self.links: dict[Link, Result] = {}
         """The pairs that reach the threshold, whether or not they count as matches."""
+        self.near_copies: dict[Link, Result] = {}
+        """Some of those under it that are copies in conflict."""
         self.worth: dict[Link, float] = {}
         """For each scored pair, what `SearchOptions.worth` made of its result."""
         self.planned = 0
@@ -73,15 +84,21 @@ class ScoredPairs:
 
     def _keep(self, link: Link, worth: float, result: Result | None) -> None:
         self.worth[link] = worth
-        if result is not None and result.score >= self._options.threshold:
+        if result is None:
+            return
+        has_room, (a, b) = len(self.near_copies) < _MOST_NEAR_COPIES, link
+        if result.score >= self._options.threshold:
             self.links[link] = result
+        elif has_room and is_copy_in_conflict(self._texts[a], self._texts[b], result):
+            self.near_copies[link] = result
 
     def _packed(self, links: Sequence[Link]) -> dict[str, Array]:
         def plain(result: Result) -> object:
             places = _places(result.conflicts), _places(result.reasons)
             return result.score, result.interval, result.warnings, result.relation, *places
 
-        results = [plain(self.links[link]) if link in self.links else None for link in links]
+        kept = ChainMap(self.links, self.near_copies)
+        results = [plain(kept[link]) if link in kept else None for link in links]
         return {
             "pairs": np.array(links),
             "worth": np.array([self.worth[link] for link in links]),

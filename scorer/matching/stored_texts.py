@@ -18,6 +18,7 @@ from scorer.matching.growing import NewRows
 from scorer.matching.options import SearchOptions
 from scorer.matching.pairing import Found
 from scorer.matching.pool import Pool, pool_of
+from scorer.matching.scored_pairs import is_copy_in_conflict
 from scorer.matching.text_matcher import TextMatcher
 from scorer.text.identity import identity
 
@@ -98,6 +99,8 @@ class StoredTextMatcher(PoolTextMatcher):
                 for (text, item), result in zip(due, results, strict=True):
                     if result.score >= options.threshold:
                         best[text] = item.text, result
+                    elif is_copy_in_conflict(item.text, text, result):
+                        best.setdefault(text, (item.text, result))
                     if options.counts(result):
                         del queues[text]
             if len(queues) == unmatched:

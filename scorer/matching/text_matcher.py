@@ -27,6 +27,7 @@ from scorer.matching.options import SearchOptions
 from scorer.matching.pairing import Found, find_pairs
 from scorer.matching.resolving import groups_of, pairs_of
 from scorer.matching.rulings import RowPair, Rulings
+from scorer.matching.scored_pairs import is_copy_in_conflict
 from scorer.matching.text_cut import FARTHEST, SOFTNESS, taught_threshold
 from scorer.text.identity import identity
 
@@ -131,6 +132,11 @@ class TextMatcher:
             found.scored,
             recheck=recheck,
             is_strict=is_strict,
+            near_copies=[
+                pair
+                for pair, result in found.results.items()
+                if result.score < threshold and is_copy_in_conflict(*self._texts(*pair), result)
+            ],
         )
 
     def _scored(self, pairs: Iterable[RowPair], engine: Engine | None = None) -> list[Result]:
