@@ -76,3 +76,12 @@ def test_a_released_file_of_decisions_is_obeyed(scorer):
     columns, decisions = Columns(all_columns=True), saved / "decisions.csv"
     result = scorer.dedupe(saved / "customers.csv", columns=columns, decisions=decisions)
     assert result.kept == ("1", "2", "4", "5")
+
+
+def test_a_file_of_decisions_gives_columns_their_roles(scorer):
+    saved = RELEASED / "decisions-2"
+    columns, decisions = Columns(all_columns=True), saved / "decisions.csv"
+    result = scorer.dedupe(saved / "customers.csv", columns=columns, decisions=decisions)
+    assert result.kept == ("1", "3", "4", "5", "6")
+    assert (result.cut.roles["town"], result.cut.roles["joined"]) == ("must agree", "may differ")
+    assert "source" not in result.cut.roles

@@ -1,4 +1,4 @@
-"""What a person has decided about pairs of rows, kept in a plain table of their own."""
+"""What a person has decided about pairs of rows and about columns, in a table of their own."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,14 +12,14 @@ from indexer.errors import InputError
 from indexer.stores import Address
 from scorer.engine import Engine
 from scorer.files.cells import as_text, is_filled, parse_label
-from scorer.files.columns import Columns, PairShape
-from scorer.files.editing import next_row, save_changes
+from scorer.files.columns import Columns, PairShape, columns_named
+from scorer.files.editing import Changes, next_row, save_changes
 from scorer.files.lists import TextList
 from scorer.files.reading import open_table
 from scorer.files.table import OutputTable, Row, Table, TableFile, format_of, places
 from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching.quotes import Fit, Found, RowFinder, quote
-from scorer.matching.rulings import RowPair, Ruling, Rulings
+from scorer.matching.rulings import ROLES, RowPair, Ruling, Rulings
 
 _SIDES = (("left", "text1"), ("right", "text2"))
 _COLUMNS = ["left", "right", "decision", "text1", "text2"]
@@ -101,16 +101,36 @@ class Decisions:
         others = [line for line in self._lines if line.pair not in pairs]
         if not own and is_same is not None:
             own = [_Line(Row(next_row(self._table), {}), Fit.UNQUOTED, (a, b), None, False)]
-        self._checked([*others, *(line._replace(is_same=is_same) for line in own)], one_to_one)
-        changes = {line.row.number: self._cells(line, is_same) for line in own}
+        unsaved = (line._replace(row=Row(0, {}), is_same=is_same) for line in own)
+        self._checked([*others, *unsaved], one_to_one)
+        self._save({line.row.number: self._cells(line, is_same) for line in own})
+
+    def put_role(self, column: str, role: str | None) -> None:
+        """Save a column's role in place of any that it has. None only takes that back."""
+        self.refresh()
+        own = [row for row in self._role_rows if self._column_of(self._table, row) == column]
+        if role is None:
+            self._save({row.number: self._cleared(row, "column", "decision") for row in own})
+        else:
+            cells = {self._names["column"]: column, self._names["decision"]: role}
+            numbers = [row.number for row in own] or [next_row(self._table)]
+            self._save(dict.fromkeys(numbers, cells))
+
+    def _save(self, changes: Changes) -> None:
         save_changes(self._file, self._table, changes)
         self._read()
 
+    def _cleared(self, row: Row, *ours: str) -> dict[str, str | int | None]:
+        """A line that is taken back stays if the user has written in it."""
+        had = {column for column, cell in row.cells.items() if is_filled(cell)}
+        is_ours = had <= {self._names[name] for name in ours}
+        return dict.fromkeys(had if is_ours else [self._names["decision"]])
+
     def _cells(self, line: _Line, is_same: bool | None) -> dict[str, str | int | None]:
-        """The cells to change. A line that is taken back stays if the user has written in it."""
+        """The cells to change."""
         name_of, had = self._names, {c for c, cell in line.row.cells.items() if is_filled(cell)}
         if is_same is None:
-            return dict.fromkeys(had if had <= set(name_of.values()) else [name_of["decision"]])
+            return self._cleared(line.row, *_COLUMNS)
         cells: dict[str, str | int | None] = {"decision": "same" if is_same else "different"}
         sides = zip(_SIDES, (self._lists[0], self._lists[-1]), line.pair or (), strict=True)
         for (key, text), texts, row in sides:
@@ -124,7 +144,7 @@ class Decisions:
             for line in lines
             if line.pair and line.is_same is not None
         ]
-        return Rulings(self._lists, made, str(self.path), one_to_one)
+        return Rulings(self._lists, made, str(self.path), one_to_one, self._roles)
 
     def _refuse_shifted_numbers(self) -> None:
         placed = (line for line in self._lines if line.is_by_place and line.is_same is not None)
@@ -151,13 +171,20 @@ class Decisions:
                 f"{table.name} has no '{missing[0]}' column. A file of decisions has the columns "
                 "left and right, with ids, and decision, with same or different."
             )
-        self._names = {name: names.get(name, name) for name in _COLUMNS}
-        found = [self._sides(row) for row in table.rows]
+        self._names = {name: names.get(name, name) for name in (*_COLUMNS, "column")}
+        role_rows = [row for row in table.rows if self._word(row) in ROLES]
+        rows = [row for row in table.rows if self._word(row) not in ROLES]
+        roles: dict[str, str] = {}
+        for row in role_rows:
+            column = self._column_of(table, row)
+            if roles.setdefault(column, self._word(row)) != self._word(row):
+                raise InputError(f"{table.place(row)}: {column!r} has another role. Keep one.")
+        found = [self._sides(row) for row in rows]
         # Rows of one template resemble each other, so an edit is believed only if most rows fit.
         fits = Counter(side.fit for sides in found for side in sides)
         doubted = fits[Fit.EDITED] + fits[Fit.REPLACED] + fits[Fit.DISPUTED]
         is_ours = fits[Fit.EXACT] + fits[Fit.EXTENDED] >= doubted
-        lines = [self._line(table, *its, is_ours) for its in zip(table.rows, found, strict=True)]
+        lines = [self._line(table, *its, is_ours) for its in zip(rows, found, strict=True)]
         decided = [line for line in lines if line.is_same is not None]
         self.warnings = tuple(
             f"{places(table.name, numbers)}: {warning}"
@@ -165,6 +192,24 @@ class Decisions:
             if (numbers := [its.row.number for its in decided if _WARNINGS.get(its.fit) == warning])
         )
         self._table, self._lines, self._stamp = table, lines, stamp
+        self._role_rows, self._roles = role_rows, roles
+
+    def _word(self, row: Row) -> str:
+        return as_text(row.cells.get(self._names["decision"])).strip().casefold()
+
+    def _column_of(self, table: Table, row: Row) -> str:
+        """One that must agree has to be compared, or rows that differ in it would be merged."""
+        name = as_text(row.cells.get(self._names["column"]))
+        known = [column for texts in self._lists for column in texts.table.columns]
+        if self._word(row) == "must agree":
+            records = (texts for texts in self._lists if texts.are_records)
+            known = [c for its in records for c in (*its.text_columns, its.id_column) if c]
+        if not (found := columns_named([name], known)):
+            raise InputError(
+                f"{table.place(row)}: {name[:40]!r} is not among the columns of the records that "
+                "are compared. Correct its 'column', add --all-columns, or remove the line."
+            )
+        return found[0]
 
     def _opened(self) -> Table:
         is_empty = self.path.is_file() and not self.path.stat().st_size

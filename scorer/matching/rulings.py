@@ -1,7 +1,8 @@
 """All that follows from a person's decisions, and grouping rows so as to obey them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -9,12 +10,15 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from indexer.errors import InputError
+from scorer.files.columns import columns_named
 from scorer.files.lists import TextList
 from scorer.files.table import places
 from scorer.text.identity import identity
 
 RowPair = tuple[int, int]
 """A place in the first list, and one in the last."""
+ROLES = ("must agree", "may differ", "ignore")
+"""What a person may say of a column. Each has the effect of the option with its name."""
 
 
 class Ruling(NamedTuple):
@@ -22,7 +26,7 @@ class Ruling(NamedTuple):
     b: int
     is_same: bool
     number: int = 0
-    """Of its row in the file."""
+    """Of its row in the file, or 0 if it is not saved yet."""
 
 
 class Rulings:
@@ -39,8 +43,9 @@ class Rulings:
         made: Sequence[Ruling],
         name: str = "the decisions",
         one_to_one: bool = False,
+        roles: Mapping[str, str] = {},
     ) -> None:
-        self.made, self._lists, self._name = made, lists, name
+        self.made, self.roles, self._lists, self._name = made, roles, lists, name
         self._offset = len(lists[0].ids) if lists[1:] else 0
         self._texts = [text for texts in lists for text in texts.texts]
         self._groups = DisjointSet({row for ruling in made for row in self._ends(ruling)})
@@ -56,6 +61,16 @@ class Rulings:
 
     def __len__(self) -> int:
         return len(self.made)
+
+    def with_roles(self, texts: TextList) -> TextList:
+        """The list, with the roles that its columns were given. No role undoes `must agree`."""
+        must, may, ignored = (
+            columns_named([c for c, its in self.roles.items() if its == role], texts.table.columns)
+            for role in ROLES
+        )
+        must += texts.must_agree
+        ignored = tuple(column for column in ignored if column not in must) + texts.ignored
+        return replace(texts, must_agree=must, may_differ=may + texts.may_differ, ignored=ignored)
 
     def _ends(self, ruling: Ruling) -> tuple[int, int]:
         return ruling.a, ruling.b + self._offset
@@ -83,13 +98,18 @@ class Rulings:
         group = self._groups.subset(ruling.a)
         left, right = self._lists[0].ids[ruling.a], self._lists[-1].ids[ruling.b]
         if not ruling.is_same and self._ends(ruling)[1] in group:
-            problem = f"they make {left} and {right} both the same and different"
+            problem = f"they make the ids {left} and {right} both the same and different"
+            clash = "it contradicts what you have decided"
         elif ruling.is_same and one_to_one and len(group) > 2:
-            problem = f"they give {left} or {right} two partners, and --one-to-one allows one"
+            problem = f"they give the id {left} or {right} two partners, which --one-to-one forbids"
+            clash = "--one-to-one allows one partner, and you have given one of these rows another"
         else:
             return
         chain = [other.number for other in self.made if other.is_same and other.a in group]
-        where = places(self._name, np.unique([*chain, ruling.number]).tolist())
+        numbers = np.unique([*chain, ruling.number])
+        where = places(self._name, numbers[numbers > 0].tolist())
+        if 0 in numbers:
+            raise InputError(f"Not saved, since {clash} ({where}). Take that back first.")
         raise InputError(
             f"{where}: these decisions contradict each other, since {problem}. Change or remove "
             "one of them."
