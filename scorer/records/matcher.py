@@ -1,6 +1,6 @@
 """Matching the rows of one table or two, with or without a person's decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,7 +28,7 @@ from scorer.records.outcome import Outcome
 from scorer.records.records import EVERY_ROW, NONE, Records, Scope, unused_columns
 from scorer.records.relations import relations
 from scorer.records.results import RecordDuplicate, RecordMatch, StoredRecordDuplicate
-from scorer.records.summary import described_cut
+from scorer.records.summary import ColumnRole, column_roles, described_cut
 from scorer.records.teaching import taught
 
 _NEIGHBOURS = {1: 30, 2: 12}
@@ -50,6 +50,13 @@ class RecordMatcher:
         scope: Scope = EVERY_ROW,
     ) -> None:
         self.lists, self._options = lists, options
+        self._engine, self._progress, self._scope = engine, progress, scope
+        self._roles: Mapping[str, str] | None = None
+
+    def _fit(self, rulings: Rulings) -> None:
+        """On first use, and again whenever a person gives a column another role."""
+        engine, options, progress, scope = self._engine, self._options, self._progress, self._scope
+        lists, self._roles = list(map(rulings.with_roles, self.lists)), None
         self._records = records = Records(lists, scope, partial(embeddings, engine.retriever))
         self._evidence = evidence = Evidence(records)
         usual = min(options.neighbours, _NEIGHBOURS[len(lists)])
@@ -65,6 +72,7 @@ class RecordMatcher:
         self._model = fit(records, evidence, self._candidates)
         self._conflicts = ConflictFinder(engine, records, self._model.roles)
         self._last: tuple[Rulings, Outcome] | None = None
+        self._roles = rulings.roles
 
     def links(self, rulings: Rulings, one_to_one: bool) -> Links:
         outcome = self._outcome(rulings)
@@ -96,6 +104,10 @@ class RecordMatcher:
         settings = outcome.weights, self.threshold(rulings), self._options.is_cut_free
         return described_cut(self._records, self._model, *settings, held, chances, len(rulings))
 
+    def columns(self, rulings: Rulings) -> list[ColumnRole]:
+        held = self._outcome(rulings).unsettled().tolist()
+        return list(column_roles(self._records, self._model, held))
+
     def unused_in_first(self) -> tuple[str, ...]:
         """A warning, if the first table has columns that are not compared."""
         return tuple(unused_columns(self.lists[0], self._records.pairings, 0))
@@ -112,10 +124,11 @@ class RecordMatcher:
         self, pairs: Sequence[RowPair], rulings: Rulings, *, are_joined: bool = False
     ) -> list[RecordMatch]:
         """`are_joined` says that each pair is in one group, whatever its own score."""
+        outcome = self._outcome(rulings)
         left, right, records = self.lists[0], self.lists[-1], self._records.of_rows(pairs)
         is_known = (records != NONE).all(axis=1)
         compared = self._evidence.compare(records[is_known])
-        known = self._outcome(rulings).judged(compared)
+        known = outcome.judged(compared)
         related = iter(relations(self._records.fields, records[is_known], compared.levels))
         names, described = [field.name for field in self._records.fields], []
         for (a, b), has_records in zip(pairs, is_known, strict=True):
@@ -159,6 +172,8 @@ class RecordMatcher:
         return described
 
     def _outcome(self, rulings: Rulings) -> Outcome:
+        if self._roles != rulings.roles:
+            self._fit(rulings)
         if self._last and self._last[0] is rulings:
             return self._last[1]
         weights, chosen = self._taught(rulings)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array
+from indexer.errors import InputError
 from scorer.files.lists import TextList
 from scorer.matching.rulings import RowPair
 from scorer.records.cells import BLANK, Cells
@@ -39,7 +40,11 @@ class Records:
         tables = [{c: texts.cells(c) for c in texts.text_columns} for texts in lists]
         if len(lists) == 1 and _has_sku_for_id(lists[0]):
             tables[0][str(lists[0].id_column)] = lists[0].cells(str(lists[0].id_column))
-        self.pairings = paired_columns(tables[0], tables[-1])
+        self._paired = paired_columns(tables[0], tables[-1])
+        ignored = {column for texts in lists for column in texts.ignored}
+        self.pairings = [p for p in self._paired if ignored.isdisjoint(p.left + p.right)]
+        if not self.pairings:
+            raise InputError("Every column would be ignored. Leave one to compare.")
         columns = [
             Cells.read(
                 [_joined([table[c] for c in its[side]]) for side, table in enumerate(tables)]
@@ -127,7 +132,7 @@ class Records:
         return np.array(list(map(bool, named)), bool)
 
     def _warnings(self, texts: TextList, side: int) -> Iterator[str]:
-        yield from unused_columns(texts, self.pairings, side)
+        yield from unused_columns(texts, self._paired, side)
         if blank := np.flatnonzero(self.record_of[side] == NONE).tolist():
             where = texts.table.places(texts.rows[row] for row in blank)
             yield f"{where}: a row with nothing to compare matches nothing."

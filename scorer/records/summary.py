@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from shlex import quote
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,39 @@ from scorer.matching.matches import Cut
 from scorer.records.cut import FEW, SURE, Mixture
 from scorer.records.model import TableModel
 from scorer.records.records import Records
-from scorer.records.roles import Role
+from scorer.records.roles import Finding, Role
+
+
+class ColumnRole(NamedTuple):
+    name: str
+    """Of the field, which may join or pair several columns."""
+    column: str
+    """The first of those, by which a role is given to them all."""
+    role: str
+    why: str
+
+
+def column_roles(records: Records, model: TableModel, held: Sequence[int]) -> Iterator[ColumnRole]:
+    """`held` says how many pairs each field holds back."""
+    names = [field.name for field in records.fields]
+    for at, finding in enumerate(model.roles.findings):
+        why = [_evidence(finding)] * (finding.role in (Role.TELLS_APART, Role.NOT_COMPARED))
+        if others := [names[a + b - at] for a, b in model.roles.together if at in (a, b)]:
+            why.append(f"it tells rows apart where {' or '.join(others)} differs too")
+        if finding.role is Role.COMPARED and held[at]:
+            why.append(
+                f"it keeps some alike rows apart ({held[at]:,}), since nothing shows that "
+                "duplicates differ in that way"
+            )
+        yield ColumnRole(names[at], records.pairings[at].left[0], finding.role, "; ".join(why))
+
+
+def _evidence(finding: Finding) -> str:
+    differs = f"it differs in {finding.differing:,} of {finding.pairs:,} pairs of alike rows"
+    retyped = (
+        f", but {finding.retyped:,} of those have the other spellings of a row that was typed twice"
+    )
+    return differs + retyped * (finding.role is Role.NOT_COMPARED)
 
 
 def described_cut(
@@ -42,14 +75,10 @@ def described_cut(
 def _about_columns(records: Records, model: TableModel, held: Sequence[int]) -> Iterator[str]:
     names, roles = [field.name for field in records.fields], model.roles
     for name, finding in zip(names, roles.findings, strict=True):
-        differs = f"it differs in {finding.differing:,} of {finding.pairs:,} pairs of alike rows"
         if finding.role is Role.TELLS_APART:
-            yield f"{name} tells rows apart: {differs}."
+            yield f"{name} tells rows apart: {_evidence(finding)}."
         elif finding.role is Role.NOT_COMPARED:
-            yield (
-                f"{name} is not compared: {differs}, but {finding.retyped:,} of those have the "
-                "other spellings of a row that was typed twice. --must-agree overrules that."
-            )
+            yield f"{name} is not compared: {_evidence(finding)}. --must-agree overrules that."
     for a, b in roles.together:
         yield f"{names[a]} and {names[b]} tell rows apart where both differ, as they often do."
     is_unsettled = roles.has_role(Role.COMPARED) & (np.array(held) > 0)
