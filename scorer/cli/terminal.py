@@ -10,7 +10,7 @@ from scorer.engine.explanations import Explanation
 from scorer.reports.marking import group_in_words, likely_concepts, signed, verdict
 from scorer.text.spans import printable
 
-_STYLES = {"conflict": "bold red", "leftover": "yellow", "linked": "green", "plain": ""}
+_STYLES = {"conflict": "bold red", "leftover": "yellow", "reworded": "cyan", "linked": "green"}
 _BAR_WIDTH = 24
 _MOST_LISTED = 40
 
@@ -20,11 +20,11 @@ def print_explanation(explanation: Explanation) -> None:
     rows = Table.grid(padding=(0, 2))
     rows.add_column(style="dim", no_wrap=True)
     rows.add_column(overflow="fold")
-    grade = verdict(explanation.score, explanation.decision)
+    grade = verdict(explanation.score, explanation.decision, explanation.relation)
     headline = f"  {grade}  (90% interval {low:.1f} to {high:.1f})"
     rows.add_row("score", Text.assemble((f"{explanation.score:.2f}", "bold"), headline))
     for number, marked in enumerate(explanation.marked_texts(), 1):
-        styled = ((printable(text), _STYLES[role]) for text, role in marked.pieces())
+        styled = ((printable(text), _STYLES.get(role, "")) for text, role in marked.pieces())
         rows.add_row(f"text {number}", Text.assemble(*styled))
     rows.add_row()
     for conflict in explanation.conflicts[:_MOST_LISTED]:
@@ -59,7 +59,7 @@ def _points(explanation: Explanation) -> Table:
     for group, points in explanation.contributions.items():
         mark, colour = ("+", "green") if points > 0 else ("-", "red")
         bar = Text(mark * round(abs(points) / largest * _BAR_WIDTH), colour)
-        name, _ = group_in_words(group, bool(explanation.conflicts))
+        name, _ = group_in_words(group)
         table.add_row(name, signed(points), bar)
     table.add_row("score", f"{explanation.score:.2f}", style="bold")
     return table

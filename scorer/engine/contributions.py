@@ -1,6 +1,7 @@
 """What each feature group adds to a score: its Shapley value in the model itself.
 
 A group that is left out takes the values of the typical training pair, whose score is the base.
+Conflicts stand apart from the groups. They are given what the pair would gain if it had none.
 """
 
 from collections.abc import Sequence
@@ -10,16 +11,22 @@ from itertools import permutations
 import numpy as np
 
 from indexer.arrays import Array
+from scorer.differences.difference import CONFLICTS
 from scorer.encoders.threads import one_blas_thread
 from scorer.systems import Model
 from scorer.text import Pair
 
 _ALL_ORDERS_UP_TO = 5
 _SAMPLED_ORDERS = 12
+_OF_CONFLICTS = [
+    *(f"conflicts.{name}" for name in (*CONFLICTS, "any", "weight")),
+    *(f"judgement.{name}" for name in ("conflict", "contradiction", "contradiction_odds")),
+    "edits.conflict",
+]
 
 
 def contributions(
-    model: Model, pair: Pair, names: Sequence[str], row: Array
+    model: Model, pair: Pair, names: Sequence[str], row: Array, in_conflict: bool = False
 ) -> tuple[float, dict[str, float]]:
     """The base, and the groups' points. Together they make `model.predict`, exactly."""
     names, table = model.with_learnt([pair], names, row[None])
@@ -27,11 +34,18 @@ def contributions(
     groups = list(dict.fromkeys(name.partition(".")[0] for name in names))
     group_of = np.array([groups.index(name.partition(".")[0]) for name in names])
     orders, coalitions, steps = _walks(len(groups))
-    mixed = np.where(coalitions[:, group_of], table, [typical.get(name, 0) for name in names])
+    both = np.concatenate([table, np.where(np.isin(names, _OF_CONFLICTS) & in_conflict, 0, table)])
     with one_blas_thread():
-        scores = model.predict_table(names, mixed)[steps]
-    points = np.bincount(orders.ravel(), np.diff(scores).ravel()) / len(orders)
-    return float(scores[0, 0]), dict(zip(groups, points.tolist(), strict=True))
+        score, cleared = model.predict_table(names, both).tolist()
+        own, usual = both[int(cleared > score)], [typical.get(name, 0) for name in names]
+        scores = model.predict_table(names, np.where(coalitions[:, group_of], own, usual))[steps]
+    shares = np.bincount(orders.ravel(), np.diff(scores).ravel()) / len(orders)
+    points = dict(zip(groups, shares.tolist(), strict=True))
+    if "conflicts" in points:  # the rest of that group is about word order and voice
+        points["structure"] = points["conflicts"]
+    if "conflicts" in points or cleared > score:
+        points["conflicts"] = min(score - cleared, 0.0)
+    return float(scores[0, 0]), points
 
 
 @cache

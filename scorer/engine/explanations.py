@@ -7,14 +7,15 @@ import numpy as np
 
 from indexer.arrays import find_sorted
 from indexer.stores import KnowledgeBase
-from indexer.text.tokens import is_blank, located_tokens
-from scorer.aligners.mutual import link_words, tokens_read
+from indexer.text.tokens import Token, fold, is_blank, located_tokens
+from scorer.aligners.mutual import is_word, link_words, tokens_read
 from scorer.aligners.shown import link_tokens
 from scorer.analysis import Resources
+from scorer.decision import Decision
 from scorer.engine.contributions import contributions
 from scorer.engine.extraction import Batch, Extractor
 from scorer.engine.results import Result, results_of
-from scorer.reports.marking import MarkedText
+from scorer.reports.marking import MarkedText, own_spans
 from scorer.systems import Model
 from scorer.text import Pair
 from scorer.text.spans import Span
@@ -64,17 +65,21 @@ class Explanation(Result):
     concepts: tuple[Concept, ...]
 
     def marked_texts(self) -> list[MarkedText]:
-        """The two texts, each with the spans that are linked, left over and in conflict."""
+        """Each text, with its words that are linked, left over, reworded and in conflict."""
+        conflicts = () if self.decision is Decision.UNREADABLE else self.conflicts
+        reworded = [k for k in self.alignment if fold(k.span1.text) != fold(k.span2.text)]
+        texts, leftovers = (self.text1, self.text2), (self.leftover1, self.leftover2)
         return [
             MarkedText(
-                text,
+                texts[side],
                 {
                     "linked": [(link.span1, link.span2)[side] for link in self.alignment],
-                    "leftover": (self.leftover1, self.leftover2)[side],
-                    "conflict": [(found.span1, found.span2)[side] for found in self.conflicts],
+                    "leftover": [*leftovers[side], *own_spans(texts[side], texts[1 - side])],
+                    "reworded": [(link.span1, link.span2)[side] for link in reworded],
+                    "conflict": [(found.span1, found.span2)[side] for found in conflicts],
                 },
             )
-            for side, text in enumerate((self.text1, self.text2))
+            for side in (0, 1)
         ]
 
     def to_html(self) -> str:
@@ -104,7 +109,8 @@ def explanations_of(batch: Batch, model: Model, extractor: Extractor) -> Iterato
     has_concepts = not extractor.resources.any_language or "esa" in model.system.features
     for row, result in enumerate(results_of(batch, model, extractor)):
         pair = batch.pairs[row]
-        base, points = contributions(model, pair, extractor.names, batch.table[row])
+        in_conflict = bool(result.conflicts)
+        base, points = contributions(model, pair, extractor.names, batch.table[row], in_conflict)
         if row not in batch.rows:
             points = {}
         if abs(rest := result.score - base - sum(points.values())) > _ROUNDING:
@@ -137,6 +143,8 @@ def _alignment(pair: Pair, resources: Resources) -> tuple[tuple[Link, ...], list
     else:
         texts = [located_tokens(text) for text in pair]
         found = sorted(link_tokens(texts[0], texts[1], resources), key=lambda link: link[0].start)
+    # An encoder reads all the signs that it does not know as one.
+    found = [k for k in found if is_word(k[0]) or is_word(k[1]) or _are_equal(k[0], k[1])]
     links = tuple(
         Link(Span.of(pair[0], a.start, a.end), Span.of(pair[1], b.start, b.end), similarity)
         for a, b, similarity in found
@@ -151,6 +159,10 @@ def _alignment(pair: Pair, resources: Resources) -> tuple[tuple[Link, ...], list
         )
         for text, tokens, taken in zip(pair, texts, linked, strict=True)
     ]
+
+
+def _are_equal(first: Token, second: Token) -> bool:
+    return first.form.strip() == second.form.strip()
 
 
 def _shared_concepts(pair: Pair, knowledge: KnowledgeBase) -> tuple[Concept, ...]:

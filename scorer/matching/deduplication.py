@@ -67,7 +67,7 @@ class Deduplication:
     warnings: tuple[str, ...]
     _texts: TextList = field(repr=False, compare=False)
     held: tuple[Match, ...] = ()
-    """Pairs that reach the threshold but were kept apart, for a conflict or for unreadable text."""
+    """Pairs kept apart although they reach the threshold, and then near copies in conflict."""
     cut: Cut | None = None
     """For records."""
     _kind: type[Duplicate] = field(default=Duplicate, repr=False, compare=False)
@@ -79,6 +79,8 @@ class Deduplication:
     """Those cells, if they were filled."""
     _against: str | Path = field(default="", repr=False, compare=False)
     """The collection's name, or the other file's path."""
+    _known: TextList | None = field(default=None, repr=False, compare=False)
+    """The other file's rows."""
 
     @property
     def known(self) -> int:
@@ -152,10 +154,20 @@ class Deduplication:
 
     def to_html(self) -> str:
         """A page for reviewing the groups, which needs no other file."""
-        from scorer.reports.pages import render
+        from scorer.reports.pages import render, row_names
 
-        limits = {"most": 4 * MAX_PAGE_PAIRS, "most_in_group": _SHOWN_OF_A_GROUP}
-        return render("groups.html", result=self, groups=self.groups(), **limits)
+        text_of = dict(zip(self._texts.ids, self._texts.texts, strict=True))
+        text_of |= {row.id: "" for row in self.dropped if row.is_known}
+        return render(
+            "groups.html",
+            result=self,
+            names=row_names(self._texts),
+            text_of=text_of,
+            against=Path(self._against).name,
+            known_names=row_names(self._known) if self._known else {},
+            most=4 * MAX_PAGE_PAIRS,
+            most_in_group=_SHOWN_OF_A_GROUP,
+        )
 
     def _filled_texts(self) -> tuple[TextList, dict[tuple[int, str], int]]:
         """The list with its cells filled, and those cells for `OutputTable.borrowed`."""

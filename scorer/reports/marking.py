@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
+from math import isnan
 from typing import NamedTuple
 
-from indexer.text.tokens import terms_of
 from scorer.limits import MAX_SCORE
 from scorer.text.scripts import tokens_of
 from scorer.text.spans import Span
@@ -14,6 +14,7 @@ from scorer.text.spans import Span
 _PICTURE = r"[^\w\s][\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
 JOINED_EMOJI = re.compile(rf"[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*")
 """A flag, a family or a skin tone is several characters, which show as one only if kept whole."""
+_PUNCTUATION = ".,;:'\"\u2018\u2019\u201c\u201d\u3001\u3002\uff0c"
 
 _GROUPS = {
     "embedding": ("overall meaning", "how close the encoder puts the two whole texts"),
@@ -24,7 +25,8 @@ _GROUPS = {
     "wordnet": ("related words", "synonyms and other relations in a dictionary"),
     "numbers": ("numbers", "whether the texts have the same numbers, or none"),
     "negation": ("negation", "whether each text has a word such as not"),
-    "conflicts": ("conflicts", "the places where the texts disagree"),
+    "conflicts": ("conflicts", "what the pair loses by the conflicts that are named above"),
+    "structure": ("sentence structure", "word order, voice, and words that have no partner"),
     "esa": ("shared topics", "whether the texts call up the same Wikipedia articles"),
     "distributional": ("word company", "whether their words occur in the same company"),
     "inference": ("inference", "whether one text follows from the other, or denies it"),
@@ -41,13 +43,12 @@ _GROUPS = {
     "screen": ("close reading", "whether the texts are close enough for the rules to read them"),
     "rules": ("fixed rules", "limits on the score, such as that only identical texts get 5"),
 }
-_NO_CONFLICT = ("sentence structure", "word order, voice, and words that have no partner")
 
 
 class MarkedRun(NamedTuple):
     text: str
     role: str
-    """`conflict`, `leftover`, `linked` or `plain`."""
+    """`conflict`, `leftover`, `reworded`, `linked` or `plain`."""
 
 
 class MarkedText(NamedTuple):
@@ -62,7 +63,9 @@ class MarkedText(NamedTuple):
             for span in spans:
                 marks[span.start : span.end] = [role] * (span.end - span.start)
         for emoji in JOINED_EMOJI.finditer(self.text):
-            marks[emoji.start() : emoji.end()] = [marks[emoji.start()]] * len(emoji[0])
+            its = marks[emoji.start() : emoji.end()]
+            role = next((role for role in its if role not in ("plain", "linked")), its[0])
+            marks[emoji.start() : emoji.end()] = [role] * len(its)
         return marks
 
     def pieces(self) -> list[MarkedRun]:
@@ -83,11 +86,21 @@ def differences(text1: str, text2: str) -> list[MarkedText]:
     return [MarkedText(text, {"leftover": its}) for text, its in zip(texts, spans, strict=True)]
 
 
-def group_in_words(group: str, has_conflicts: bool) -> tuple[str, str]:
+def own_spans(text: str, other: str) -> list[Span]:
+    """The words and signs that the other text has nowhere, apart from stops and quotes."""
+    theirs = {token.form for token in tokens_of(other)}
+    places = [(token.start, token.end) for token in tokens_of(text) if token.form not in theirs]
+    places += [sign.span() for sign in JOINED_EMOJI.finditer(text) if sign[0] not in other]
+    return [Span.of(text, a, b) for a, b in places if text[a:b].strip(_PUNCTUATION)]
+
+
+def group_in_words(group: str) -> tuple[str, str]:
     """A feature group's name for people, and what it measures, if that is known."""
-    if group == "conflicts" and not has_conflicts:
-        return _NO_CONFLICT
     return _GROUPS.get(group, (group, ""))
+
+
+def fixed(number: float, digits: int = 1) -> str:
+    return "none" if isnan(number) else f"{number:.{digits}f}"
 
 
 def signed(points: float) -> str:
@@ -95,16 +108,21 @@ def signed(points: float) -> str:
 
 
 def likely_concepts(concepts: Iterable[object], text1: str, text2: str) -> list[str]:
-    """Those whose title the texts themselves name. The others are often chance."""
-    terms = set(terms_of(f"{text1} {text2}"))
-    named = {title: set(terms_of(title.partition(" (")[0])) for title in map(str, concepts)}
-    return [title for title, its in named.items() if its and its <= terms]
+    """Those whose whole title the texts have, with its capitals. The others are often chance."""
+    words = set(re.findall(r"\w+", f"{text1} {text2}"))
+
+    def is_named(title: str) -> bool:
+        first, *rest = re.findall(r"\w+", title) or [""]
+        return bool({first, first.lower()} & words) and words.issuperset(rest)
+
+    return list(filter(is_named, map(str, concepts)))
 
 
-def verdict(score: float, decision: str) -> str:
-    """A result in a few words. Only a match is ever said to mean the same."""
+def verdict(score: float, decision: str, relation: str) -> str:
+    """A result in a few words. Only what the strict reading passes is said to mean the same."""
     if decision == "match":
-        return "identical" if score == MAX_SCORE else "same meaning"
+        grade = "same meaning" if relation == "same" else "a match, but for details"
+        return "identical" if score == MAX_SCORE else grade
     if decision == "unreadable":
         return "cannot be judged"
     grades = ("unrelated", "same topic", "some details shared", "partly the same")

@@ -4,12 +4,24 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from scorer.files.frames import is_frame
+from scorer.files.lists import Id, TextList
 from scorer.reports import drawings, marking
 
 
 def fragment(macro: str, result: object) -> str:
     """One of the macros of `parts.html`, with its style, to stand inside another page."""
     return render("fragment.html", macro=macro, result=result)
+
+
+def row_names(texts: TextList) -> dict[Id, str]:
+    """What a page calls each row. Rows are counted as messages and spreadsheets count them."""
+    if is_frame(texts.table.original):
+        return {key: f"id {key}" for key in texts.ids}
+    return {
+        key: f"row {row.number}" + f", id {key}" * texts.has_own_ids
+        for key, row in zip(texts.ids, texts.rows, strict=True)
+    }
 
 
 def render(template: str, **values: object) -> str:
@@ -26,8 +38,8 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"drawings": drawings, "marking": marking}
-    templates.filters["fixed"] = lambda number, digits=1: f"{number:.{digits}f}"
+    templates.globals |= {"drawings": drawings, "marking": marking, "zip": zip}
+    templates.filters["fixed"] = marking.fixed
     templates.filters["count"] = "{:,}".format
     templates.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
     templates.filters["percent"] = "{:.0%}".format

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-import numpy as np
-
 from indexer.arrays import Array
 from indexer.stores import Address
 from scorer.files.lists import Id, TextList
@@ -66,17 +64,15 @@ class Groups(RowResults):
 
     def to_html(self) -> str:
         """A map of the themes, with their rows. It needs no other file."""
-        from scorer.reports.pages import render
-        from scorer.themes import layout  # scikit-learn is slow to import
+        from scorer.reports.pages import render, row_names
+        from scorer.themes.layout import regions  # SciPy is slow to import
 
-        sizes = np.array([theme.size for theme in self.themes[:_MOST_ON_MAP]])
         is_cut = len(self.rows) > _MOST_ROWS_SHOWN
         return render(
             "themes.html",
             result=self,
-            discs=layout.discs(self._centres[:_MOST_ON_MAP], sizes),
-            width=layout.WIDTH,
-            height=layout.HEIGHT,
+            regions=regions(self._centres[:_MOST_ON_MAP]),
+            names=row_names(self._texts),
             text_of={row.id: row.text for row in self.rows},
             most=_MOST_ROWS_SHOWN // (len(self.themes) + 1) if is_cut else _MOST_ROWS_SHOWN,
         )

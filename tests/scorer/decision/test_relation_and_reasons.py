@@ -94,7 +94,7 @@ def test_strict_merges_only_what_is_the_same(scorer, tmp_path):
     assert strict.kept == (1, 2, 3, 5)
     assert [pair.relation in ("more", "less") for pair in strict.held] == [True]
     assert "--strict" in strict.warnings[0]
-    assert "adds a detail" in strict.to_html()
+    assert "row says more" in strict.to_html()
     assert scorer.dedupe(rows[1::2], against=rows[::2], strict=True).kept == (1,)
     stored = Scorer.load(store=tmp_path / "store", create=True).collection("a", create=True)
     stored.add(rows[::2])

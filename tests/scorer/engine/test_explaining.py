@@ -74,7 +74,7 @@ def test_the_page_draws_the_reasons_and_keeps_markup_as_text(scorer, page):
 def test_the_evaluation_page_has_its_charts_and_worst_errors(scorer, page):
     rows = [*pairs_matched_by_time(30), (MARKUP, MARKUP, 0)]
     page.set_content(scorer.evaluate({MARKUP: rows}).to_html())
-    for title in ("Predicted against gold", "Calibration", "Precision and recall"):
+    for title in ("Scores against labels", "Calibration", "Precision and recall"):
         assert page.get_by_role("img", name=title).is_visible()
     assert page.inner_text("summary").startswith("Row 31: label 0, score 5.00")
     assert page.locator("img, script").count() == 0
