@@ -15,6 +15,7 @@ from scorer.scoring import Scorer
 def evaluate(
     files: Annotated[list[Path], options.LABELLED_FILES],
     html: options.Html = None,
+    scale: options.Scale = None,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
     text1: options.Text1 = None,
@@ -31,8 +32,9 @@ def evaluate(
     refuse_overwriting([html], files)
     scorer = Scorer.load(model, store)
     tables = [options.table_file(f, encoding, sheet, header, delimiter) for f in files]
+    columns = Columns(text1, text2, label)
     with progress_bars() as progress:
-        result = scorer.evaluate(tables, columns=Columns(text1, text2, label), progress=progress)
+        result = scorer.evaluate(tables, scale=scale, columns=columns, progress=progress)
     if html:
         save_page(html, result.to_html())
     if as_json:

@@ -12,6 +12,7 @@ from scorer.learning import Training
 from scorer.matching.answers import Hit
 from scorer.matching.collection import CollectionInfo
 from scorer.records.results import ByColumn
+from scorer.reports.marking import fixed
 from scorer.systems.info import Info
 from scorer.text.spans import printable
 from scorer.training.validation import HeldOut
@@ -35,8 +36,8 @@ def evaluation_report(result: Evaluation) -> str:
     rows += [
         [
             *(s.name, f"{s.pairs:,}"),
-            *(f"{s.pearson:.3f}", _span(s.pearson_interval), f"{s.cosine_pearson:.3f}"),
-            *(f"{s.spearman:.3f}", _span(s.spearman_interval), f"{s.cosine_spearman:.3f}"),
+            *(fixed(s.pearson, 3), _span(s.pearson_interval), fixed(s.cosine_pearson, 3)),
+            *(fixed(s.spearman, 3), _span(s.spearman_interval), fixed(s.cosine_spearman, 3)),
         ]
         for s in result.sets
     ]
@@ -44,11 +45,13 @@ def evaluation_report(result: Evaluation) -> str:
         rows.append(
             [
                 *("weighted mean", f"{sum(s.pairs for s in result.sets):,}"),
-                *(f"{result.weighted_pearson:.3f}", "", f"{result.cosine_weighted_pearson:.3f}"),
-                *(f"{result.weighted_spearman:.3f}", "", f"{result.cosine_weighted_spearman:.3f}"),
+                *(fixed(result.weighted_pearson, 3), "", fixed(result.cosine_weighted_pearson, 3)),
+                fixed(result.weighted_spearman, 3),
+                *("", fixed(result.cosine_weighted_spearman, 3)),
             ]
         )
     blocks = [_table(rows), "\n".join(_by_kind_of_label(s, result.baseline) for s in result.sets)]
+    blocks += ["\n".join([f"{s.name}:", *s.findings]) for s in result.sets]
     return "\n\n".join([*blocks, result.signature])
 
 
@@ -187,7 +190,7 @@ def info_report(info: Info) -> str:
 
 
 def _span(interval: tuple[float, float]) -> str:
-    return f"{interval[0]:.3f} to {interval[1]:.3f}"
+    return " to ".join(dict.fromkeys(fixed(end, 3) for end in interval))
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

@@ -14,13 +14,15 @@ from scorer.engine import Engine
 from scorer.engine.explanations import Explanation
 from scorer.evaluation import metrics
 from scorer.evaluation.baseline import baseline_name, plain_cosines
+from scorer.evaluation.findings import against_baseline, findings, outcomes
 from scorer.evaluation.metrics import Metric, bootstrap_interval, pearson, spearman
-from scorer.evaluation.scales import guess_scale
+from scorer.evaluation.scales import Scale, grades_of, guess_scale
 from scorer.files.cells import plain
 from scorer.files.sources import DataSet
-from scorer.limits import MAX_SCORE
 
 _WORST = 8
+_LEAST_ERROR = 1.0
+"""Points. People who grade one pair often differ by this much."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,7 @@ class Details:
 
     def outcomes(self) -> tuple[int, int, int, int]:
         """At the usual threshold: matches found and missed, false matches, and the rest."""
-        is_match, is_taken = self.grades >= THRESHOLD, self.scores >= THRESHOLD
-        rest, false, missed, found = np.bincount(2 * is_match + is_taken, minlength=4).tolist()
-        return found, missed, false, rest
+        return outcomes(self.scores, self.grades, THRESHOLD)
 
     def precision_and_recall(self, values: Array) -> tuple[Array, Array]:
         """At every cut through `values`, which are the scores or the cosines."""
@@ -64,6 +64,8 @@ class SetEvaluation:
     average_precision: float | None
     cosine_auc: float | None
     cosine_average_precision: float | None
+    findings: tuple[str, ...]
+    """What the figures show, in sentences, with the most important first."""
     details: Details = field(repr=False, compare=False)
 
 
@@ -92,14 +94,16 @@ class Evaluation:
         return render("evaluation.html", evaluation=self)
 
 
-def evaluate(engine: Engine, data_sets: Sequence[DataSet], progress: Progress) -> Evaluation:
+def evaluate(
+    engine: Engine, data_sets: Sequence[DataSet], progress: Progress, scale: Scale | None = None
+) -> Evaluation:
     for data in data_sets:
         if len(data.labels) < 3 or np.ptp(data.labels) == 0:
             raise InputError(
                 f"{data.name} has too few pairs, or one label for all, so no correlation can be "
                 "measured. Give at least 3 pairs, with labels that differ."
             )
-    sets = tuple(_evaluate_set(engine.for_input(data.pairs), data, progress) for data in data_sets)
+    sets = tuple(_evaluate_set(engine.for_input(d.pairs), d, scale, progress) for d in data_sets)
 
     def weighted(figures: list[float]) -> float:
         return float(np.average(figures, weights=[s.pairs for s in sets]))
@@ -115,36 +119,43 @@ def evaluate(engine: Engine, data_sets: Sequence[DataSet], progress: Progress) -
     )
 
 
-def _evaluate_set(engine: Engine, data: DataSet, progress: Progress) -> SetEvaluation:
-    pairs, labels = (
-        counted(data.pairs, f"Scoring {data.name}", progress, len(data.pairs)),
-        data.labels,
-    )
+def _evaluate_set(
+    engine: Engine, data: DataSet, scale: Scale | None, progress: Progress
+) -> SetEvaluation:
+    pairs = counted(data.pairs, f"Scoring {data.name}", progress, len(data.pairs))
+    guessed = guess_scale(data.labels)
+    grades = grades_of(data, scale or guessed)
     scores, lows, highs = np.array([(r.score, *r.interval) for r in engine.results(pairs)]).T
-    cosines = plain_cosines(engine.extractor.resources.encoder, data.pairs)
-    grades = np.interp(labels, guess_scale(labels), [0, MAX_SCORE])
-    worst = _worst(scores - grades)
+    encoder, is_yes_no = engine.extractor.resources.encoder, len(np.unique(grades)) == 2
+    cosines, interval = plain_cosines(encoder, data.pairs), _interval(pearson, scores, grades)
+    is_wrong = np.abs(scores - grades) >= _LEAST_ERROR
+    if is_yes_no:
+        is_wrong = (scores >= THRESHOLD) != (grades > grades.min())
+    worst = _worst((scores - grades) * is_wrong)
     explained = zip(worst, engine.explanations(data.pairs[row] for row in worst), strict=True)
-    errors = tuple((data.row_numbers[at], float(labels[at]), why) for at, why in explained)
-    is_yes_no = len(np.unique(labels)) == 2
+    errors = tuple((data.row_numbers[at], float(data.labels[at]), why) for at, why in explained)
 
     def if_yes_no(metric: Metric, values: Array) -> float | None:
-        return metric(values, labels) if is_yes_no else None
+        return metric(values, grades) if is_yes_no else None
 
     return SetEvaluation(
         name=data.name,
         pairs=len(scores),
-        pearson=pearson(scores, labels),
-        pearson_interval=_interval(pearson, scores, labels),
-        spearman=spearman(scores, labels),
-        spearman_interval=_interval(spearman, scores, labels),
-        cosine_pearson=pearson(cosines, labels),
-        cosine_spearman=spearman(cosines, labels),
+        pearson=pearson(scores, grades),
+        pearson_interval=interval,
+        spearman=spearman(scores, grades),
+        spearman_interval=_interval(spearman, scores, grades),
+        cosine_pearson=pearson(cosines, grades),
+        cosine_spearman=spearman(cosines, grades),
         coverage=None if is_yes_no else float(np.mean((lows <= grades) & (grades <= highs))),
         auc=if_yes_no(metrics.auc, scores),
         average_precision=if_yes_no(metrics.average_precision, scores),
         cosine_auc=if_yes_no(metrics.auc, cosines),
         cosine_average_precision=if_yes_no(metrics.average_precision, cosines),
+        findings=(
+            *findings(scores, grades, interval, None if scale else guessed),
+            *against_baseline(interval, pearson(cosines, grades), baseline_name(encoder)),
+        ),
         details=Details(scores, cosines, grades, errors, tuple(grades[worst].tolist())),
     )
 
@@ -152,7 +163,7 @@ def _evaluate_set(engine: Engine, data: DataSet, progress: Progress) -> SetEvalu
 def _worst(errors: Array) -> list[int]:
     """As many that score too high as too low, so that one kind cannot hide the other."""
     order = np.argsort(-np.abs(errors), kind="stable")
-    kinds = order[errors[order] > 0], order[errors[order] <= 0]
+    kinds = order[errors[order] > 0], order[errors[order] < 0]
     return [at for kind in kinds for at in kind[: _WORST // 2].tolist()]
 
 

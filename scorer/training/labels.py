@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.arrays import Array
 from indexer.errors import InputError
 from indexer.text.tokens import is_blank
-from scorer.evaluation.scales import Scale, guess_scale
+from scorer.evaluation.scales import Scale, grades_of, guess_scale, label_at
 from scorer.files.sources import DataSet
-from scorer.limits import MAX_SCORE
 
 MIN_PAIRS = 20
 MIN_UNUSUAL_LABELS = 5
@@ -30,8 +28,6 @@ def to_targets(
     data_sets: Sequence[DataSet], scale: Scale | None
 ) -> tuple[list[DataSet], tuple[TrainingSet, ...]]:
     """The data sets with labels from 0 to 5 and no blank texts, and what was done to each."""
-    if scale is not None and not (np.isfinite(scale).all() and scale[0] != scale[1]):
-        raise InputError("The scale needs two different numbers: the labels that mean 0 and 5.")
     all_labels = np.concatenate([data.labels for data in data_sets])
     targets, reports = [], []
     for data in data_sets:
@@ -39,12 +35,7 @@ def to_targets(
             _refuse_stray_label(data)
         # A file of only matches, beside a file of only mismatches, has no scale of its own.
         low, high = scale or guess_scale(data.labels if np.ptp(data.labels) else all_labels)
-        scores = (data.labels - low) / (high - low) * MAX_SCORE
-        if (outside := (scores < 0) | (scores > MAX_SCORE)).any():
-            raise InputError(
-                f"{_label_at(data, outside)} is outside the scale {low:g} to {high:g}. "
-                "Correct the label or the scale."
-            )
+        scores = grades_of(data, (low, high))
         rows = [row for row, pair in enumerate(data.pairs) if not any(map(is_blank, pair))]
         targets.append(DataSet(data.name, [data.pairs[row] for row in rows], scores[rows]))
         reports.append(TrainingSet(data.name, len(rows), (low, high), len(scores) - len(rows)))
@@ -61,14 +52,9 @@ def _refuse_stray_label(data: DataSet) -> None:
     is_stray = (data.labels > high + (high - low)) | (data.labels < low - (high - low))
     if high > low and is_stray.any():
         raise InputError(
-            f"{_label_at(data, is_stray)} is far from the others, which run from {low:g} to "
+            f"{label_at(data, is_stray)} is far from the others, which run from {low:g} to "
             f"{high:g}. Correct it, or give the scale with --scale LOW HIGH."
         )
-
-
-def _label_at(data: DataSet, is_wrong: Array) -> str:
-    first = int(is_wrong.argmax())
-    return f"{data.name}, row {data.row_numbers[first]}: the label {data.labels[first]:g}"
 
 
 def _refuse_uninformative(data_sets: Sequence[DataSet]) -> None:
