@@ -24,6 +24,8 @@ def review(
         Path, Option(metavar="FILE", help="The table of your decisions. It is made if new.")
     ],
     other: options.OtherFile = None,
+    keep: options.Keep = "first",
+    fill: options.Fill = False,
     threshold: options.MatchThreshold = None,
     merge_conflicts: options.MergeConflicts = False,
     one_to_one: options.OneToOne = False,
@@ -60,6 +62,8 @@ def review(
             options.table_file(file, encoding, sheet, header, delimiter),
             options.table_file(other, encoding, sheet, header, delimiter) if other else None,
             decisions=TableFile(decisions, decisions_encoding, decisions_sheet),
+            keep=keep,
+            fill=fill,
             threshold=threshold,
             merge_conflicts=merge_conflicts,
             one_to_one=one_to_one,

@@ -1,7 +1,7 @@
 """Which row of a group survives, and which of its blank cells the others can fill."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan
 
@@ -45,12 +45,18 @@ def _fillable(result: Deduplication, order: Array) -> Iterator[FilledCell]:
         if texts.ids[row] in kept_for:
             duplicates[kept_for[texts.ids[row]]].append(row)
     for kept, key in enumerate(texts.ids):
-        for column in texts.table.columns if key in duplicates else ():
-            givers = (
-                r for r in (kept, *duplicates[key]) if not is_placeholder(texts.cell(r, column))
-            )
-            if (row := next(givers, kept)) != kept:
+        if key in duplicates:
+            for column, row in givers(texts, [kept, *duplicates[key]]).items():
                 yield FilledCell(key, column, texts.ids[row])
+
+
+def givers(texts: TextList, group: Sequence[int]) -> dict[str, int]:
+    """For each blank of a group's first row, the next row that has a value there."""
+    filled = {
+        column: next((row for row in group if not is_placeholder(texts.cell(row, column))), None)
+        for column in texts.table.columns
+    }
+    return {column: row for column, row in filled.items() if row is not None and row != group[0]}
 
 
 def _magnitudes(texts: TextList, column: str) -> Array:

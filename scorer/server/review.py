@@ -9,9 +9,11 @@ from fastapi import FastAPI
 from fastapi.responses import HTMLResponse, Response
 from pydantic import BaseModel, Field
 
-from indexer.errors import SamesenseError
+from indexer.errors import InputError, SamesenseError
+from scorer.files.frames import is_frame
+from scorer.files.lists import Id, TextList
 from scorer.matching.deduplication import Deduplication
-from scorer.reports.pages import render
+from scorer.reports.pages import render, row_names
 from scorer.review.session import Review
 from scorer.server.guard import Guard
 from scorer.server.replies import error, scripted_page
@@ -20,15 +22,20 @@ _PAGE = 25
 
 
 class View(BaseModel):
-    tab: Literal["ask", "matched", "held", "decided"] = "ask"
+    tab: Literal["ask", "matched", "held", "skipped", "decided", "any", "columns"] = "ask"
     words: str = ""
+    first: str = ""
+    second: str = ""
+    """Two rows to show, as the page names them."""
     page: Annotated[int, Field(ge=0)] = 0
 
 
 class Step(BaseModel):
-    action: Literal["same", "different", "forget", "skip", "undo"]
+    action: Literal["same", "different", "forget", "skip", "undo", "role", "accept"]
     left: str = ""
     right: str = ""
+    column: str = ""
+    role: str = ""
 
 
 def review_application(review: Review, token: str) -> FastAPI:
@@ -39,6 +46,10 @@ def review_application(review: Review, token: str) -> FastAPI:
     app.add_exception_handler(OSError, lambda _, problem: error(503, f"Not saved: {problem}"))
     turn, source = Lock(), review.lists[0].table
     suffix = {"lines": "txt"}.get(source.format, source.format)
+    sides = review.lists[0], review.lists[-1]
+    names, files = list(map(row_names, sides)), [Path(texts.table.name).name for texts in sides]
+    if files[0] == files[1]:
+        files = [texts.table.name * (len(review.lists) > 1) for texts in sides]
 
     @app.get("/")
     def page() -> Response:
@@ -50,9 +61,12 @@ def review_application(review: Review, token: str) -> FastAPI:
             lists = {
                 "matched": review.matched(),
                 "held": review.held(),
+                "skipped": review.skipped(),
                 "decided": review.decided(),
             }
             found = review.search(lists.get(body.tab, []), body.words)
+            if body.tab == "any" and body.first:
+                found = [(_id_of(sides[0], body.first), _id_of(sides[1], body.second))]
             start = min(body.page, max(len(found) - 1, 0) // _PAGE) * _PAGE
             questions = [review.question(*pair) for pair in found[start : start + _PAGE]]
             html = render(
@@ -60,13 +74,19 @@ def review_application(review: Review, token: str) -> FastAPI:
                 tab=body.tab,
                 counts={name: len(pairs) for name, pairs in lists.items()},
                 standing=review.standing(),
-                warnings=review.result().warnings,
+                result=review.result(),
+                to_check=review.groups_to_check(),
+                columns=review.columns(),
+                roles=review.roles(),
+                fills=review.fill,
+                names=names,
+                sides=list(zip(files, map(_is_named_by_id, sides), strict=True)),
                 asked=review.next_question() if body.tab == "ask" else None,
                 questions=questions,
                 start=start,
                 found=len(found),
                 page=start // _PAGE,
-                files=_files(review, suffix),
+                downloads=_files(review, suffix),
             )
         return HTMLResponse(html)
 
@@ -75,6 +95,10 @@ def review_application(review: Review, token: str) -> FastAPI:
         with turn:
             if body.action == "undo":
                 review.undo()
+            elif body.action == "accept":
+                review.accept_groups()
+            elif body.action == "role":
+                review.set_role(body.column, body.role or None)
             elif body.action == "skip":
                 review.skip(body.left, body.right)
             else:
@@ -84,10 +108,10 @@ def review_application(review: Review, token: str) -> FastAPI:
     @app.post("/file/{name}")
     def file(name: str) -> Response:
         with turn, tempfile.TemporaryDirectory() as folder:
-            result, names = review.result(), _files(review, suffix)
-            if name not in names:
-                return error(404, f"The files are {' and '.join(names)}.")
-            main, rest = (Path(folder, own) for own in names)
+            result, own_names = review.result(), _files(review, suffix)
+            if name not in own_names:
+                return error(404, f"The files are {' and '.join(own_names)}.")
+            main, rest = (Path(folder, own) for own in own_names)
             if isinstance(result, Deduplication):
                 result.save(main, rest)
             else:
@@ -95,6 +119,21 @@ def review_application(review: Review, token: str) -> FastAPI:
             return Response(Path(folder, name).read_bytes(), media_type="application/octet-stream")
 
     return app
+
+
+def _is_named_by_id(texts: TextList) -> bool:
+    return texts.has_own_ids or is_frame(texts.table.original)
+
+
+def _id_of(texts: TextList, typed: str) -> Id:
+    ids = {str(row.number): key for row, key in zip(texts.rows, texts.ids, strict=True)}
+    if _is_named_by_id(texts):
+        return typed.strip()
+    if typed.strip() not in ids:
+        raise InputError(
+            f"{texts.table.name} has no row {typed[:20]!r}. Count any header as row 1."
+        )
+    return ids[typed.strip()]
 
 
 def _files(review: Review, suffix: str) -> list[str]:

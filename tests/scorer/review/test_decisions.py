@@ -194,3 +194,50 @@ def test_the_decisions_have_an_encoding_of_their_own(run, tmp_path, path):
     done = run("dedupe", "in.csv", "-o", "out.csv", "--threshold", 5, *options)
     assert (done.returncode, done.stderr) == (0, "")
     assert [row["id"] for row in read_table(tmp_path / "out.dropped.csv")] == ["3"]
+
+
+def twins():
+    rows = [person | {"id": at, "source": "web"} for at, person in enumerate(people(8))]
+    return [*rows, rows[0] | {"id": 8, "source": "shop"}]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_role_is_saved_beside_decisions_and_taken_back(fast, tmp_path, suffix):
+    review = fast.review(twins(), decisions=(path := tmp_path / f"d.{suffix}"), columns=ALL)
+    review.decide(3, 4, same=False)
+    for role in ("must agree", "ignore", None):
+        review.set_role("source", role)
+        assert review.matched() == [(0, 8)] * (role == "ignore")
+        saved = [row["decision"] for row in read_table(path) if any(row.values())]
+        assert saved == ["different", role][: 1 + bool(role)]
+
+
+@pytest.mark.parametrize(("role", "count"), [("ignore", 1), ("must agree", 0)])
+def test_every_job_obeys_a_role(fast, path, role, count):
+    path.write_text(f"left,right,decision,column\n,,{role},Source\n")
+    rows, options = twins(), {"columns": ALL, "decisions": path}
+    assert len(fast.dedupe(rows, **options).dropped) == count
+    assert fast.join(rows[8:], rows[:8], **options).matched == count
+    assert fast.dedupe(rows[8:], against=rows[:8], **options).known == count
+
+
+@pytest.mark.parametrize(
+    ("lines", "columns", "message"),
+    [
+        (",,must agree,source", ["first", "last"], "row 2: 'source' is not among"),
+        (",,must agree,last", "last", "row 2: 'last' is not among"),
+        (",,may differ,sauce", ALL, "row 2: 'sauce' is not among"),
+        (",,ignore,town\n,,Must agree,Town", ALL, "row 3: 'town' has another role"),
+        (",,ignore,first\n,,ignore,last", ["first", "last"], "Every column would be ignored"),
+    ],
+)
+def test_a_role_that_cannot_be_obeyed_stops_the_job(fast, path, lines, columns, message):
+    path.write_text(f"left,right,decision,column\n{lines}\n")
+    with pytest.raises(InputError, match=message):
+        fast.dedupe(twins(), columns=columns, decisions=path)
+
+
+def test_no_saved_role_undoes_must_agree(fast, path):
+    path.write_text("left,right,decision,column\n,,ignore,source\n")
+    columns = Columns(all_columns=True, must_agree="source")
+    assert not fast.dedupe(twins(), columns=columns, decisions=path).dropped
