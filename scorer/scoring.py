@@ -152,12 +152,14 @@ class Scorer(Reloading):
         self,
         data: DataSets,
         *,
+        scale: tuple[float, float] | None = None,
         columns: Columns = USUAL_COLUMNS,
         progress: Progress = silent,
         **named: Unpack[PairNames],
     ) -> Evaluation:
         """Correlate scores with labels. Each file, frame or list of rows is one data set."""
-        return evaluate(self._engine, read_data_sets(data, pair_columns(columns, named)), progress)
+        data_sets = read_data_sets(data, pair_columns(columns, named))
+        return evaluate(self._engine, data_sets, progress, scale)
 
     def threshold(
         self,
@@ -347,6 +349,8 @@ class Scorer(Reloading):
         other: "Texts | None" = None,
         *,
         decisions: Address,
+        keep: str = "first",
+        fill: bool = False,
         threshold: float | None = None,
         merge_conflicts: bool = False,
         one_to_one: bool = False,
@@ -361,6 +365,10 @@ class Scorer(Reloading):
         from scorer.matching.decisions import Decisions  # SciPy is slow to import
         from scorer.records.choosing import matcher_for
 
+        if (fill or keep != "first") and (other is not None or one_to_one):
+            raise InputError(
+                "--keep and --fill are for the duplicates in one list. Leave them out."
+            )
         if merge_conflicts and (other is not None or one_to_one):
             raise InputError(
                 "--merge-conflicts is for reviewing the duplicates in one list. Leave it out, and "
@@ -369,7 +377,8 @@ class Scorer(Reloading):
         options = SearchOptions.of(threshold, neighbours, exhaustive, with_doubts=merge_conflicts)
         lists = TextList.read_each(texts, other, *two_list_columns(columns, other_columns, named))
         saved = Decisions(decisions, lists, self._engine, create=True)
-        return Review(matcher_for(self._engine, lists, options, progress), saved, one_to_one)
+        matcher = matcher_for(self._engine, lists, options, progress)
+        return Review(matcher, saved, one_to_one, keep, fill)
 
     def on_dask(self, scheduler: "str | Client", *, block_size: int = BLOCK_SIZE) -> DaskScorer:
         """`score`, `pairs` and `dedupe` on the Dask cluster at an address, or of a client."""
