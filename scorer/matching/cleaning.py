@@ -1,6 +1,7 @@
 """Cleaning a list of its duplicates, and of the rows that a second list already has."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from indexer.stores import Address
@@ -26,6 +27,7 @@ def dedupe(
     order = preference(new, keep)
     if known:
         result = cleaned(engine, make_matcher(), new, Path(known[0].table.name), decisions, order)
+        result = replace(result, _known=known[0])
     else:
         rulings = read_rulings(decisions, [new], engine, one_to_one=False)
         result = deduplication(make_matcher(), rulings, order)
