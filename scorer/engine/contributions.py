@@ -20,7 +20,11 @@ _ALL_ORDERS_UP_TO = 5
 _SAMPLED_ORDERS = 12
 _OF_CONFLICTS = [
     *(f"conflicts.{name}" for name in (*CONFLICTS, "any", "weight")),
-    *(f"judgement.{name}" for name in ("conflict", "contradiction", "contradiction_odds")),
+    *(
+        f"{judge}.{name}"
+        for judge in ("judge", "judgement")
+        for name in ("conflict", "contradiction", "contradiction_odds")
+    ),
     "edits.conflict",
 ]
 

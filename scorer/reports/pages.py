@@ -4,8 +4,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from scorer.files.frames import is_frame
 from scorer.files.lists import Id, TextList
+from scorer.files.pandas_frames import is_pandas
 from scorer.reports import drawings, marking
 
 
@@ -16,7 +16,7 @@ def fragment(macro: str, result: object) -> str:
 
 def row_names(texts: TextList) -> dict[Id, str]:
     """What a page calls each row. Rows are counted as messages and spreadsheets count them."""
-    if is_frame(texts.table.original):
+    if is_pandas(texts.table.original):
         return {key: f"id {key}" for key in texts.ids}
     return {
         key: f"row {row.number}" + f", id {key}" * texts.has_own_ids

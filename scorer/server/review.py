@@ -10,8 +10,8 @@ from fastapi.responses import HTMLResponse, Response
 from pydantic import BaseModel, Field
 
 from indexer.errors import InputError, SamesenseError
-from scorer.files.frames import is_frame
 from scorer.files.lists import Id, TextList
+from scorer.files.pandas_frames import is_pandas
 from scorer.matching.deduplication import Deduplication
 from scorer.reports.pages import render, row_names
 from scorer.review.session import Review
@@ -122,7 +122,7 @@ def review_application(review: Review, token: str) -> FastAPI:
 
 
 def _is_named_by_id(texts: TextList) -> bool:
-    return texts.has_own_ids or is_frame(texts.table.original)
+    return texts.has_own_ids or is_pandas(texts.table.original)
 
 
 def _id_of(texts: TextList, typed: str) -> Id:

@@ -1,6 +1,5 @@
 import pickle
 import random
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -86,11 +85,12 @@ def test_the_silhouette_is_scikit_learns():
     assert clustering._silhouette(vectors, truth) == pytest.approx(expected, abs=1e-5)
 
 
-@pytest.mark.parametrize("count", [2, 5, 40])
-def test_no_disc_covers_another(count):
-    discs = layout.discs(blobs(3, count)[0], 1000 // np.arange(1, count + 1))
-    for a, b in combinations(discs, 2):
-        assert np.hypot(a.x - b.x, a.y - b.y) >= a.radius + b.radius
+@pytest.mark.parametrize("count", [0, 1, 2, 40])
+def test_each_theme_is_in_one_region_with_its_like(count):
+    centres, truth = blobs(3, count)
+    regions = layout.regions(centres)
+    assert sorted(at for region in regions for at in region) == list(range(count))
+    assert all(len(set(truth[region])) == 1 for region in regions)
 
 
 def test_a_click_on_the_map_shows_the_rows_as_text(scorer, page, tmp_path):
