@@ -28,6 +28,7 @@ NAMED_BY_DATA = {"contributions", "spaces", "skipped", "columns", "agreement", "
 
 PAIR = {"text1": "The shop opens on Monday.", "text2": "The shop does not open on Monday."}
 TEXTS = [PAIR["text1"], PAIR["text1"].upper(), PAIR["text2"]]
+MISLABELLED = [(*PAIR.values(), 1), (*TEXTS[:2], 0), (*TEXTS[:2], 0)]
 SHOPS = "name,town\nBlue Door Cafe,Leeds\nZinc Bar,York\nBLUE DOOR CAFE,Leeds\n"
 EXAMPLES = "text,label\n" + "".join(f'"{text}",{n % 2}\n' for n, text in enumerate(SENTENCES))
 RECORDS = scorer.Columns(all_columns=True)
@@ -101,7 +102,7 @@ def outputs(folder):
         yield from _route_keys(loaded)
         for call, result in {
             "explain": loaded.explain(**PAIR),
-            "evaluate": loaded.evaluate(labelled),
+            "evaluate": loaded.evaluate({"all": labelled, "errors": MISLABELLED}),
             "threshold": loaded.threshold(labelled, 0.5),
             "pairs": loaded.pairs(TEXTS, threshold=0),
             "dedupe": loaded.dedupe(TEXTS),
