@@ -1,11 +1,13 @@
-"""Where knowledge bases are kept. Only this package knows one kind of store from another."""
+"""Where knowledge bases are kept, and users' own indices. Only this package knows their kinds."""
 
 import os
 import re
+from typing import TYPE_CHECKING
 
 from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores.cloud import address_of_cloud_id
+from indexer.stores.documents import Query
 from indexer.stores.embedded import EmbeddedStore, starter
 from indexer.stores.protocols import (
     STARTER,
@@ -17,6 +19,10 @@ from indexer.stores.protocols import (
     Store,
 )
 
+if TYPE_CHECKING:  # a cluster's client is slow to import
+    from indexer.stores.cluster.result_field import ResultField
+    from indexer.stores.cluster.user_index import UserIndex
+
 __all__ = [
     "STARTER",
     "Address",
@@ -26,11 +32,15 @@ __all__ = [
     "Layout",
     "Manifest",
     "Store",
+    "index_at",
+    "is_index",
+    "result_field",
     "store_at",
 ]
 
 Address = str | os.PathLike[str]
 
+_INDEX = re.compile(r"(?:elasticsearch|opensearch)\+\w+:")
 _HOST_AND_PORT = re.compile(r"(?:.+@)?[\w.-]+:\d+(?:[/,].*)?|[^/\\]+:[^/\\]+@.+")
 
 
@@ -49,3 +59,21 @@ def store_at(address: Address, layout: Layout | None = None) -> Store:
     if layout not in (None, Layout()):
         raise InputError(f"{address} is a folder, which has no shards or replicas. Leave them out.")
     return EmbeddedStore(local_path(address))
+
+
+def is_index(address: Address) -> bool:
+    """Whether a table's address names a user's own index, and not a file."""
+    return bool(_INDEX.match(os.fspath(address)))
+
+
+def index_at(address: str, query: Query | None = None) -> "UserIndex":
+    """The documents that a query selects from an index. Only the mapping is read yet."""
+    from indexer.stores.cluster.user_index import UserIndex
+
+    return UserIndex(address, query)
+
+
+def result_field(index: "UserIndex", name: str) -> "ResultField":
+    from indexer.stores.cluster.result_field import ResultField
+
+    return ResultField(index, name)

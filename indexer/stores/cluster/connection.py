@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -40,8 +41,8 @@ _SEARCH_FILTER = ",".join(
 
 
 class Connection:
-    def __init__(self, address: ClusterAddress) -> None:
-        self.name = str(address)
+    def __init__(self, address: ClusterAddress, name: str | None = None) -> None:
+        self.name = name or str(address)
         self._address, self._settings = address, Settings.from_environment()
         self._made = os.getpid(), make_client(address, self._settings)
         self._is_proxied = address.scheme == "https" and any(map(uses_proxy, address.hosts))
@@ -67,7 +68,12 @@ class Connection:
                     return None
                 raise
 
-        return self._retrying(attempt)
+        return self.retrying(attempt)
+
+    def try_once(self, endpoint: str, **arguments: Any) -> None:
+        """For tidying up what the server would, in time, tidy up itself."""
+        with suppress(Fault):
+            self._client(endpoint, **arguments)
 
     def require(self, privileges: Sequence[str], indices: Sequence[str]) -> None:
         """Ask Elasticsearch whether we have these privileges, and name those that we lack."""
@@ -84,7 +90,7 @@ class Connection:
                     return {}
                 raise
 
-        answers = self._retrying(attempt)
+        answers = self.retrying(attempt)
         if denied := [index for index, held in answers.items() if not all(held.values())]:
             lacking = [name for name in privileges if not all(answers[i][name] for i in denied)]
             raise UnavailableError(
@@ -129,15 +135,15 @@ class Connection:
             if self._client("indices.refresh", index=index)["_shards"]["failed"]:
                 raise Fault(503, "a shard failed to refresh")
 
-        self._retrying(attempt)
+        self.retrying(attempt)
 
-    def count(self, index: str) -> int:
+    def count(self, index: str, body: dict[str, Any] | None = None) -> int:
         def attempt() -> int:
-            reply = self._client("count", index=index)
+            reply = self._client("count", index=index, body=body)
             require_whole(reply)
             return int(reply["count"])
 
-        return self._retrying(attempt)
+        return self.retrying(attempt)
 
     def get(self, index: str, ids: Sequence[str]) -> list[dict[str, Any] | None]:
         """Each document's source. None means that the server said there is no such document."""
@@ -175,7 +181,7 @@ class Connection:
             require_whole(reply)
             return [hit["_source"] for hit in reply["hits"]["hits"]]
 
-        return self._retrying(attempt)
+        return self.retrying(attempt)
 
     def hits_of_each(
         self, index: str, bodies: Iterable[dict[str, Any]]
@@ -223,28 +229,31 @@ class Connection:
                 result = item[action]
                 if (action, result["status"]) == ("create", 409):
                     taken.add(document[0])
-                elif "error" in result and not (action == "update" and _was_overtaken(result)):
-                    failed.append(document)
-                    faults.append(Fault(result["status"], result["error"]))
+                elif "error" in result:
+                    fault = Fault(result["status"], result["error"])
+                    if not (action == "update" and fault.was_overtaken):
+                        failed.append(document)
+                        faults.append(fault)
             pending[:] = failed
             if faults:
                 raise min(faults, key=lambda fault: fault.waiting_helps)
 
         try:
-            self._retrying(attempt)
+            self.retrying(attempt)
         except LostIndexError:
             # The first release made no such alias. If the index itself is gone, this fails too.
             self.call("indices.put_alias", index=index, name=write_alias(index))
-            self._retrying(attempt)
+            self.retrying(attempt)
         return taken
 
     def _in_groups(
         self, attempt: Callable[[list[Any]], list[Value]], items: Iterable[Any], size: int
     ) -> list[Value]:
         groups = batches(items, lambda _: 1, size)
-        return [value for group in groups for value in self._retrying(partial(attempt, group))]
+        return [value for group in groups for value in self.retrying(partial(attempt, group))]
 
-    def _retrying(self, attempt: Callable[[], Value]) -> Value:
+    def retrying(self, attempt: Callable[[], Value]) -> Value:
+        """Repeat an attempt that raises a `Fault`, for as long as waiting may help."""
         deadline, pause, failures = None, _FIRST_PAUSE, 0
         while True:
             try:
@@ -267,10 +276,6 @@ class Connection:
 def write_alias(index: str) -> str:
     """Writes require this alias, since a write to a deleted index would make it anew, unmapped."""
     return f"{index}.writes"
-
-
-def _was_overtaken(result: dict[str, Any]) -> bool:
-    return Fault(result["status"], result["error"]).mentions("version_conflict", "document_missing")
 
 
 def _require_count(replies: Sequence[Any], requests: Sequence[Any]) -> None:

@@ -14,7 +14,7 @@ _NEEDED_PRIVILEGE = re.compile(r"granted by the index privileges \[(\w+)")
 _DENIED_INDICES = re.compile(r"on indices \[([^]]+)\]")
 
 ROLES_REMEDY = (
-    "Grant what is missing, or give the user or key one of the two roles in mappings/roles, "
+    "Grant what is missing, or give the user or key one of the roles in mappings/roles, "
     "which docs/cluster.md explains."
 )
 
@@ -32,7 +32,11 @@ class Fault(Exception):  # noqa: N818
         self._details = json.dumps(error, default=str)
         while isinstance(error, dict) and "error" in error:
             error = error["error"]
+        self.root_cause = ""
+        """The server's own first reason, if it gave one."""
         if isinstance(error, dict):
+            first = (error.get("root_cause") or [error])[0]
+            self.root_cause = " ".join(str(first.get("reason", "")).split())[:200]
             error = f"{error.get('type')}: {error.get('reason')}"
         self._summary = " ".join(str(error).split())[:200]
 
@@ -48,6 +52,11 @@ class Fault(Exception):  # noqa: N818
     @property
     def is_missing_index(self) -> bool:
         return self.mentions("index_not_found_exception")
+
+    @property
+    def was_overtaken(self) -> bool:
+        """Whether another client changed or deleted the document first."""
+        return self.mentions("version_conflict", "document_missing")
 
     @property
     def is_serverless(self) -> bool:
@@ -97,7 +106,7 @@ class Fault(Exception):  # noqa: N818
                     f"{ROLES_REMEDY}"
                 )
             case 403:
-                return f"forbids this ({self._summary}). Grant rights on the store's indices."
+                return f"forbids this ({self._summary}). Grant the rights, or lift the block."
             case 429:
                 return (
                     f"stayed overloaded ({self._summary}). Try again later, or give it more memory."

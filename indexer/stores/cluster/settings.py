@@ -4,18 +4,19 @@ import math
 import os
 import re
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from indexer.errors import InputError
 
 _ADDRESS = re.compile(
-    r"(?P<opensearch>opensearch\+)?(?P<scheme>https?)://(?P<hosts>[^/]+)"
+    r"(?:(?P<opensearch>opensearch\+)|elasticsearch\+)?(?P<scheme>https?)://(?P<hosts>[^/]+)"
     r"(?:(?P<path>(?:/[\w.~-]+)*)/(?P<prefix>[^/]+))?/?"
 )
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::(?P<port>\d{1,5}))?")
 _PREFIX = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")
+_INDICES = re.compile(r"[^\s/\\?#\"<>|:]+")
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -27,14 +28,14 @@ class ClusterAddress:
     path: str
     """Where a reverse proxy serves the cluster, such as `/search`. Usually it is empty."""
     prefix: str
-    """Begins the name of every index of the store."""
+    """Begins the name of every index of the store. Or it names a user's own indices."""
 
     @classmethod
     def parse(cls, address: str) -> Self:
         # No message repeats the address, since a mistyped one may hold a password.
         if "@" in address:
             raise InputError(
-                "A store's address cannot hold credentials. Set SAMESENSE_USER and "
+                "A cluster's address cannot hold credentials. Set SAMESENSE_USER and "
                 "SAMESENSE_PASSWORD, or SAMESENSE_API_KEY."
             )
         scheme = "https" if "https://" in address.partition(",")[0] else "http"
@@ -53,6 +54,23 @@ class ClusterAddress:
         port = _DEFAULT_PORTS[found["scheme"]]
         named = tuple(host[0] if host["port"] else f"{host[0]}:{port}" for host in hosts if host)
         return cls(bool(found["opensearch"]), found["scheme"], named, found["path"] or "", prefix)
+
+    @classmethod
+    def of_index(cls, address: str) -> Self:
+        """An address that ends in a user's own index. It may have been through `Path`."""
+        server, _, index = (
+            re.sub(":/+", "://", address.replace("\\", "/")).rstrip("/").rpartition("/")
+        )
+        try:
+            if _INDICES.fullmatch(index) and "@" not in index:
+                return replace(cls.parse(f"{server}/samesense"), prefix=index)
+        except InputError:
+            if "@" in server:
+                raise
+        raise InputError(
+            "The index's address is not understood. Give elasticsearch+https://host:port/INDEX or "
+            "opensearch+https://host:port/INDEX, with no credentials and no query."
+        )
 
     @property
     def urls(self) -> list[str]:

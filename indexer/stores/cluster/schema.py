@@ -1,0 +1,82 @@
+"""What the mappings of a user's own indices say about their fields."""
+
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from itertools import chain
+from typing import Any
+
+Definition = dict[str, Any]
+
+_MARK = {"written_by": "samesense"}
+_TEXT_TYPES = ("text", "match_only_text", "search_as_you_type", "semantic_text")
+_BULKY_TYPES = ("dense_vector", "knn_vector", "sparse_vector", "rank_features", "binary")
+
+
+class Schema:
+    def __init__(self, described: Mapping[str, Any]) -> None:
+        mappings = {index: described[index]["mappings"] for index in sorted(described)}
+        self.sources = {index: its.get("_source", {}) for index, its in mappings.items()}
+        self._fields = {index: dict(_walk(its)) for index, its in mappings.items()}
+
+    def definitions(self, field: str) -> dict[str, Definition]:
+        """By index. It is empty in one that does not map the field."""
+        return {index: fields.get(field, {}) for index, fields in self._fields.items()}
+
+    def is_enclosed(self, index: str, field: str) -> bool:
+        """Whether it is inside a nested or a disabled object, where no plain query finds it."""
+        around = (its for name, its in self._fields[index].items() if field.startswith(f"{name}."))
+        return any(its.get("type") == "nested" or its.get("enabled") is False for its in around)
+
+    def stored(self) -> list[str]:
+        """The fields whose values are in `_source`. Others can be searched, but not read."""
+        found = []
+        for index, fields in self._fields.items():
+            copies, source = (
+                {*chain(*(f.get("copy_to", ()) for f in fields.values()))},
+                self.sources[index],
+            )
+            found += [
+                name
+                for name, its in fields.items()
+                if "properties" not in its and its.get("type") != "alias" and name not in copies
+                if _is_under(name, source.get("includes") or ["*"])
+                if not _is_under(name, source.get("excludes", []))
+            ]
+        return list(dict.fromkeys(found))
+
+    def derived(self) -> set[str]:
+        """Vectors, binary data and our own results, which say nothing more about a document."""
+        every = chain(*(fields.items() for fields in self._fields.values()))
+        return {name for name, its in every if its.get("type") in _BULKY_TYPES or is_ours(its)}
+
+    def full_text(self, field: str) -> list[str]:
+        """Those of the field and its multi-fields that a search for words looks in."""
+        return sorted({name for name, its in self._forms(field) if its["type"] in _TEXT_TYPES})
+
+    def exact(self, field: str) -> list[str]:
+        """Those of them that hold whole values."""
+        return sorted({name for name, its in self._forms(field) if its["type"] not in _TEXT_TYPES})
+
+    def _forms(self, field: str) -> Iterator[tuple[str, Definition]]:
+        for index, its in self.definitions(field).items():
+            if "type" in its and not self.is_enclosed(index, field):
+                forms = {field: its} | {f"{field}.{n}": f for n, f in its.get("fields", {}).items()}
+                yield from ((name, form) for name, form in forms.items() if form.get("index", True))
+
+
+def is_ours(definition: Definition) -> bool:
+    return _MARK.items() <= dict(definition.get("meta", {})).items()
+
+
+def as_ours(definition: Definition) -> Definition:
+    return definition | {"type": "keyword", "meta": definition.get("meta", {}) | _MARK}
+
+
+def _walk(node: Definition, path: str = "") -> Iterator[tuple[str, Definition]]:
+    for name, its in node.get("properties", {}).items():
+        yield path + name, its
+        yield from _walk(its, f"{path}{name}.")
+
+
+def _is_under(field: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(field, each) or fnmatchcase(field, f"{each}.*") for each in patterns)
