@@ -150,6 +150,7 @@ class ListShape:
             return _named(self.columns.text, table, "--text")
         id_column = self.find_id(table)
         not_texts = [id_column, *_named(self.columns.label, table, "--label")]
+        not_texts += _matching(["id"], table.columns) if table.key else []
         others = [column for column in table.columns if column not in not_texts]
         if others and (self.columns.all_columns or set(others) <= set(ignored)):
             return others
@@ -183,7 +184,7 @@ class ListShape:
         return label
 
     def find_id(self, table: Table) -> str | None:
-        named = _named(self.columns.id, table, "--id")
+        named = _named(self.columns.id or table.key, table, "--id")
         return next(iter(named or _matching(_ID_NAMES, table.columns)), None)
 
 

@@ -71,7 +71,7 @@ def read_texts(table: Table, sides: Sequence[Sequence[str]]) -> Iterator[tuple[R
     valueless = []
     for row in table.rows:
         yield row, [_text_in(table, row, side) for side in sides]
-        if any(isinstance(row.cells[column], NoValue) for column in chain(*sides)):
+        if any(isinstance(row.cells.get(column), NoValue) for column in chain(*sides)):
             valueless.append(Row(row.number, {}))
     if valueless:
         warn(
@@ -157,10 +157,8 @@ def _read_data_set(source: Source, columns: Columns, name: str) -> DataSet:
 def _text_in(table: Table, row: Row, columns: Sequence[str]) -> str:
     parts = []
     for column in columns:
-        where = f"{table.name}, row {row.number}: '{column}'"
-        if column not in row.cells:
-            raise InputError(f"{where} is missing. Add it, or remove the row.")
-        if not is_empty(cell := row.cells[column]):
+        where = f"{table.place(row)}: '{column}'"
+        if not is_empty(cell := table.text_cell(row, column)):
             is_value = isinstance(cell, Number | date | time | timedelta)
             parts.append(check_text(str(cell) if is_value else cell, where))
     if len(parts) < 2:

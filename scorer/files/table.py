@@ -109,6 +109,8 @@ class Table:
     """For each column that we had to name, its empty or repeated heading in the file."""
     header: Literal["read", "implied", "none"] = "read"
     """Whether the file has a header, seems to have none, or has none as the user told us."""
+    key: str | None = field(default=None, kw_only=True)
+    """The column of ids, if the source itself says which it is."""
     dialect: Dialect = Dialect()
     original: Any = None
     """What a faithful copy needs beyond the cells: a frame, a workbook or Parquet's types."""
@@ -124,8 +126,15 @@ class Table:
         """The format of a copy that has more columns."""
         return "csv" if self.format == "lines" else self.format
 
+    def text_cell(self, row: Row, column: str) -> Any:
+        if column not in row.cells:
+            raise InputError(
+                f"{self.place(row)}: '{column}' is missing. Add it, or remove the row."
+            )
+        return row.cells[column]
+
     def place(self, row: Row) -> str:
-        return places(self.name, [row.number])
+        return f"{self.name}, row {row.number}"
 
     def places(self, rows: Iterable[Row]) -> str:
         return places(self.name, [row.number for row in rows])
