@@ -1,4 +1,4 @@
-"""Opening a file, or standard input, as a table."""
+"""Opening a file, standard input or a user's index as a table."""
 
 import codecs
 import io
@@ -14,11 +14,12 @@ from typing import IO, cast
 
 from indexer.disk import local_path
 from indexer.errors import InputError
-from indexer.stores import Address
+from indexer.stores import Address, is_index
 from scorer.files.columns import PairShape, Shape
 from scorer.files.formats import sts
 from scorer.files.formats.delimited import delimited_table
 from scorer.files.formats.json_lines import json_table
+from scorer.files.formats.search_index import index_table
 from scorer.files.table import Table, TableFile, format_of, option_of
 from scorer.limits import MAX_ROW_CHARACTERS
 
@@ -28,7 +29,10 @@ _SIGNATURES = {b"PAR1\x15": "parquet", b"PK\x03\x04": "xlsx"}
 
 @contextmanager
 def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iterator[Table]:
-    """The table in a file, or on standard input for `-`. Rows are checked as they are read."""
+    """The table in a file or an index, or on standard input for `-`. Rows are checked as read."""
+    if is_index(source):
+        yield index_table(source, shape, labelled)
+        return
     file = source if isinstance(source, TableFile) else TableFile(source)
     path = local_path(file)
     name = "standard input" if str(path) == "-" else str(path)
