@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from indexer.progress import Progress, silent
 from indexer.stores import Address
 from scorer.decision import Conflict, Relation
 from scorer.files.columns import free_name
+from scorer.files.formats.search_index import Written, write_back
 from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import names_beside, results_table
@@ -152,6 +154,10 @@ class Deduplication:
         if self.dropped and not (record or mark):
             warn(f"{self.dropped_rows()}: dropped. To keep a record of them, give --record.")
 
+    def write_back(self, *, progress: Progress = silent) -> Written:
+        """Store each document's `group`, its survivor's id, in the field of its `SearchIndex`."""
+        return write_back(self._texts.table, self._group_of_each(), progress)
+
     def to_html(self) -> str:
         """A page for reviewing the groups, which needs no other file."""
         from scorer.reports.pages import render, row_names
@@ -181,13 +187,16 @@ class Deduplication:
         texts, borrowed = self._filled_texts()
         return replace(texts.without(self._rows_of(self.dropped)), borrowed=borrowed)
 
+    def _group_of_each(self) -> list[Id]:
+        other = Path(self._against).name  # its ids may be those of our own rows too
+        groups = {d.id: f"{other}:{d.kept}" if d.is_known else d.kept for d in self.dropped}
+        return [groups.get(key, key) for key in self._texts.ids]
+
     def _marked_table(self) -> OutputTable:
         texts, borrowed = self._filled_texts()
         dropped = {duplicate.id: duplicate for duplicate in self.dropped}
-        other = Path(self._against).name  # its ids may be those of our own rows too
-        groups = {d.id: f"{other}:{d.kept}" if d.is_known else d.kept for d in self.dropped}
         ours: dict[str, list[Any]] = {
-            "group": [groups.get(key, key) for key in texts.ids],
+            "group": self._group_of_each(),
             "survivor": [key not in dropped for key in texts.ids],
             "score": [
                 round(dropped[key].score, 4) if key in dropped else None for key in texts.ids

@@ -42,6 +42,7 @@ class Prediction:
 @dataclass(frozen=True)
 class Classification(RowResults):
     _COLUMNS: ClassVar[tuple[str, ...]] = ("label", "confidence", "guess", "example")
+    _WRITTEN_BACK: ClassVar[str] = "label"
 
     rows: tuple[Prediction, ...]
     threshold: float

@@ -40,6 +40,7 @@ class Member:
 @dataclass(frozen=True)
 class Groups(RowResults):
     _COLUMNS: ClassVar[tuple[str, ...]] = ("group", "theme")
+    _WRITTEN_BACK: ClassVar[str] = "theme"
 
     themes: tuple[Theme, ...]
     rows: tuple[Member, ...] = field(repr=False)

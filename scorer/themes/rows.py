@@ -11,6 +11,7 @@ from indexer.stores import Address
 from indexer.text.tokens import is_blank
 from scorer.encoders import Encoder, embeddings
 from scorer.files.columns import free_name
+from scorer.files.formats.search_index import Written, write_back
 from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import TextList
 from scorer.files.table import OutputTable, Row
@@ -35,12 +36,18 @@ class RowResults:
 
     _COLUMNS: ClassVar[tuple[str, ...]]
     """The fields of a row's result that the user's table gains."""
+    _WRITTEN_BACK: ClassVar[str]
     rows: Sequence[Any]
     _texts: TextList
 
     def to_frame(self) -> Frame:
         """The user's table with our columns. A name that is taken gains `samesense_`."""
         return to_frame(self._table())
+
+    def write_back(self, *, progress: Progress = silent) -> Written:
+        """Store each document's theme or label in the field of its `SearchIndex`."""
+        values = [getattr(row, self._WRITTEN_BACK) for row in self.rows]
+        return write_back(self._texts.table, values, progress)
 
     def _write(self, files: OutputFiles, output: Address | None, as_json: bool) -> None:
         destination = Destination.of(output, self._texts.table.wider_format, as_json=as_json)
