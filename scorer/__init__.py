@@ -16,6 +16,7 @@ from scorer.evaluation import Evaluation
 from scorer.evaluation.thresholds import Threshold
 from scorer.featurizing import Featurizer
 from scorer.files.columns import Columns
+from scorer.files.formats.search_index import SearchIndex, Written
 from scorer.files.table import TableFile, TableWarning
 from scorer.learning import Training, train
 from scorer.matching.answers import Answers, Hit
@@ -24,6 +25,7 @@ from scorer.matching.join import Join
 from scorer.matching.matches import Cut, Matches
 from scorer.review.session import Review
 from scorer.scoring import Scorer
+from scorer.searching import Searcher
 from scorer.server import create_app
 from scorer.systems.domains import SmallInputWarning
 from scorer.systems.download import download
@@ -73,6 +75,8 @@ __all__ = [
     "Review",
     "SamesenseError",
     "Scorer",
+    "SearchIndex",
+    "Searcher",
     "SmallInputWarning",
     "StoreError",
     "TableFile",
@@ -82,6 +86,7 @@ __all__ = [
     "Training",
     "UnavailableError",
     "Vectors",
+    "Written",
     "create_app",
     "download",
     "info",

@@ -10,15 +10,22 @@ from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
 from indexer.stores.items import Item
 from indexer.text.tokens import is_blank
-from scorer.decision import check_threshold
 from scorer.engine import Engine
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.files.arguments import ListColumns, ListNames, list_columns
 from scorer.files.columns import USUAL_COLUMNS, Columns
 from scorer.files.lists import Id, TextList, Texts
-from scorer.limits import MAX_SEARCH_RESULTS, check_text
+from scorer.limits import check_text
 from scorer.matching import NEIGHBOURS, TOP
-from scorer.matching.answers import Answer, Answers, Hit, answer_each, best_hits, scored_hits
+from scorer.matching.answers import (
+    Answer,
+    Answers,
+    Hit,
+    answer_each,
+    best_hits,
+    check_search,
+    scored_hits,
+)
 from scorer.matching.collection import StoredList, Where, remove_ids
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.options import SearchOptions
@@ -134,9 +141,7 @@ class Collection(Reloading):
         self, queries: TextList, top: int, where: Where, threshold: float | None, progress: Progress
     ) -> tuple[list[list[Hit]], type[Answer], Sequence[str]]:
         """Each query's hits, the kind of answer that they make, and any warnings."""
-        check_threshold(threshold or 0)
-        if not 1 <= top <= MAX_SEARCH_RESULTS:
-            raise InputError(f"Ask for 1 to {MAX_SEARCH_RESULTS:,} results, not {top:,}.")
+        check_search(top, threshold)
         size, known = max(_RESCORED, top + top // 2), dict[str, Item]()
         shortlists = [
             [known.setdefault(str(i.id), i) for i in self._stored.shortlist(query, size, where)]

@@ -36,7 +36,7 @@ from scorer.files.arguments import (
     pair_columns,
     two_list_columns,
 )
-from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.columns import USUAL_COLUMNS, Columns, Names
 from scorer.files.frames import Frame
 from scorer.files.lists import TextList, Texts
 from scorer.files.sources import DataSets, Source, pairs_in, read_data_sets
@@ -49,6 +49,7 @@ from scorer.matching.matches import Matches
 from scorer.matching.options import SearchOptions
 from scorer.matching.recoding import recode
 from scorer.review.session import Review
+from scorer.searching import Searcher
 from scorer.systems.loading import load_model, open_store, warn_of_other_knowledge
 from scorer.text import Pair
 from scorer.themes import CONFIDENCE, TOP_CONCEPTS
@@ -387,6 +388,10 @@ class Scorer(Reloading):
     def collection(self, name: str, *, create: bool = False) -> Collection:
         """A collection of the store. With `create`, it is made if it does not exist."""
         return Collection(self._engine, self._store, name, create)
+
+    def searcher(self, index: Address, text: Names = None) -> Searcher:
+        """Searches your own Elasticsearch or OpenSearch index, by the fields that `text` names."""
+        return Searcher(self._engine, index, text)
 
     def encode_collection(self, name: str, *, progress: Progress = silent) -> int:
         """Give a collection this model's encoder, and return how many texts were encoded.

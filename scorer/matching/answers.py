@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from indexer.errors import InputError
 from indexer.stores import Address
 from indexer.stores.items import Item
 from indexer.text.tokens import is_blank
-from scorer.decision import THRESHOLD, Conflict, Decision, Reason, Relation, decide
+from scorer.decision import THRESHOLD, Conflict, Decision, Reason, Relation, check_threshold, decide
 from scorer.engine import Engine
 from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import Id, TextList
 from scorer.files.result_tables import names_beside, results_table
 from scorer.files.table import OutputTable, Row
 from scorer.files.writing import Destination, refuse_overwriting, save_table
+from scorer.limits import MAX_SEARCH_RESULTS
 
 CLOSE = 2.5
 """Under this, two texts share a topic or some details, and no more."""
@@ -88,6 +90,12 @@ class Answers:
         ids = {"query_id": queries.example_id}
         table = results_table(self._kind, self.hits, is_flat, queries.table, rows, carried, ids)
         return _with_hits_columns(table, self.hits, asked) if is_flat else table
+
+
+def check_search(top: int, threshold: float | None) -> None:
+    check_threshold(threshold or 0)
+    if not 1 <= top <= MAX_SEARCH_RESULTS:
+        raise InputError(f"Ask for 1 to {MAX_SEARCH_RESULTS:,} results, not {top:,}.")
 
 
 def scored_hits(engine: Engine, query: str, items: Sequence[Item]) -> list[Hit]:

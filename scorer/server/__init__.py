@@ -1,5 +1,6 @@
 """The web page and the HTTP API. They need the `serve` extra."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -9,14 +10,20 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from scorer.scoring import Scorer
+    from scorer.searching import Searcher
 
 
-def create_app(scorer: "Scorer", *, token: str | None = None) -> "FastAPI":
-    """An ASGI application. Without a token, it answers only requests addressed to loopback."""
+def create_app(
+    scorer: "Scorer", *, token: str | None = None, searchers: Sequence["Searcher"] = ()
+) -> "FastAPI":
+    """An ASGI application. Without a token, it answers only requests addressed to loopback.
+
+    `POST /search` finds each of the `searchers` by its name, as it does a collection.
+    """
     require_extra()
     from scorer.server.routes import application
 
-    return application(scorer, token)
+    return application(scorer, token, searchers)
 
 
 def require_extra() -> None:

@@ -1,5 +1,6 @@
-"""The routes. A request holds texts and a collection's name, never a path, a model or a store."""
+"""The routes. A request holds texts and a collection's name, never a path, a model or a host."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Request
@@ -22,6 +23,7 @@ from scorer.matching.answers import Hit, search_notes
 from scorer.matching.collection import CollectionInfo
 from scorer.reports.pages import render
 from scorer.scoring import Scorer
+from scorer.searching import Searcher
 from scorer.server.guard import Guard
 from scorer.server.intake import Intake
 from scorer.server.replies import error, scripted_page
@@ -95,7 +97,7 @@ class Labels(BaseModel):
     warnings: list[str]
 
 
-def application(scorer: Scorer, token: str | None) -> FastAPI:
+def application(scorer: Scorer, token: str | None, searchers: Sequence[Searcher]) -> FastAPI:
     # The interactive documentation would load its scripts from another site.
     app = FastAPI(title="samesense", version=VERSION, docs_url=None, redoc_url=None)
     app.add_middleware(Intake)
@@ -103,7 +105,9 @@ def application(scorer: Scorer, token: str | None) -> FastAPI:
     for kind in (SamesenseError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _failure)
     workers = Workers(scorer)
-    opened: dict[str, Collection] = {}
+    opened: dict[str, Collection | Searcher] = {searcher.name: searcher for searcher in searchers}
+    if len(opened) < len(searchers):
+        raise InputError("Two of the indices have the same name. Reach one of them by an alias.")
 
     def hits(body: Query) -> list[Hit]:
         if body.collection not in opened:
