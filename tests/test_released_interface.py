@@ -28,6 +28,13 @@ def unannounced(gone, changelog, commit):
     return [lost for lost in gone if not any(_words(name) <= _words(lost) for name in named)]
 
 
+def asks_less(statement, today):
+    """Whether something that was required has only become optional."""
+    name, requires, _ = statement.partition(" requires (")
+    now = (said for said in today if requires and said.startswith(name + requires))
+    return any(_words(said) <= _words(statement) for said in now)
+
+
 def _words(text):
     return set(re.findall(r"[\w/-]+", text))
 
@@ -43,7 +50,7 @@ def today(tmp_path_factory):
 def test_nothing_of_the_release_is_gone(record, today):
     released = record.read_text(encoding="utf-8").splitlines()
     assert released
-    gone = [statement for statement in released if statement not in today]
+    gone = [said for said in released if said not in today and not asks_less(said, today)]
     assert unannounced(gone, CHANGELOG, record.parent.name) == []
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
+from scorer.cli.writing_back import written_back
 from scorer.files.columns import Columns
 from scorer.files.writing import Destination, is_standard_output, refuse_overwriting
 from scorer.scoring import Scorer
@@ -38,6 +39,9 @@ def classify(
     text: options.Text = None,
     all_columns: options.AllColumns = False,
     id_column: options.Id = None,
+    query: options.Query = None,
+    other_query: options.OtherQuery = None,
+    write_back: options.WriteBack = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -48,11 +52,15 @@ def classify(
     """Label each row of a list, from a few examples of each label."""
     refuse_overwriting([output], [examples, source])
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole job
+    query, other_query = options.queries(source, examples, query, other_query)
+    has_table = bool(output or as_json or write_back is None)
+    fields = None if has_table and not as_json else ()
+    layout = encoding, sheet, header, delimiter
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         result = scorer.classify(
-            options.table_file(examples, encoding, sheet, header, delimiter),
-            options.table_file(source, encoding, sheet, header, delimiter),
+            options.table_file(examples, *layout, other_query, fields=label),
+            options.table_file(source, *layout, query, write_back, fields),
             threshold=threshold,
             columns=Columns(text=text, id=id_column, all_columns=all_columns),
             example_columns=Columns(
@@ -60,9 +68,11 @@ def classify(
             ),
             progress=progress,
         )
-    result.save(output, as_json=as_json)
+    if has_table:
+        result.save(output, as_json=as_json)
+    written_back(result, write_back)
     warn(*result.warnings)
     labelled = sum(row.label is not None for row in result.rows)
-    (note if is_standard_output(output) else print)(
+    (note if has_table and is_standard_output(output) else print)(
         f"Rows labelled: {labelled:,}. Left without a label: {len(result.rows) - labelled:,}."
     )

@@ -25,6 +25,7 @@ def add(
     all_columns: options.AllColumns = False,
     ignore: options.Ignore = None,
     id_column: options.Id = None,
+    query: options.Query = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -35,7 +36,7 @@ def add(
     """Add texts, replacing those with the same ids. The collection and store are made if new."""
     check_name(name)
     texts = TextList.read(
-        options.table_file(file, encoding, sheet, header, delimiter),
+        options.table_file(file, encoding, sheet, header, delimiter, query),
         Columns(text=text, id=id_column, all_columns=all_columns, ignore=ignore),
     )
     collection = Scorer.load(model, store, create=True).collection(name, create=True)

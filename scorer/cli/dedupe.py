@@ -12,10 +12,11 @@ from indexer.stores.items import NAME
 from scorer.cli import on_dask, options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
+from scorer.cli.writing_back import written_back
 from scorer.files.arguments import second_columns
 from scorer.files.lists import TextList
 from scorer.files.table import TableFile
-from scorer.files.writing import Destination, is_stream, refuse_overwriting
+from scorer.files.writing import Destination, is_stream, refuse_overwriting, save_page
 from scorer.matching import NEIGHBOURS
 from scorer.matching.deduplication import Deduplication, record_for
 from scorer.matching.journal import resumable_until_saved
@@ -26,8 +27,9 @@ def dedupe(
     context: Context,
     file: options.TextsFile,
     output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE", help="The table of kept rows to write.")
-    ],
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="The table of kept rows to write."),
+    ] = None,
     record: Annotated[
         Path | None,
         Option(metavar="FILE", help="What each dropped row matched. Default: beside the output."),
@@ -63,6 +65,9 @@ def dedupe(
     id_column: options.Id = None,
     other_text: options.OtherText = None,
     other_id: options.OtherId = None,
+    query: options.Query = None,
+    other_query: options.OtherQuery = None,
+    write_back: options.WriteBack = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -78,23 +83,34 @@ def dedupe(
     if scheduler is not None or block_size is not None:
         on_dask.run(on_dask.dedupe, context, locals())
         return
-    is_piped, record = is_stream(output), record_for(output, record, mark)
+    if output is None and (write_back is None or record or mark or fill):
+        raise InputError("Give --output FILE for the rows. Only --write-back by itself needs none.")
+    is_piped, record = output and is_stream(output), output and record_for(output, record, mark)
     other = _file_named(against, add)
     if (other_text or other_id) and not other:
         raise InputError("--other-text and --other-id name columns of --against FILE. Give one.")
     refuse_overwriting([output, record, html], [file, other, decisions])
     for table in (output, record):
         Destination.of(table)  # a wrong name should not cost the whole search
+    query, other_query = options.queries(file, other, query, other_query)
+    fields = None if output or add or keep == "fullest" else keep.split(":", 1)[1:]
     columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
+    layout = encoding, sheet, header, delimiter
     texts, *known = TextList.read_each(
-        options.table_file(file, encoding, sheet, header, delimiter),
-        other and options.table_file(other, encoding, sheet, header, delimiter),
+        options.table_file(file, *layout, query, write_back, fields),
+        other and options.table_file(other, *layout, other_query, fields=()),
         columns,
         second_columns(columns, other_text, other_id),
     )
     scorer = Scorer.load(model, store, create=add)
     collection = None if against is None or other else scorer.collection(against, create=add)
-    save = partial(Deduplication.save, output=output, record=record, html=html, mark=mark)
+
+    def save(result: Deduplication) -> None:
+        if output:
+            result.save(output, record, html=html, mark=mark)
+        elif html:
+            save_page(html, result.to_html())
+
     clean = partial(scorer.dedupe, against=known[0] if known else None)
     if collection is not None:
         clean = partial(collection.dedupe, add=add, before_adding=save)
@@ -114,6 +130,7 @@ def dedupe(
             )
         if collection is None:
             save(result)
+        written = written_back(result, write_back)
     warn(*result.warnings)
     if result.cut:
         note(result.cut.message)
@@ -122,10 +139,10 @@ def dedupe(
         rows = {"kept": len(result.kept), "dropped": len(result.dropped), "known": result.known}
         cells = {"fillable": result.fillable, "filled": len(result.filled or ())}
         said = {"threshold": result.threshold, "cut": result.cut, "warnings": result.warnings}
-        print_json({**rows, **cells, **grown, "output": output, "record": record, **said})
+        print_json(rows | cells | grown | {"output": output, "record": record} | said | written)
     else:
         say = note if is_piped else print
-        say("\n".join(_summary(result, record, mark, other)))
+        say("\n".join(_summary(result, record, mark or not output, other)))
         if add:
             say(f"Rows added: {result.added:,}. '{against}' now holds {grown['texts']:,}.")
 

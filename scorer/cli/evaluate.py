@@ -21,6 +21,7 @@ def evaluate(
     text1: options.Text1 = None,
     text2: options.Text2 = None,
     label: options.Label = None,
+    query: options.Query = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -31,7 +32,7 @@ def evaluate(
     """Correlate scores with your labels, beside plain embedding cosine."""
     refuse_overwriting([html], files)
     scorer = Scorer.load(model, store)
-    tables = [options.table_file(f, encoding, sheet, header, delimiter) for f in files]
+    tables = [options.table_file(f, encoding, sheet, header, delimiter, query) for f in files]
     columns = Columns(text1, text2, label)
     with progress_bars() as progress:
         result = scorer.evaluate(tables, scale=scale, columns=columns, progress=progress)

@@ -17,6 +17,7 @@ def features(
     store: options.StoreAddress = None,
     text1: options.Text1 = None,
     text2: options.Text2 = None,
+    query: options.Query = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -28,7 +29,7 @@ def features(
     featurizer, columns = Featurizer.load(system, store, model=model), Columns(text1, text2)
     with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
         featurizer.features_file(
-            options.table_file(source, encoding, sheet, header, delimiter),
+            options.table_file(source, encoding, sheet, header, delimiter, query),
             output,
             columns=columns,
             as_json=as_json,

@@ -7,6 +7,7 @@ from typer import Option
 from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
+from scorer.cli.writing_back import written_back
 from scorer.files.columns import Columns
 from scorer.files.writing import Destination, is_standard_output, refuse_overwriting
 from scorer.scoring import Scorer
@@ -28,6 +29,8 @@ def groups(
     text: options.Text = None,
     all_columns: options.AllColumns = False,
     id_column: options.Id = None,
+    query: options.Query = None,
+    write_back: options.WriteBack = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -38,16 +41,18 @@ def groups(
     """Find the themes of a list, and name them."""
     refuse_overwriting([output, html], [file])
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole job
+    fields = None if output and not as_json else ()
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         result = scorer.groups(
-            options.table_file(file, encoding, sheet, header, delimiter),
+            options.table_file(file, encoding, sheet, header, delimiter, query, write_back, fields),
             count,
             columns=Columns(text=text, id=id_column, all_columns=all_columns),
             progress=progress,
         )
     table = output or ("-" if as_json else None)
     result.save(table, html=html, as_json=as_json)
+    written_back(result, write_back)
     warn(*result.warnings)
     is_piped = any(is_standard_output(path) for path in (table, html) if path)
     if not (is_piped or output):

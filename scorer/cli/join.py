@@ -33,6 +33,8 @@ def join(
     id_column: options.Id = None,
     other_text: options.OtherText = None,
     other_id: options.OtherId = None,
+    query: options.Query = None,
+    other_query: options.OtherQuery = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -45,13 +47,14 @@ def join(
     """Write each row of one table with the columns of its best match in another."""
     refuse_overwriting([output], [left, right, decisions])
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole search
+    query, other_query = options.queries(left, right, query, other_query)
     columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
     scorer = Scorer.load(model, store)
     with resumable_until_saved():
         with progress_bars() as progress:
             joined = scorer.join(
-                options.table_file(left, encoding, sheet, header, delimiter),
-                options.table_file(right, encoding, sheet, header, delimiter),
+                options.table_file(left, encoding, sheet, header, delimiter, query),
+                options.table_file(right, encoding, sheet, header, delimiter, other_query),
                 threshold=threshold,
                 decisions=decisions and TableFile(decisions, decisions_encoding, decisions_sheet),
                 neighbours=neighbours,

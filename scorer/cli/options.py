@@ -5,13 +5,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from indexer.errors import InputError
+from indexer.stores import Address, is_index
 from scorer.distributed import BLOCK_SIZE
 from scorer.files.columns import Columns, Names
+from scorer.files.formats.search_index import SearchIndex
 from scorer.files.table import TableFile
 from scorer.systems.system import BUILT_IN
 
 _JOINED = "Repeat it to join columns."
-_FORMATS = "CSV, TSV, JSON Lines, Parquet or xlsx; - for standard input."
+_FORMATS = "CSV, TSV, JSON Lines, Parquet, xlsx or an index's address; - for standard input."
 
 
 def _reading(flag: str, metavar: str, description: str) -> Any:
@@ -44,13 +47,53 @@ def _role(flag: str, description: str) -> Any:
 
 
 def table_file(
-    path: Path, encoding: str | None, sheet: str | None, header: str | None, delimiter: str | None
-) -> TableFile:
+    path: Path,
+    encoding: str | None,
+    sheet: str | None,
+    header: str | None,
+    delimiter: str | None,
+    query: str | None,
+    write_back: str | None = None,
+    fields: Names = None,
+) -> TableFile | SearchIndex:
     """The options as they are typed, in the form that the library takes."""
+    if is_index(path):
+        return SearchIndex(str(path), query, fields, write_back)
+    if query is not None or write_back is not None:
+        raise InputError(
+            f"{'A query' if write_back is None else '--write-back'} needs an index, and was given "
+            "a file. Give an address such as elasticsearch+https://host:9200/INDEX."
+        )
     row: Any = int(header) if header and header.isdecimal() else header
     return TableFile(path, encoding, sheet, row, "\t" if delimiter in ("tab", r"\t") else delimiter)
 
 
+def queries(
+    first: Address, second: Address | None, query: str | None, other_query: str | None
+) -> tuple[str | None, str | None]:
+    """The query of each table. `--query` is the first's, unless only the second is an index."""
+    if not (second and is_index(second)):
+        if other_query is not None:
+            raise InputError("A second query needs a second index. Give one, or use --query.")
+    elif other_query is None and not is_index(first):
+        return None, query
+    return query, other_query
+
+
+def of_index(flag: str, metavar: str, description: str) -> Any:
+    panel = "Your own index: elasticsearch+https://host:port/INDEX, or opensearch+https://…"
+    return Option(flag, metavar=metavar, help=description, rich_help_panel=panel)
+
+
+Query = Annotated[
+    str | None, of_index("--query", "QUERY", "Only these documents: a query string, or JSON.")
+]
+OtherQuery = Annotated[
+    str | None, of_index("--other-query", "QUERY", "As --query, for the second index.")
+]
+WriteBack = Annotated[
+    str | None, of_index("--write-back", "FIELD", "Store each document's result in this field.")
+]
 ModelName = Annotated[
     str | None,
     Option(

@@ -39,6 +39,8 @@ def pairs(
     id_column: options.Id = None,
     other_text: options.OtherText = None,
     other_id: options.OtherId = None,
+    query: options.Query = None,
+    other_query: options.OtherQuery = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -57,13 +59,16 @@ def pairs(
     refuse_overwriting([output, unmatched], [file, other, decisions])
     Destination.of(unmatched)
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole search
+    query, other_query = options.queries(file, other, query, other_query)
     columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
     scorer = Scorer.load(model, store)
     with resumable_until_saved():
         with progress_bars() as progress:
             matches = scorer.pairs(
-                options.table_file(file, encoding, sheet, header, delimiter),
-                options.table_file(other, encoding, sheet, header, delimiter) if other else None,
+                options.table_file(file, encoding, sheet, header, delimiter, query),
+                options.table_file(other, encoding, sheet, header, delimiter, other_query)
+                if other
+                else None,
                 threshold=threshold,
                 decisions=decisions and TableFile(decisions, decisions_encoding, decisions_sheet),
                 one_to_one=one_to_one,

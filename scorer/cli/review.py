@@ -42,6 +42,8 @@ def review(
     id_column: options.Id = None,
     other_text: options.OtherText = None,
     other_id: options.OtherId = None,
+    query: options.Query = None,
+    other_query: options.OtherQuery = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -55,12 +57,15 @@ def review(
     from scorer.server.listening import serve_until_stopped
     from scorer.server.review import review_application
 
+    query, other_query = options.queries(file, other, query, other_query)
     columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
     listener, scorer = listen("127.0.0.1", port), Scorer.load(model, store)
     with progress_bars() as progress:
         session = scorer.review(
-            options.table_file(file, encoding, sheet, header, delimiter),
-            options.table_file(other, encoding, sheet, header, delimiter) if other else None,
+            options.table_file(file, encoding, sheet, header, delimiter, query),
+            options.table_file(other, encoding, sheet, header, delimiter, other_query)
+            if other
+            else None,
             decisions=TableFile(decisions, decisions_encoding, decisions_sheet),
             keep=keep,
             fill=fill,

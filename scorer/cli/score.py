@@ -31,6 +31,7 @@ def score(
     store: options.StoreAddress = None,
     text1: options.Text1 = None,
     text2: options.Text2 = None,
+    query: options.Query = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -45,7 +46,7 @@ def score(
         on_dask.run(on_dask.score, context, locals())
         return
     if source is not None and not texts:
-        table = options.table_file(source, encoding, sheet, header, delimiter)
+        table = options.table_file(source, encoding, sheet, header, delimiter, query)
         with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
             Scorer.load(model, store).score_file(
                 table,

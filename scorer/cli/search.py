@@ -7,10 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from indexer.errors import InputError
+from indexer.stores import is_index
 from scorer.cli import options
 from scorer.cli.output import warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import hits_report
+from scorer.files.formats.search_index import SearchIndex
 from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching import TOP
 from scorer.matching.answers import hits_table, search_notes
@@ -18,7 +20,12 @@ from scorer.scoring import Scorer
 
 
 def search(
-    name: options.CollectionName,
+    name: Annotated[
+        str,
+        Argument(
+            metavar="COLLECTION|INDEX", help="A collection's name, or your own index's address."
+        ),
+    ],
     query: Annotated[str | None, Argument(metavar="[QUERY]", help="A text to look for.")] = None,
     source: Annotated[
         Path | None, Option("--input", "-i", metavar="FILE", help="A list of queries.")
@@ -40,6 +47,12 @@ def search(
     must_agree: options.MustAgree = None,
     may_differ: options.MayDiffer = None,
     id_column: options.Id = None,
+    field: Annotated[
+        list[str] | None,
+        options.of_index("--field", "NAME", "The field to search. Default: --text."),
+    ] = None,
+    selection: options.Query = None,
+    other_query: options.OtherQuery = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -47,7 +60,7 @@ def search(
     as_json: options.Json = False,
     debug: options.Debug = False,
 ) -> None:
-    """Find the texts of a collection that mean most nearly what a query does."""
+    """Find the texts of a collection or an index that mean most nearly what a query does."""
     if (query is None) == (source is None):
         raise InputError("Give a query in quotes, or else a file of queries with --input.")
     if source is None and (ignore or must_agree or may_differ):
@@ -56,7 +69,17 @@ def search(
         )
     refuse_overwriting([output], [source])
     destination, wanted = Destination.of(output, as_json=as_json), _conditions(where or [])
-    collection = Scorer.load(model, store).collection(name)
+    selection, other_query = options.queries(name, source, selection, other_query)
+    if is_index(name) and (ignore or must_agree or may_differ):
+        raise InputError("An index is searched for texts, and not records. For those, use join.")
+    if not is_index(name) and (field or selection is not None):
+        raise InputError("--field and --query are for an index. With a collection, use --where.")
+    scorer = Scorer.load(model, store)
+    collection = (
+        scorer.searcher(SearchIndex(name, selection), field or text)
+        if is_index(name)
+        else scorer.collection(name)
+    )
     if source is None:
         if os.path.isfile(query or ""):  # noqa: PTH113 (Path.is_file raises on a long text)
             warn(
@@ -72,7 +95,7 @@ def search(
         return
     with progress_bars() as progress:
         answers = collection.search_list(
-            options.table_file(source, encoding, sheet, header, delimiter),
+            options.table_file(source, encoding, sheet, header, delimiter, other_query),
             top,
             where=wanted,
             threshold=threshold,

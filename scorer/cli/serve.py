@@ -10,6 +10,7 @@ from typer import Option
 from indexer.errors import InputError, UnavailableError
 from scorer.cli import options
 from scorer.cli.output import note
+from scorer.files.formats.search_index import SearchIndex
 from scorer.scoring import Scorer
 from scorer.server import create_app, require_extra
 from scorer.server.loopback import is_loopback
@@ -24,6 +25,12 @@ def serve(
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
     model: options.ModelName = None,
     store: options.StoreAddress = None,
+    index: Annotated[
+        list[str] | None,
+        options.of_index("--index", "ADDRESS", "Let clients search this. Repeat it for more."),
+    ] = None,
+    text: options.Text = None,
+    query: options.Query = None,
     debug: options.Debug = False,
 ) -> None:
     """Serve a web page and an HTTP API."""
@@ -37,10 +44,14 @@ def serve(
         raise InputError(
             "SAMESENSE_TOKEN is too short, or has spaces. Give 8 or more letters or digits."
         )
+    if not index and (text or query is not None):
+        raise InputError("--text and --query are about an index to search. Give it with --index.")
     require_extra()
     from scorer.server.listening import serve_until_stopped
 
-    app = create_app(Scorer.load(model, store), token=token)
+    scorer = Scorer.load(model, store)
+    searchers = [scorer.searcher(SearchIndex(address, query), text) for address in index or ()]
+    app = create_app(scorer, token=token, searchers=searchers)
     listener = listen(host, port)
     shown = f"[{host}]" if ":" in host else host
     note(f"Serving at http://{shown}:{listener.getsockname()[1]} until Ctrl-C.")

@@ -29,6 +29,7 @@ def threshold(
     text1: options.Text1 = None,
     text2: options.Text2 = None,
     label: options.Label = None,
+    query: options.Query = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -38,7 +39,7 @@ def threshold(
 ) -> None:
     """Find the score above which pairs match, with the precision that you ask for."""
     scorer = Scorer.load(model, store)
-    table = options.table_file(file, encoding, sheet, header, delimiter)
+    table = options.table_file(file, encoding, sheet, header, delimiter, query)
     with progress_bars() as progress:
         result = scorer.threshold(
             table,

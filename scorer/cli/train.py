@@ -37,6 +37,7 @@ def train(
     text1: options.Text1 = None,
     text2: options.Text2 = None,
     label: options.Label = None,
+    query: options.Query = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -47,7 +48,10 @@ def train(
     """Learn from your labelled pairs: grades on any scale, or yes and no."""
     with progress_bars() as progress:
         result = learning.train(
-            [options.table_file(file, encoding, sheet, header, delimiter) for file in files or ()],
+            [
+                options.table_file(file, encoding, sheet, header, delimiter, query)
+                for file in files or ()
+            ],
             output,
             model=model,
             store=store,

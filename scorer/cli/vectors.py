@@ -31,6 +31,7 @@ def vectors(
     text: options.Text = None,
     all_columns: options.AllColumns = False,
     id_column: options.Id = None,
+    query: options.Query = None,
     encoding: options.Encoding = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
@@ -43,7 +44,7 @@ def vectors(
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         result = scorer.vectors(
-            options.table_file(file, encoding, sheet, header, delimiter),
+            options.table_file(file, encoding, sheet, header, delimiter, query, fields=()),
             space,
             top=top,
             columns=Columns(text=text, id=id_column, all_columns=all_columns),

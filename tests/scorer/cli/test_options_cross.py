@@ -23,6 +23,9 @@ TESTED_ELSEWHERE = {"serve", "review", "download", "index"}
 ON_DASK = ("--scheduler", "--block-size")
 """They need a cluster and write folders, so test_dask.py has them."""
 
+ON_AN_INDEX = ("--query", "--other-query", "--write-back", "--field")
+"""They need a search server, so test_own_index.py has them."""
+
 ROLES = ("--ignore", "--must-agree", "--may-differ")
 """They name columns, which one query does not have."""
 
@@ -112,7 +115,7 @@ def uses(name, arguments):
     yield words
     for option in COMMANDS[name].params:
         flag = option.opts[0]
-        if flag in ROLES and "oak" in words:
+        if flag in ON_AN_INDEX or (flag in ROLES and "oak" in words):
             continue
         if flag.startswith("--") and flag not in (*words, "--input", "--output", *ON_DASK):
             value = VALUES.get(flag, "") if option.is_flag else VALUES[flag]
