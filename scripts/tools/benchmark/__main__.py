@@ -25,6 +25,7 @@ from tools.benchmark import (
     languages,
     large_lists,
     matching,
+    own_index,
     people,
     records,
     serving,
@@ -83,6 +84,8 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "german": concepts.german,
     "cluster": cluster.measure,
     "knn": knn.measure,
+    "own-index": own_index.of_default,
+    "own-index-fast": own_index.of_fast,
 }
 
 
