@@ -1,7 +1,5 @@
 """`samesense compare`."""
 
-from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
@@ -22,21 +20,26 @@ MEANING_CHANGED = 3
 """The exit status under --check. 1 and 2 are failures, which a script must tell from this."""
 
 _STYLES = {"conflict": "bold red", "leftover": "yellow underline", "plain": ""}
-_LONGEST_QUOTE = 60
+_LONGEST_QUOTE = 200
 
 
 def compare(
     old: Annotated[
         Path,
-        Argument(metavar="OLD", help="Plain text, Markdown, HTML or docx; - for standard input."),
+        Argument(
+            metavar="OLD", help="Plain text, Markdown, HTML, Word or PDF; - for standard input."
+        ),
     ],
     new: Annotated[Path, Argument(metavar="NEW", help="The later version, in any of those.")],
     html: options.Html = None,
     check: Annotated[
         bool, Option("--check", help=f"Exit with status {MEANING_CHANGED} if the meaning changed.")
     ] = False,
+    ignore_links: Annotated[
+        bool, Option("--ignore-links", help="Let the addresses of links change.")
+    ] = False,
     threshold: Annotated[
-        float, Option(metavar="SCORE", help="The lowest score of a rewording.")
+        float, Option(metavar="SCORE", help="The lowest score of a rewording, from 4 to 5.")
     ] = THRESHOLD,
     form: Annotated[
         str | None,
@@ -55,7 +58,13 @@ def compare(
     scorer = Scorer.load(model, store)
     with progress_bars() as progress:
         result = scorer.compare(
-            old, new, threshold=threshold, format=form, encoding=encoding, progress=progress
+            old,
+            new,
+            threshold=threshold,
+            format=form,
+            encoding=encoding,
+            ignore_links=ignore_links,
+            progress=progress,
         )
     if html:
         result.save(html)
@@ -72,33 +81,26 @@ def _print_comparison(result: Comparison) -> None:
     """Changes of meaning come first. It is whole without colour too."""
     console = Console(highlight=False, soft_wrap=True)
     for kind in Kind:
-        changes = [change for change in result.changes if change.kind == kind]
-        for run in _moved_together(changes) if kind == Kind.MOVED else ([its] for its in changes):
-            console.print(Text("\n").join(_described(run)), end="\n\n")
+        for change in result.changes:
+            if change.kind == kind:
+                console.print(Text("\n").join(_described(change)), end="\n\n")
     counts = [f"{count:,} {kind}" for kind, count in result.counts().items() if count]
     verdict = "The meaning changed" if result.meaning_changed else "No change of meaning was found"
     unchanged = f"{result.unchanged[0]:,} of {result.sentences[0]:,} sentences unchanged"
     console.print(Text(f"{verdict}: {', '.join([*counts, unchanged])}. Score {result.score:.2f}."))
 
 
-def _moved_together(changes: Sequence[Change]) -> list[list[Change]]:
-    def route(change: Change) -> tuple[str, str]:
-        return str(change.place1), str(change.place2)
-
-    return [list(run) for _, run in groupby(changes, route)]
-
-
-def _described(run: Sequence[Change]) -> list[Text]:
-    change = run[0]
-    where = " → ".join(dict.fromkeys(str(at) for at in (change.place1, change.place2) if at))
-    if change.kind == Kind.MOVED:
+def _described(change: Change) -> list[Text]:
+    places = [at for at in (change.place1, change.place2) if at]
+    where = " → ".join(dict.fromkeys(map(str, places)))
+    kind = change.kind + ", and moved" * (change.is_moved and change.kind != Kind.MOVED)
+    under = printable(f", under {places[-1].heading}") * bool(places[-1].heading)
+    lines = [Text.assemble((kind, "bold"), printable(f" {where}"), (under, "dim"))]
+    if change.text1 == change.text2 or change.kind == Kind.MOVED:
         quote = change.text2[:_LONGEST_QUOTE] + "…" * (len(change.text2) > _LONGEST_QUOTE)
-        more = f" (and {len(run) - 1} more)" * (len(run) > 1)
-        return [Text.assemble(("moved", "bold"), f" {where}\n    ", printable(quote + more))]
-    lines = [Text.assemble((change.kind + ", and moved" * change.is_moved, "bold"), f" {where}")]
-    for sign, marked in zip("-+", change.marked_texts(), strict=True):
-        pieces = [(printable(text), _STYLES[role]) for text, role in marked.pieces()]
-        lines += [Text.assemble(f"  {sign} ", *pieces)] * bool(pieces)
-    if change.kind == Kind.CHANGED:
-        lines += [Text(f"    {printable(reason)}", "dim") for reason in change.reasons()]
-    return lines
+        lines.append(Text(printable(f"  = {quote}")))
+    else:
+        for sign, marked in zip("-+", change.marked_texts(), strict=True):
+            pieces = [(printable(text), _STYLES[role]) for text, role in marked.pieces()]
+            lines += [Text.assemble(f"  {sign} ", *pieces)] * bool(pieces)
+    return lines + [Text(f"    {printable(reason)}", "dim") for reason in change.reasons()]

@@ -13,7 +13,8 @@ from rapidfuzz.distance import LCSseq
 from indexer.arrays import Array, largest, unit_rows
 from indexer.progress import Progress, counted
 from indexer.text.tokens import term_of
-from scorer.documents.sentences import Sentence, wording
+from scorer.documents.sentences import wording
+from scorer.documents.versions import Version
 from scorer.encoders import Encoder, embeddings
 from scorer.text.scripts import tokens_of
 
@@ -34,12 +35,13 @@ class Link(NamedTuple):
     is_copy: bool
 
 
-def align(
-    old: Sequence[Sentence], new: Sequence[Sentence], encoder: Encoder, progress: Progress
-) -> list[Link]:
+def align(old: Version, new: Version, encoder: Encoder, progress: Progress) -> list[Link]:
     """No sentence is in two links. Those in none were removed or added."""
-    first, second = ([wording(sentence.text) for sentence in side] for side in (old, new))
-    links = [Link(range(a, a + 1), range(b, b + 1), True) for a, b in _copies(first, second)]
+    first, second = old.wordings, new.wordings
+    # A sentence that comes many times is paired with the one under the same headings, if it can be.
+    partners = _copies(old.in_context(), new.in_context(), {})
+    partners = _copies(first, second, partners)
+    links = [Link(range(a, a + 1), range(b, b + 1), True) for a, b in partners.items()]
     links += _recut(first, second, links)
     return links + _edits(first, second, links, encoder, progress)
 
@@ -52,15 +54,20 @@ def in_order(first: Sequence[object], second: Sequence[object]) -> list[tuple[in
     return [(block.a + at, block.b + at) for block in blocks for at in range(block.size)]
 
 
-def _copies(first: Sequence[str], second: Sequence[str]) -> list[tuple[int, int]]:
-    partners = dict(in_order(first, second))
-    waiting: defaultdict[str, deque[int]] = defaultdict(deque)
-    for at in sorted(set(range(len(second))) - set(partners.values())):
+def _copies(
+    first: Sequence[object], second: Sequence[object], known: dict[int, int]
+) -> dict[int, int]:
+    ours = [at for at in range(len(first)) if at not in known]
+    theirs = sorted(set(range(len(second))) - set(known.values()))
+    kept = in_order([first[at] for at in ours], [second[at] for at in theirs])
+    partners = known | {ours[a]: theirs[b] for a, b in kept}
+    waiting: defaultdict[object, deque[int]] = defaultdict(deque)
+    for at in sorted(set(theirs) - set(partners.values())):
         waiting[second[at]].append(at)
-    for at, text in enumerate(first):
-        if at not in partners and waiting.get(text):
-            partners[at] = waiting[text].popleft()
-    return list(partners.items())
+    for at in ours:
+        if at not in partners and waiting.get(first[at]):
+            partners[at] = waiting[first[at]].popleft()
+    return partners
 
 
 def _recut(first: Sequence[str], second: Sequence[str], links: Sequence[Link]) -> list[Link]:

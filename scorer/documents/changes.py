@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from indexer.stores import Address
-from scorer.decision import Conflict
+from scorer.decision import Conflict, Reason, Relation
 from scorer.files.cells import plain
 from scorer.files.writing import refuse_overwriting, save_page
 from scorer.reports.marking import MarkedText
@@ -33,16 +33,38 @@ class Place(NamedTuple):
     """The number that the paragraph has in the document, if any."""
     sentences: range
     """Counted from 0."""
+    heading: str = ""
+    """What it stands under: headings, the opening of its list, or the head of its table."""
 
     def __str__(self) -> str:
         return self.clause.rstrip(".:-\u2013\u2014 ") or f"¶{self.paragraph}"
+
+
+_NOWHERE = Span("", 0, 0)
+
+
+@dataclass(frozen=True)
+class Ground(Reason):
+    """A reason that only a document has, such as a sentence's place."""
+
+    span1: Span = _NOWHERE
+    span2: Span = _NOWHERE
+    sentence: str = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        """Its sentence is given."""
+
+
+def quoted(text: object, longest: int = 80) -> str:
+    words, half = str(text), longest // 2
+    return f'"{words}"' if len(words) <= longest else f'"{words[:half]}...{words[-half:]}"'
 
 
 @dataclass(frozen=True)
 class Change:
     kind: Kind
     text1: str
-    """One sentence of the old version, or several that were joined. Empty if it was added."""
+    """A sentence of the old version, or several that went together. Empty if it was added."""
     text2: str
     place1: Place | None
     place2: Place | None
@@ -53,6 +75,10 @@ class Change:
     came: tuple[Span, ...] = ()
     is_moved: bool = False
     warnings: tuple[str, ...] = ()
+    relation: Relation = Relation.DIFFERENT
+    """Of the old text to the new. It is `same` just for a rewording or a move."""
+    grounds: tuple[Reason, ...] = ()
+    """Why it is `changed`. In JSON, these are the `reasons`."""
 
     def marked_texts(self) -> tuple[MarkedText, MarkedText]:
         narrow = self._narrow_conflicts()
@@ -62,13 +88,8 @@ class Change:
         )
 
     def reasons(self) -> list[str]:
-        """In words: the conflicts, and unless they point at words, those that went and came."""
-        narrow = self._narrow_conflicts()
-        found = [str(its) if its in narrow else its.kind for its in self.conflicts]
-        for verb, spans in {"taken out": self.went, "put in": self.came}.items():
-            if spans and not narrow:
-                found.append(f"{verb}: " + ", ".join(f'"{span}"' for span in spans))
-        return [*found, *self.warnings]
+        """The grounds and warnings, in words."""
+        return [*map(str, self.grounds), *self.warnings]
 
     def _narrow_conflicts(self) -> list[Conflict]:
         """A conflict of whole sentences does not show where the edit is."""
@@ -114,6 +135,8 @@ class Comparison:
             vars(change) | {"place1": _plain(change.place1), "place2": _plain(change.place2)}
             for change in self.changes
         ]
+        for change in changes:
+            change["reasons"] = change.pop("grounds")
         names = ("sentences", "unchanged", "meaning_changed", "warnings")
         whole = {"score": self.score, "changes": changes} | {n: getattr(self, n) for n in names}
         return {key: plain(value) for key, value in whole.items()}
@@ -129,7 +152,7 @@ class Comparison:
         return [its[0]._replace(text=" ".join(line.text for line in its)) for its in runs]
 
     def to_html(self) -> str:
-        """A page with both versions side by side. It needs no other file."""
+        """A page of the changes, and then both versions side by side. It needs no other file."""
         from scorer.reports.pages import render
 
         return render("comparison.html", result=self)

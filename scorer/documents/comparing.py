@@ -1,70 +1,47 @@
-"""Judging each edit between two versions, and putting the changes in order."""
+"""Finding the changes between two versions, and putting them in order."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from rapidfuzz.distance import Indel
-
-from indexer.errors import InputError
 from indexer.progress import Progress, counted
-from scorer.decision import Decision, check_threshold
-from scorer.documents.alignment import Link, align, in_order
-from scorer.documents.changes import Change, Comparison, Kind, Line, Place
+from scorer.decision import Relation, check_threshold
+from scorer.documents import edits
+from scorer.documents.alignment import Link, align
+from scorer.documents.changes import Change, Comparison, Ground, Kind, Line
+from scorer.documents.paragraphs import Level
+from scorer.documents.places import Places, is_set_apart
 from scorer.documents.reading import Document
-from scorer.documents.sentences import Sentence, sentences_of, wording
+from scorer.documents.sentences import compounds_in, wording
+from scorer.documents.versions import TOP, Version
 from scorer.engine import Engine
-from scorer.limits import MAX_DOCUMENT_SENTENCES, MAX_SCORE
-from scorer.text.scripts import tokens_of
-from scorer.text.spans import Span
+from scorer.limits import MAX_SCORE
 
-_NUMBER = re.compile(r"\d+(?:\.\d+)*")
-_REFERENCE = re.compile(
-    r"((?:\b(?:clause|section|article|paragraph|step|item|chapter|part)s?|\u00a7) ?)"
-    r"(\d++(?:\.\d+)*+)(?! of (?!this|these))",
-    re.IGNORECASE,
-)
-"""To a clause of the same document, and not "section 5 of the Act"."""
-
-
-class _Version:
-    def __init__(self, document: Document) -> None:
-        self.name, self.sentences = document.name, sentences_of(document.paragraphs)
-        if len(self.sentences) > MAX_DOCUMENT_SENTENCES:
-            raise InputError(
-                f"{self.name} has {len(self.sentences):,} sentences, and the limit is "
-                f"{MAX_DOCUMENT_SENTENCES:,}. Compare it in parts."
-            )
-        self.warnings = document.warnings + (f"{self.name} has no text.",) * (not self.sentences)
-        self._clauses = {its.paragraph: its.number for its in self.sentences if its.number}
-
-    def __getitem__(self, run: range) -> list[Sentence]:
-        return self.sentences[run.start : run.stop]
-
-    def text(self, run: range) -> str:
-        return " ".join(sentence.text for sentence in self[run])
-
-    def place(self, run: range) -> Place:
-        paragraph = self.sentences[run.start].paragraph
-        return Place(paragraph, self._clauses.get(paragraph, ""), run)
+_SAYS_LITTLE = Ground("order", sentence="It has moved, and its meaning depends on where it stands.")
 
 
 def compare(
-    engine: Engine, documents: Sequence[Document], threshold: float, progress: Progress
+    engine: Engine,
+    documents: Sequence[Document],
+    threshold: float,
+    ignore_links: bool,
+    progress: Progress,
 ) -> Comparison:
     check_threshold(threshold)
-    old, new = map(_Version, documents)
-    links = align(old.sentences, new.sentences, engine.retriever, progress)
-    by_old = sorted(links, key=lambda link: link.old.start)
-    kept = in_order(by_old, sorted(links, key=lambda link: link.new.start))
-    moved = set(links) - {by_old[at] for at, _ in kept}
-    changes = dict(_judged(engine, old, new, links, threshold, progress))
-    for link in moved:
-        change = changes.get(link) or _change(Kind.MOVED, old, new, link)
-        changes[link] = replace(change, is_moved=True)
-    lines = tuple(_lines(old, new, links, changes))
+    paragraphs = [paragraph for its in documents for paragraph in its.paragraphs]
+    compounds = compounds_in(paragraphs) if any("\n" in its.text for its in paragraphs) else ()
+    old, new = (Version(document, compounds, ignore_links) for document in documents)
+    links = align(old, new, engine.retriever, progress)
+    is_exact = documents[0].form == documents[1].form and documents[0].form not in ("text", "pdf")
+    places = Places(old, new, links, is_exact)
+    changes = _judged(engine, old, new, links, places, threshold, progress)
+    for link in links:
+        grounds = [*_unequal_parts(old, new, link), *places.grounds(link)]
+        if grounds or link in places.moved:
+            change = changes.get(link) or _change(Kind.MOVED, old, new, link)
+            changes[link] = edits.failed(replace(change, is_moved=link in places.moved), grounds)
     same = [link for link in links if link not in changes]
+    changes = _in_runs(old, new, changes, places)
+    lines = tuple(_lines(old, new, [*same, *changes], changes))
     return Comparison(
         _score(lines),
         tuple(line.change for line in lines if line.change and not line.is_trace),
@@ -78,87 +55,141 @@ def compare(
 
 def _judged(
     engine: Engine,
-    old: _Version,
-    new: _Version,
+    old: Version,
+    new: Version,
     links: Sequence[Link],
+    places: Places,
     threshold: float,
     progress: Progress,
-) -> Iterator[tuple[Link, Change]]:
-    numbers = _renumbering(old, new, links)
-    edits = [link for link in links if not link.is_copy]
-    pairs = [(old.text(link.old), new.text(link.new)) for link in edits]
-    results = counted(engine.results(pairs), "Judging", progress, len(pairs))
-    for link, (text1, text2), result in zip(edits, pairs, results, strict=True):
-        went, came = _differences(text1, text2)
-        change = replace(_change(Kind.REWORDED, old, new, link), went=went, came=came)
-        followed = _REFERENCE.sub(lambda found: found[1] + numbers.get(found[2], found[2]), text1)
-        if wording(followed) != wording(text2):
-            is_code = any(sentence.is_code for sentence in old[link.old] + new[link.new])
-            is_same = not is_code and result.decide(threshold) == Decision.MATCH
-            change = replace(
-                change,
-                kind=Kind.REWORDED if is_same else Kind.CHANGED,
-                score=result.score,
-                conflicts=result.conflicts,
-                warnings=result.warnings,
+) -> dict[Link, Change]:
+    """The edited sentences. Those that pass as a whole are then looked at closely."""
+    changes = {its: _change(Kind.REWORDED, old, new, its) for its in links if not its.is_copy}
+    pairs = {
+        link: (its.text1, its.text2)
+        for link, its in changes.items()
+        if its.text1 == (followed := places.followed(its.text1))
+        or wording(followed) != wording(its.text2)
+    }
+    results = counted(engine.results(pairs.values()), "Judging", progress, len(pairs))
+    close_ups = []
+    for link, result in zip(pairs, results, strict=True):
+        change = changes[link] = edits.judged(changes[link], result, threshold)
+        if any(its.is_code for its in old[link.old] + new[link.new]):
+            changes[link] = edits.failed(change, [] if change.grounds else edits.phrases(change))
+        elif not change.grounds:
+            close_ups += [(link, its) for its in edits.close_ups(change, _are_rows(old, new, link))]
+    results = engine.results(pair for _, pair in close_ups)
+    for (link, _), result in zip(close_ups, results, strict=True):
+        if result.relation is not Relation.SAME:
+            changes[link] = edits.failed(changes[link], edits.phrases(changes[link]))
+    return changes
+
+
+def _are_rows(old: Version, new: Version, link: Link) -> bool:
+    return all(its.is_row for its in old[link.old] + new[link.new])
+
+
+def _unequal_parts(old: Version, new: Version, link: Link) -> Iterator[Ground]:
+    texts = old.text(link.old), new.text(link.new)
+    marks = old.marks(link.old), new.marks(link.new)
+    if texts[0] != texts[1] or marks[0] != marks[1]:
+        yield from edits.unequal_marks(*texts, *marks)
+    if texts[0] != texts[1] and _are_rows(old, new, link):
+        head = new[link.new][0]
+        while head.level > Level.ROW and (above := new.parents[head.paragraph]) != TOP:
+            head = new.paragraphs[above][0]
+        yield from edits.moved_cells(*texts, head.text * (head.level == Level.ROW))
+
+
+def _change(kind: Kind, old: Version, new: Version, link: Link) -> Change:
+    texts, places = (
+        (old.text(link.old), new.text(link.new)),
+        (old.place(link.old), new.place(link.new)),
+    )
+    found = [] if link.is_copy else edits.edits_between(*texts)
+    went, came = (tuple(its[side] for its in found if its[side].text) for side in (0, 1))
+    return Change(kind, *texts, *places, MAX_SCORE, (), went, came, relation=Relation.SAME)
+
+
+def _in_runs(
+    old: Version, new: Version, changes: Mapping[Link, Change], places: Places
+) -> dict[Link, Change]:
+    """Unedited sentences that moved together, or changed on the same grounds, are one change."""
+    runs: list[list[Link]] = []
+    for link in sorted(changes, key=lambda link: link.old.start):
+        last = runs[-1][-1] if runs else link
+        is_next = (last.old.stop, last.new.stop) == (link.old.start, link.new.start)
+        a, b = changes[last], changes[link]
+        is_alike = (
+            a.is_moved == b.is_moved
+            and not is_set_apart(old, new, link)
+            and not is_set_apart(old, new, last)
+            and (a.is_moved or a.grounds == b.grounds)
+        )
+        if is_next and last.is_copy and link.is_copy and is_alike:
+            runs[-1].append(link)
+        else:
+            runs.append([link])
+    found = {}
+    starts = {(link.old.start, link.new.start) for link in places.moved}
+    stops = {(link.old.stop, link.new.stop) for link in places.moved}
+    for run in runs:
+        first, last = run[0], run[-1]
+        ours, theirs = range(first.old.start, last.old.stop), range(first.new.start, last.new.stop)
+        link, change = Link(ours, theirs, first.is_copy), changes[first]
+        if len(run) > 1:
+            change = replace(_change(Kind.MOVED, old, new, link), is_moved=change.is_moved)
+            change = edits.failed(
+                change, [ground for its in run for ground in changes[its].grounds]
             )
-        yield link, change
-
-
-def _renumbering(old: _Version, new: _Version, links: Sequence[Link]) -> dict[str, str]:
-    """Each clause's new number by its old one, if only one clause had that."""
-    firsts = ((old[link.old][0].number, new[link.new][0].number) for link in links)
-    found = ((_NUMBER.search(before), _NUMBER.search(after)) for before, after in firsts)
-    pairs = [(before[0], after[0]) for before, after in found if before and after]
-    uses = Counter(before for before, _ in pairs)
-    return {before: after for before, after in pairs if uses[before] == 1}
-
-
-def _change(kind: Kind, old: _Version, new: _Version, link: Link) -> Change:
-    places = old.place(link.old), new.place(link.new)
-    return Change(kind, old.text(link.old), new.text(link.new), *places, MAX_SCORE)
-
-
-def _differences(text1: str, text2: str) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
-    """The runs of words that only one text has."""
-    first, second = tokens_of(text1), tokens_of(text2)
-    steps = Indel.opcodes(
-        [text1[token.start : token.end] for token in first],
-        [text2[token.start : token.end] for token in second],
-    )
-    went = [first[step.src_start : step.src_end] for step in steps if step.tag != "equal"]
-    came = [second[step.dest_start : step.dest_end] for step in steps if step.tag != "equal"]
-    return (
-        tuple(Span.of(text1, run[0].start, run[-1].end) for run in went if run),
-        tuple(Span.of(text2, run[0].start, run[-1].end) for run in came if run),
-    )
+        has_company = (ours.stop, theirs.stop) in starts or (ours.start, theirs.start) in stops
+        if change.is_moved and not change.grounds and not has_company and places.is_a_value(link):
+            change = edits.failed(change, [_SAYS_LITTLE])
+        found[link] = change
+    return found
 
 
 def _lines(
-    old: _Version, new: _Version, links: Sequence[Link], changes: Mapping[Link, Change]
+    old: Version, new: Version, links: Sequence[Link], changes: Mapping[Link, Change]
 ) -> Iterator[Line]:
     """One walk through both versions, so that every sentence is met once."""
     of_old = {link.old.start: link for link in links}
     of_new = {link.new.start: link for link in links}
-    moved = {link for link, change in changes.items() if change.is_moved}
     a = b = 0
     while a < len(old.sentences) or b < len(new.sentences):
-        if a < len(old.sentences) and a not in of_old:
+        ahead = of_old.get(a)
+        if a < len(old.sentences) and not ahead:
             run, a = range(a, a + 1), a + 1
-            yield Line(Change(Kind.REMOVED, old.text(run), "", old.place(run), None))
-        elif of_old.get(a) in moved:
-            yield Line(changes[of_old[a]], is_trace=True)
-            a = of_old[a].old.stop
+            yield Line(_alone(Change(Kind.REMOVED, old.text(run), "", old.place(run), None), old))
+        elif ahead and ahead in changes and changes[ahead].is_moved:
+            yield Line(changes[ahead], is_trace=True)
+            a = ahead.old.stop
+        elif ahead and is_set_apart(old, new, ahead):
+            a = ahead.old.stop
         elif b not in of_new:
             run, b = range(b, b + 1), b + 1
-            yield Line(Change(Kind.ADDED, "", new.text(run), None, new.place(run)))
+            yield Line(_alone(Change(Kind.ADDED, "", new.text(run), None, new.place(run)), new))
         else:
             link = of_new[b]
-            a, b = a if link in moved else link.old.stop, link.new.stop
+            a, b = link.old.stop if link == ahead else a, link.new.stop
             if link in changes:
                 yield Line(changes[link])
             else:
                 yield Line(None, new.text(link.new), old.place(link.old), new.place(link.new))
+
+
+def _alone(change: Change, version: Version) -> Change:
+    """A sentence that only one version has. If it is a thing that was not read, that is said."""
+    place = change.place1 or change.place2
+    assert place
+    change = replace(change, relation=Relation.MORE if change.text1 else Relation.LESS)
+    things = {
+        its
+        for its in version.marks(place.sentences)
+        if f"[{its[0].kind}" in change.text1 + change.text2
+    }
+    marks = (things, set()) if change.text1 else (set(), things)
+    return edits.failed(change, list(edits.unequal_marks("", "", *marks)))
 
 
 def _score(lines: Sequence[Line]) -> float:

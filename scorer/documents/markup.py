@@ -1,115 +1,243 @@
-"""The paragraphs that a reader of some HTML would see."""
+"""The paragraphs of HTML and of Markdown."""
 
 import re
-from hashlib import blake2s
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from html import escape
 from html.parser import HTMLParser
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from indexer.errors import InputError
+from scorer.documents import css
+from scorer.documents.paragraphs import (
+    CODE,
+    HIDDEN,
+    LINK,
+    LOWERED,
+    RAISED,
+    STRIKE,
+    Level,
+    Mark,
+    Marks,
+    Paragraph,
+    Writer,
+    digest,
+)
 from scorer.text.spans import tidy
 
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
 _BLOCKS = set(
-    "address article aside blockquote body button caption dd details div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section "
-    "summary table title tr ul".split()
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 head header hr html legend li main nav ol p pre section "
+    "summary table tbody tfoot thead title tr ul".split()
 )
-_UNSEEN = {"script", "style", "template", "del", "s", "strike"}
-_NOTE_LINK = re.compile(r"#(?:foot|end)note-")
-"""The marks of notes in a docx file, which Word numbers."""
-
-
-class Paragraph(NamedTuple):
-    text: str
-    is_code: bool = False
-    number: str = ""
-    """Its place in a numbered list."""
+_SPELT = {"sup": RAISED, "sub": LOWERED, "del": STRIKE, "s": STRIKE, "strike": STRIKE}
+_SPELT |= dict.fromkeys(["code", "kbd", "samp", "tt"], Mark(CODE))
+_LAYOUT = set(
+    "a abbr b big br cite col colgroup dfn em font i ins label mark o:p small span strong td th "
+    "time u var wbr".split()
+)
+_UNSEEN = {"script", "style", "link", "meta", "base"}
+_KNOWN = _BLOCKS | _LAYOUT | _UNSEEN | _SPELT.keys()
+_VOID = set("area base br col embed hr img input link meta source track wbr".split())
+_SHOWN = {"img": "picture", "input": "field", "embed": "object"}
+_LAYOUT_ATTRIBUTES = re.compile(
+    r"v?align|width|height|border|cell(?:padding|spacing)|colspan|scope|start|id|name|target|rel|"
+    r"(?:xml:)?lang|dir|face|role|tabindex|loading|style|class|xmlns.*|aria-.*|data-.*"
+)
+_ENDED_BY = {"li": "li p", "dt": "dt dd p", "dd": "dt dd p", "option": "option"}
+_ENDED_BY |= {"td": "td th p", "th": "td th p", "tr": "tr td th p"}
+_DEEPEST = 500
+_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)(\s[^<>]*|/)?>")
 
 
 def html_paragraphs(html: str) -> list[Paragraph]:
-    reader = _Reader()
+    reader = _Reader(css.Sheet.of(html))
     reader.feed(html)
+    unfinished = reader.rawdata  # of a tag, a comment or a script that is never closed
     reader.close()
-    reader.end_paragraph()
-    return reader.paragraphs
+    if "<" in unfinished or reader.cdata_elem:
+        reader.writer.mark(Mark("markup", digest(unfinished)))
+    return reader.finish()
+
+
+def markdown_paragraphs(text: str) -> list[Paragraph]:
+    """What a renderer would drop or misread is kept as text."""
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block.table import escapedSplit
+
+    options = {"breaks": True, "maxNesting": _DEEPEST, "inline_definitions": True}
+    markdown = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    tokens, lines, columns = markdown.parse(text), re.split(r"\r\n?|\n", text), 0
+    addresses = {
+        its.attrs.get("href") or its.attrs.get("src")
+        for token in tokens
+        for its in token.children or ()
+    }
+    _escape_stray_tags(tokens)
+    for token in tokens:
+        if token.type == "tr_open" and token.map:
+            row = escapedSplit(lines[token.map[0]].strip(" \t>").removeprefix("|"))
+        elif token.type in ("thead_open", "th_open"):
+            columns = columns + 1 if token.type == "th_open" else 0
+        elif token.type == "tr_close":
+            beyond = (f"<td>{escape(cell)}</td>" for cell in row[columns:] if cell.strip())
+            token.type, token.content = "html_block", "".join(beyond) + "</tr>"
+        elif token.type == "definition":
+            unused = f"<p>{escape(' '.join(lines[slice(*token.map or (0, 0))]))}</p>"
+            token.type, token.content = "html_block", unused * (token.meta["url"] not in addresses)
+        elif token.type == "fence":
+            token.info = ""
+        elif token.type == "inline":
+            _escape_stray_tags(token.children or [])
+    return html_paragraphs(markdown.renderer.render(tokens, markdown.options, {}))
+
+
+def _escape_stray_tags(tokens: "list[Token]") -> None:
+    """A tag that we do not know, or that is never closed, is one that the writer speaks of."""
+    raw = [token for token in tokens if token.type.startswith("html_")]
+    found = {(tag[1], tag[2].lower()) for token in raw for tag in _TAG.finditer(token.content)}
+
+    def kept(tag: re.Match[str]) -> str:
+        name = tag[2].lower()
+        is_whole = {("", name), ("/", name)} <= found or name in ("br", "hr")
+        is_markup = (name in _KNOWN - _UNSEEN and is_whole) or (name in _SHOWN and "=" in tag[0])
+        return tag[0] if is_markup else escape(tag[0])
+
+    for token in raw:
+        token.content = _TAG.sub(kept, token.content)
+
+
+class _Open(NamedTuple):
+    tag: str
+    marks: Marks
+    level: int
+    counts: Counter[str]
+    """Of the items, rows or cells in it so far."""
 
 
 class _Reader(HTMLParser):
-    """A table's row is one paragraph. Links and pictures are written out, so that changes show."""
-
-    def __init__(self) -> None:
+    def __init__(self, sheet: css.Sheet) -> None:
         super().__init__()
-        self.paragraphs: list[Paragraph] = []
-        self._pieces: list[str] = []
-        self._lists: list[int | None] = []
-        self._number = self._link = ""
-        self._unseen: str | None = None
-        self._is_code = self._in_cell = False
+        self.writer, self._sheet = Writer(), sheet
+        self._open = [_Open("", (), Level.BODY, Counter())]
+        self._unseen: dict[str, list[object]] = {"style sheet": [*sheet.doubtful]}
+
+    def finish(self) -> list[Paragraph]:
+        self._close(1)
+        for kind, parts in self._unseen.items():
+            self.writer.end()
+            self.writer.level = Level.ASIDE
+            if parts:
+                self.writer.opaque(kind, digest(parts))
+        return self.writer.finish()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = {name: value or "" for name, value in attrs}
-        if self._unseen:
-            return
-        self._break_at(tag)
-        if tag in _UNSEEN or (tag == "a" and _NOTE_LINK.match(given.get("href", ""))):
-            self._unseen = tag
-        elif tag == "a":
-            self._link = given.get("href", "")
-        elif tag == "img":
-            source = _short(given.get("src", ""))
-            self._pieces.append(tidy(f"[picture {given.get('alt', '')} {source}]"))
-        elif tag == "input" and given.get("type") == "checkbox":
-            self._pieces.append("[x]" if "checked" in given else "[ ]")
+        given, writer = {name: value or "" for name, value in reversed(attrs)}, self.writer
+        self._end_implied_by(tag)
+        if tag in _BLOCKS:
+            writer.end()
+        if tag in _UNSEEN - {"style"}:
+            if "charset" not in given and given.get("name") not in ("generator", "viewport"):
+                self._unseen.setdefault(f"{tag} element", []).append(sorted(given.items()))
+            given = {}
+        marks = tuple(dict.fromkeys([*self._open[-1].marks, *self._marks(tag, given)]))
+        level, counts = max(self._open[-1].level, writer.level * (tag == "p")), Counter[str]()
+        if re.fullmatch(r"h[1-6]", tag):
+            level = Level.HEADING + int(tag[1]) - 1
+        elif tag in ("li", "dd", "pre"):
+            level = max(level + 2, Level.ITEM)
+        if tag in _SHOWN:
+            is_tick = given.get("type") in ("checkbox", "radio")
+            words = ("☐", "☒")["checked" in given] if is_tick else given.get("value", "")
+            source = "" if given.get("src", "").startswith("data:") else given.get("src", "")
+            writer.opaque(_SHOWN[tag], "", tidy(f"{words} {given.get('alt', '')} {source}"), marks)
         elif tag == "br":
-            self._pieces.append("\n")
-        elif tag in ("td", "th"):
-            self._pieces.append(" | " if "".join(self._pieces).strip() or self._in_cell else "")
-            self._in_cell = True
-        elif tag == "pre":
-            self._is_code = True
-        elif tag in ("ol", "ul"):
+            writer.write("\n")
+        elif tag == "ol":
             start = given.get("start", "")[:9]
-            first = int(start) if start.isdecimal() else 1
-            self._lists.append(first if tag == "ol" else None)
-        elif tag == "li" and self._lists and (number := self._lists[-1]) is not None:
-            self._number, self._lists[-1] = str(number), number + 1
+            counts["li"] = int(start) - 1 if start.isdecimal() else 0
+        elif tag == "li" and self._open[-1].tag == "ol":
+            writer.number = f"{self._counted(tag)}."
+        elif tag == "tr":
+            writer.open_rows += 1
+        elif tag in ("td", "th"):
+            if self._counted("cell") > 1:
+                writer.next_cell()
+            counts["span"] = int(span) if (span := given.get("colspan", "")[:2]).isdecimal() else 1
+        elif tag not in _KNOWN:
+            writer.mark(Mark("markup", _written(tag, given)))
+        if tag not in _VOID:
+            self._open.append(_Open(tag, marks, level, counts))
+        if len(self._open) > _DEEPEST:
+            raise InputError(f"A version nests over {_DEEPEST} tags. Close those that are open.")
+        if tag in _BLOCKS:
+            writer.level, writer.is_code = level, any(its.tag == "pre" for its in self._open)
 
     def handle_endtag(self, tag: str) -> None:
-        if self._unseen:
-            # A tag that was never closed must not hide the rest of the document.
-            if tag != self._unseen and (tag not in _BLOCKS or self._unseen == "template"):
-                return
-            self._unseen = None
-        self._break_at(tag)
-        if tag == "a":
-            is_shown = "".join(self._pieces[-1:]).strip() == self._link.removeprefix("mailto:")
-            if self._link and not self._link.startswith("#") and not is_shown:
-                self._pieces.append(f" ({self._link})")
-            self._link = ""
-        elif tag == "pre":
-            self._is_code = False
-        elif tag in ("ol", "ul"):
-            del self._lists[-1:]
+        if depths := [at for at, its in enumerate(self._open) if its.tag == tag]:
+            self._close(depths[-1])
 
     def handle_data(self, data: str) -> None:
-        if self._is_code and not self._unseen:
-            self._pieces.append(data)
-        elif not self._unseen:
-            self._pieces.append(re.sub(r"\s+", " ", data))
+        inner = self._open[-1]
+        if inner.tag == "script":
+            self._unseen.setdefault("script element", []).append(tidy(data))
+        elif inner.tag != "style":
+            self.writer.write(
+                data if self.writer.is_code else re.sub(r"\s+", " ", data), inner.marks
+            )
 
-    def end_paragraph(self) -> None:
-        if (text := "".join(self._pieces)).strip():
-            self.paragraphs.append(Paragraph(text, self._is_code, self._number))
-            self._number = ""
-        self._pieces, self._in_cell = [], False
+    def handle_comment(self, data: str) -> None:
+        self._unseen.setdefault("comment", []).append(tidy(data))
 
-    def _break_at(self, tag: str) -> None:
-        if self._in_cell and tag in ("p", "div"):
-            self._pieces.append(" ")
-        elif tag in _BLOCKS:
-            self.end_paragraph()
+    handle_pi = unknown_decl = handle_comment
+
+    def _marks(self, tag: str, given: Mapping[str, str]) -> Iterator[Mark]:
+        rest = {
+            name: value for name, value in given.items() if not _LAYOUT_ATTRIBUTES.fullmatch(name)
+        }
+        if tag in _SPELT and not (tag == "code" and self.writer.is_code):
+            yield _SPELT[tag]
+        if tag == "a" and (address := rest.pop("href", "")):
+            yield Mark(LINK, address)
+        if rest.pop("hidden", None) is not None:
+            yield HIDDEN
+        if rest or not (tag in _KNOWN or tag in _SHOWN):
+            yield Mark("markup", _written(tag, rest))
+        yield from self._sheet.marks(tag, given)
+
+    def _counted(self, what: str, depth: int = -1) -> int:
+        self._open[depth].counts[what] += 1
+        return self._open[depth].counts[what]
+
+    def _end_implied_by(self, tag: str) -> None:
+        ended = _ENDED_BY.get(tag, "p" if tag in _BLOCKS else "").split()
+        for at in reversed(range(len(self._open)) if ended else ()):
+            if self._open[at].tag in ended:
+                self._close(at)
+            elif self._open[at].tag in _BLOCKS | {"td", "th"}:
+                break
+
+    def _close(self, depth: int) -> None:
+        writer = self.writer
+        while len(self._open) > depth:
+            closed, outer = self._open.pop(), self._open[-1]
+            for _ in range(1, closed.counts["span"]):
+                writer.next_cell()
+            if closed.tag == "tr":
+                table = max(at for at, its in enumerate(self._open) if its.tag in ("", "table"))
+                writer.end_row(is_first=self._counted("tr", table) == 1)
+            elif closed.tag in _BLOCKS:
+                writer.end()
+            elif closed.tag == "option":
+                writer.write(" ")
+            if closed.tag in _BLOCKS:  # the rest of an item is under its first paragraph
+                writer.level = outer.level + (outer.tag == "li")
+                writer.is_code &= closed.tag != "pre"
 
 
-def _short(source: str) -> str:
-    """A picture that is in the page itself is known by a hash."""
-    if source.startswith("data:"):
-        return blake2s(source.encode(errors="replace"), digest_size=4).hexdigest()
-    return source
+def _written(tag: str, attributes: Mapping[str, str]) -> str:
+    pairs = (f" {name}={value!r}" for name, value in sorted(attributes.items()))
+    return f"<{tag}{''.join(pairs)}>"

@@ -1,14 +1,16 @@
-"""A document's paragraphs, from plain text, Markdown, HTML or docx."""
+"""A document's paragraphs, from plain text, Markdown, HTML, Word or PDF."""
 
 import io
-import re
 import zipfile
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores import Address
-from scorer.documents.markup import Paragraph, html_paragraphs
+from scorer.documents.markup import html_paragraphs, markdown_paragraphs
+from scorer.documents.pages import text_paragraphs
+from scorer.documents.paragraphs import Level, Paragraph, ink
 from scorer.files.reading import opened_file, text_lines
 from scorer.limits import MAX_DOCUMENT_BYTES
 
@@ -22,7 +24,6 @@ _FORMATS = {
     ".xhtml": "html",
 }
 _UNREAD = {
-    b"%PDF-": "a PDF file",
     b"{\\rtf": "an RTF file",
     b"\xd0\xcf\x11\xe0": "a .doc or locked file",
 }
@@ -30,7 +31,10 @@ _UNREAD = {
 
 class Document(NamedTuple):
     name: str
+    form: str
     paragraphs: list[Paragraph]
+    heads: Sequence[str] = ()
+    """Lines that were taken for running heads, since they come on page after page."""
     warnings: tuple[str, ...] = ()
 
 
@@ -39,18 +43,49 @@ def read_files(
 ) -> list[Document]:
     if str(old) == str(new) == "-":
         raise InputError("Both versions would come from standard input. Give a file for one.")
-    return [_read(source, form, encoding) for source in (old, new)]
+    return _with_heads(*(_read(source, form, encoding) for source in (old, new)))
 
 
 def read_strings(old: str, new: str, form: str) -> list[Document]:
     if not (isinstance(old, str) and isinstance(new, str)):
         raise InputError("Both versions must be strings. For files, use compare.")
-    named = {"The old version": old, "The new version": new}
-    return [Document(name, paragraphs_of(text, form)) for name, text in named.items()]
+    return _with_heads(_text(old, "The old version", form), _text(new, "The new version", form))
+
+
+def paragraphs_of(text: str, form: str) -> list[Paragraph]:
+    return _text(text, "", form).paragraphs
+
+
+def _with_heads(old: Document, new: Document) -> list[Document]:
+    """Each running head is compared once. But a version that has none is not asked for any."""
+    found = []
+    for its, other in ((old, new), (new, old)):
+        heads, warnings = [head for head in dict.fromkeys(its.heads) if head], its.warnings
+        if not (any(other.heads) or any(_is_a_head(paragraph) for paragraph in other.paragraphs)):
+            flow = {
+                ink(line) for paragraph in other.paragraphs for line in paragraph.text.split("\n")
+            }
+            left_out = [head for head in heads if ink(head) not in flow]
+            warnings += tuple(
+                f'Only {its.name} has the running head "{head}".' for head in left_out
+            )
+            heads = [head for head in heads if head not in left_out]
+        paragraphs, seen = [], set()
+        for paragraph in [*its.paragraphs, *(Paragraph(head, Level.ASIDE) for head in heads)]:
+            paragraphs += [paragraph] * (
+                not _is_a_head(paragraph) or ink(paragraph.text) not in seen
+            )
+            seen.add(ink(paragraph.text))
+        found.append(its._replace(paragraphs=paragraphs, warnings=warnings))
+    return found
+
+
+def _is_a_head(paragraph: Paragraph) -> bool:
+    return paragraph.level == Level.ASIDE and not paragraph.marks
 
 
 def _read(source: Address, form: str | None, encoding: str | None) -> Document:
-    """The format is `form`, or else what the name says. A docx file is known by its content."""
+    """The format is `form`, or else what the name says. Word and PDF are known by their content."""
     path = local_path(source)
     name = "standard input" if str(path) == "-" else str(path)
     with opened_file(path) as raw:
@@ -61,36 +96,48 @@ def _read(source: Address, form: str | None, encoding: str | None) -> Document:
             raise InputError(f"{name} is {kind}. Save it as .docx or as plain text.")
     if content.startswith(b"PK\x03\x04"):
         return _docx(content, name)
+    if content.lstrip().startswith(b"%PDF-") or path.suffix.lower() == ".pdf":
+        return _pdf(content, name)
     text = "".join(text_lines(io.BufferedReader(io.BytesIO(content)), name, encoding))
-    return Document(name, paragraphs_of(text, form or _FORMATS.get(path.suffix.lower(), "text")))
+    return _text(text, name, form or _FORMATS.get(path.suffix.lower(), "text"))
 
 
-def paragraphs_of(text: str, form: str) -> list[Paragraph]:
+def _text(text: str, name: str, form: str) -> Document:
     if form not in TEXT_FORMATS:
         raise InputError(f"There is no format {form!r}. Give one of {', '.join(TEXT_FORMATS)}.")
     if form == "text":
-        return [Paragraph(part) for part in re.split(r"\n\s*\n", "\n".join(text.splitlines()))]
-    if form == "markdown":
-        from markdown_it import MarkdownIt
-
-        options = {"breaks": True, "maxNesting": 100}
-        text = MarkdownIt("commonmark", options).enable(["table", "strikethrough"]).render(text)
-    return html_paragraphs(text)
+        return Document(name, form, *text_paragraphs(text))
+    return Document(name, form, (html_paragraphs if form == "html" else markdown_paragraphs)(text))
 
 
 def _docx(content: bytes, name: str) -> Document:
-    from scorer.documents.word import read_word
+    from scorer.documents.word import word_paragraphs
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _check_size(sum(part.file_size for part in archive.infolist()), name)
-            paragraphs, unread = read_word(archive)
+            return Document(name, "docx", word_paragraphs(archive))
     except InputError:
         raise
     except Exception as error:  # a damaged file can fail anywhere in the reader
         raise InputError(f"{name} is not a whole .docx file. Save it again as one.") from error
-    warnings = tuple(f"{name} has {kind}, which are not compared." for kind in unread)
-    return Document(name, paragraphs, warnings)
+
+
+def _pdf(content: bytes, name: str) -> Document:
+    from pypdfium2 import PdfiumError
+
+    from scorer.documents.pdf import read_pages
+    from scorer.documents.typesetting import pdf_paragraphs
+
+    try:
+        pages = read_pages(content)
+    except PdfiumError as error:
+        raise InputError(
+            f"{name} is a damaged or locked PDF file. Save it again, with no password."
+        ) from error
+    if not any(page.lines for page in pages):
+        raise InputError(f"{name} has no text, and may be a scan. Run OCR on it first.")
+    return Document(name, "pdf", *pdf_paragraphs(pages))
 
 
 def _check_size(size: int, name: str) -> None:

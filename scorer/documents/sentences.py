@@ -2,20 +2,27 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from unicodedata import normalize
+from itertools import chain, islice, pairwise
 
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import is_blank
-from scorer.documents.markup import Paragraph
+from scorer.documents.paragraphs import Level, Mark, Marks, Paragraph, cleaned, ink
 from scorer.text.scripts import SPACELESS, without_idle_spaces
 from scorer.text.spans import tidy
 
+_BULLET = r"[-*\u2022\u25e6\u25aa\u25cf\u2023\u2043\u00b7\uf0b7\uf0a7]"
+NUMBER = re.compile(
+    rf"{_BULLET}|[o\u2013\u25cb\u25a0\uf0d8\uf076]"
+    r"|(?P<number>(?i:(?:section|article|clause|chapter|part|step|\u00a7) ?\w{1,5}(?:\.\w+)*[.:]?"
+    r"|[(\[]?(?:\d+(?:\.\w{1,3})*[.)\]]*|(?:([a-z])\2?|[ivxl]+)(?:\.\d+)*[.)\]]+))) ?"
+)
+"""What a format may put before an item to say only that it is one. A tick says more."""
 _NUMBERING = re.compile(
-    r"""(?:
-        [-*\u2022\u25e6\u25aa]
+    f"(?:{_BULLET}"
+    r"""
       | (?P<sure>\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivxl]{2,6})[.)] | \([A-Z]\)
           | (?i:section|article|clause|chapter|part|\u00a7)\ ?(?:\d+(?:\.\d+)*|[IVXL]+)
             (?:[.:]|\ [-\u2013\u2014]|(?=\ [A-Z][^.]*$)))
@@ -44,10 +51,20 @@ _ABBREVIATION = re.compile(
 _BEFORE_A_NUMBER = re.compile(
     r"\b(?:nos?|art|sec|para|fig|vol|pp|ch|jan|feb|mar|apr|aug|sept?|oct|nov|dec)$", re.IGNORECASE
 )
-_WRAPPED_DASH = re.compile(r"(?<=\w[-\u2013\u2014]) (?=\w)")
-_UNSEEN = re.compile(r"[\0\u00ad\u200b\u2060\ufeff]")
+_COUNT = re.compile(r"\(?(\d+)[.)]?")
+_TYPED = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u201a\u02bc", "'")
+    | dict.fromkeys("\u201c\u201d\u201e", '"')
+    | dict.fromkeys("\u2012\u2013\u2014\u2015\u2212", "-")
+    | {"\u2026": "..."}
+)
+_DASH = re.compile(r" ?--? |(?<=\S)--(?=\S)")
+_COMPOUND = re.compile(r"(?<!\w)(?=([^\W\d]+)- ?([^\W\d]+))")
+_BROKEN_WORD = re.compile(r"(?<!\w)([^\W\d]{2,})-\n(?=([^\W\d]{2,}))")
+_BAR = re.compile(r"(?<!\\)\|")
 _NARROWEST_WRAP, _WORDS_OF_A_HEADING = 30, 7
-_LONGEST = 2000
+_WORDS_OF_A_LABEL = 10
+_LONGEST, _LONGEST_ROW = 2000, 500
 
 
 @dataclass(frozen=True)
@@ -58,46 +75,132 @@ class Sentence:
     number: str = ""
     """The number of the clause that it opens, as written."""
     is_code: bool = False
+    level: int = Level.BODY
+    marks: frozenset[tuple[Mark, str]] = frozenset()
+    """Each with the characters that it is on, or with nothing if it is on all."""
+
+    @property
+    def is_row(self) -> bool:
+        return Level.ROW <= self.level < Level.NOTE
+
+    @property
+    def wording(self) -> str:
+        """A row has the wording of the same cells in a format that has no tables."""
+        if self.is_code:
+            return self.text
+        return wording(tidy(_BAR.sub("", self.text)) or self.text if self.is_row else self.text)
 
 
 def wording(text: str) -> str:
-    """Equal for texts that differ only in where their lines were broken."""
-    return without_idle_spaces(_WRAPPED_DASH.sub("", text))
+    """Equal for texts that differ only in their typography, and where their lines were broken."""
+    text = text if text.isascii() else without_idle_spaces(text.translate(_TYPED))
+    return _DASH.sub("-", text) if "-" in text else text
 
 
-def sentences_of(paragraphs: Sequence[Paragraph]) -> list[Sentence]:
-    shown = (its._replace(text=normalize("NFC", _UNSEEN.sub("", its.text))) for its in paragraphs)
-    parts = [part for paragraph in shown for part in _unwrapped(paragraph)]
-    marks = [None if part.is_code else _NUMBERING.match(part.text) for part in parts]
-    likely = {mark["likely"] for mark in marks if mark and mark["likely"]}
+def compounds_in(paragraphs: Iterable[Paragraph]) -> set[tuple[str, str]]:
+    """The words that are joined by a hyphen even where no line ends."""
+    texts = (cleaned(its.text).lower() for its in paragraphs if "-" in its.text)
+    return {pair for text in texts for pair in _COMPOUND.findall(text)}
+
+
+def sentences_of(
+    paragraphs: Sequence[Paragraph], compounds: Container[tuple[str, str]] = ()
+) -> list[Sentence]:
+    """A hyphen at the end of a line is dropped, unless it joins one of the `compounds`."""
+    shown = (its._replace(text=cleaned(its.text), marks=iter(its.marks)) for its in paragraphs)
+    parts = [part for paragraph in shown for part in _unwrapped(paragraph, compounds)]
     sentences: list[Sentence] = []
     number = ""
-    for place, ((text, is_code, listed), mark) in enumerate(zip(parts, marks, strict=True), 1):
-        number = listed or number
-        if not is_code and _NUMBER_ALONE.fullmatch(text):
-            text, number = "", text
-        elif mark and (not mark["likely"] or _is_in_a_series(mark["likely"], likely)):
-            text, number = text[mark.end() :], mark["sure"] or mark["likely"] or number
-        for whole in text.splitlines() if is_code else _split(text):
+    numbered = zip(parts, _numbers(parts), [*parts[1:], None], strict=False)
+    for place, (part, (label, own, text), following) in enumerate(numbered, 1):
+        number = own or number
+        level = _level(part.level, number, bool(label), text, following)
+        added = len(ink(text)) - len(ink(part.text))  # a number that was taken off, or put on
+        marks = chain([()] * added, part.marks)
+        lost = {mark for its in islice(marks, max(-added, 0)) for mark in its}
+        is_whole = Level.ROW <= level < Level.NOTE and len(text) < _LONGEST_ROW
+        for whole in text.splitlines() if part.is_code else [text] if is_whole else _split(text):
             pieces = textwrap.wrap(whole, _LONGEST) if len(whole) > _LONGEST else [whole.rstrip()]
             for piece in pieces:
                 if not is_blank(piece):
-                    sentences.append(Sentence(piece, place, number, is_code))
-                    number = ""
+                    its = _marks_on(ink(piece), marks, lost)
+                    sentences.append(Sentence(piece, place, number, part.is_code, level, its))
+                    number, lost = "", set()
     return sentences
+
+
+def _marks_on(letters: str, marks: Iterator[Marks], lost: set[Mark]) -> frozenset[tuple[Mark, str]]:
+    on = defaultdict(list, {mark: list[str]() for mark in lost})
+    for letter, its in zip(letters, marks, strict=False):
+        for mark in set(its):
+            on[mark].append(letter)
+    return frozenset((mark, "".join(its) * (len(its) < len(letters))) for mark, its in on.items())
+
+
+def _level(given: int, number: str, is_item: bool, text: str, following: Paragraph | None) -> int:
+    """Where the format does not say, the look of the paragraph does."""
+    if given != Level.BODY:
+        return given
+    if number:
+        return Level.CLAUSE + min(number.strip(".").count("."), 8) + 9 * number.endswith(")")
+    if is_item:
+        return Level.ITEM
+    if text.endswith((":", "?")):  # a list after it is under it anyway, and ends its reach
+        is_list = following and (following.level > given or re.match(_BULLET, following.text))
+        return given if is_list else Level.LEAD_IN
+    is_short = text.count(" ") < _WORDS_OF_A_LABEL and not _LINE_ENDS.search(text)
+    return Level.LABEL if is_short and text[:1].isalpha() else given
+
+
+def _numbers(parts: Sequence[Paragraph]) -> Iterator[tuple[str, str, str]]:
+    """For each paragraph: its bullet or number, its number alone, and the rest of its text.
+
+    A number that is in no series may be a quantity or an answer, so it stays in the text.
+    """
+    found = []
+    for part in parts:
+        if part.number:
+            listed = NUMBER.fullmatch(part.number)
+            number = (listed["number"] or "") if listed else ""
+            found.append((part.number * bool(listed), number, part.text, "." in number.strip(".")))
+        elif not part.is_code and _NUMBER_ALONE.fullmatch(part.text):
+            found.append((part.text, part.text, "", False))
+        elif not part.is_code and (mark := _NUMBERING.match(part.text)):
+            number = mark["sure"] or mark["likely"] or ""
+            found.append((mark[0], number, part.text[mark.end() :], bool(mark["likely"])))
+        else:
+            found.append(("", "", part.text, False))
+    likely = {number for _, number, _, is_likely in found if is_likely}
+    counts = {at: int(its[1]) for at, row in enumerate(found) if (its := _COUNT.fullmatch(row[1]))}
+    strays = _strays(counts)
+    for at, (part, (label, number, text, is_likely)) in enumerate(zip(parts, found, strict=True)):
+        if not label or at in strays or (is_likely and not _is_in_a_series(number, likely)):
+            label, number, text = "", "", f"{part.number} " * bool(part.number) + part.text
+        yield label, number, text
+
+
+def _strays(counts: dict[int, int]) -> set[int]:
+    """Those that neither start a list, nor go on from an open one, nor are followed by the next."""
+    strays, open_lists = set(), set[int]()
+    for (at, count), following in zip(counts.items(), [*counts.values(), 0][1:], strict=True):
+        before = open_lists & {count - 1} or open_lists & {count - 2}
+        if count != 1 and not before and following != count + 1:
+            strays.add(at)
+        open_lists = (open_lists - before) | {count}
+    return strays
 
 
 def _is_in_a_series(number: str, numbers: set[str]) -> bool:
     """It is a first, or the document has the number before it or after it."""
-    if number[0].isdecimal():
-        stem, _, last = number.rpartition(".")
-        return last == "1" or any(f"{stem}.{int(last) + step}" in numbers for step in (-1, 1))
+    if found := re.fullmatch(r"(.*\.)(\d+)(\W*)", number):
+        near = (f"{found[1]}{int(found[2]) + step}{found[3]}" for step in (-1, 1))
+        return found[2] == "1" or not numbers.isdisjoint(near)
     if len(number) > 2 or "II" + number[-1] in numbers:
         return True
     return any(chr(ord(number[0]) + step) + number[1] in numbers for step in (-1, 1))
 
 
-def _unwrapped(paragraph: Paragraph) -> Iterator[Paragraph]:
+def _unwrapped(paragraph: Paragraph, compounds: Container[tuple[str, str]]) -> Iterator[Paragraph]:
     """Lines that were only wrapped are joined. A heading or an item starts a new paragraph."""
     if paragraph.is_code:
         yield paragraph
@@ -120,15 +223,21 @@ def _unwrapped(paragraph: Paragraph) -> Iterator[Paragraph]:
         else:
             may_end = len(above.split()) <= _WORDS_OF_A_HEADING or bool(_LINE_ENDS.search(above))
             is_new = has_ended and may_end and not line[0].islower()
-        if is_new:
-            yield Paragraph(_joined(joined), number=number)
+        if is_new and not Level.ROW <= paragraph.level < Level.NOTE:
+            yield paragraph._replace(text=_joined(joined, compounds), number=number)
             joined, number = [], ""
         joined.append(line)
-    yield Paragraph(_joined(joined), number=number)
+    yield paragraph._replace(text=_joined(joined, compounds), number=number)
 
 
-def _joined(lines: Sequence[str]) -> str:
-    """With a space at each break, unless the script has none."""
+def _joined(lines: Sequence[str], compounds: Container[tuple[str, str]]) -> str:
+    """With a space at each break, unless it is in a word or the script has none."""
+
+    def mended(word: re.Match[str]) -> str:
+        is_compound = (word[1].lower(), word[2].lower()) in compounds
+        return word[1] + "-" * (is_compound or word[1][-1].isupper() != word[2][0].isupper())
+
+    lines = _BROKEN_WORD.sub(mended, "\n".join(lines)).split("\n")
     breaks = (
         without_idle_spaces(f"{above[-1]} {line[0]}")[1:-1] for above, line in pairwise(lines)
     )

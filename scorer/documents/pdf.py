@@ -1,0 +1,203 @@
+"""What the pages of a PDF file hold: lines of text, in the order drawn, and all else."""
+
+import math
+from collections.abc import Iterator
+from ctypes import c_double, c_float, c_int, c_uint, c_ushort, create_string_buffer
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, NamedTuple
+
+import pypdfium2
+from pypdfium2 import raw
+
+from scorer.documents.paragraphs import (
+    HIDDEN,
+    LINK,
+    LOWERED,
+    RAISED,
+    STRIKE,
+    Mark,
+    Marks,
+    digest,
+    is_light,
+)
+
+_ONE_THREAD = Lock()
+"""PDFium cannot be called from two at once."""
+_HYPHENS = {2: "-", 0xFFFE: "-", 0xAD: "-"}
+_THIN = 3
+"""In points: a rule, an underline or a strike."""
+_SMALL, _SHIFTED = 0.85, 0.08
+_GAP, _GAP_WITH_A_SPACE = 0.75, 4
+"""Those four are shares of the size of the type."""
+
+
+@dataclass
+class Line:
+    """A line of text, or as much of it as has no wide gap. `y` is its baseline, from the top."""
+
+    left: float
+    right: float
+    y: float
+    size: float
+    is_slanted: bool = False
+    runs: list[tuple[str, Marks]] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.runs)
+
+
+class Thing(NamedTuple):
+    mark: Mark
+    words: str = ""
+
+
+class Page(NamedTuple):
+    lines: list[Line]
+    things: list[Thing]
+    width: float
+
+
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+
+
+def read_pages(content: bytes) -> list[Page]:
+    with _ONE_THREAD, pypdfium2.PdfDocument(content) as document:
+        pages = [_page(document, page) for page in document]
+        for at in range(document.count_attachments()):
+            attached = document.get_attachment(at)
+            mark = Mark("embedded file", digest(bytes(attached.get_data())))
+            pages[-1].things.append(Thing(mark, attached.get_name()))
+    return pages
+
+
+def _page(document: Any, page: Any) -> Page:
+    things: list[Thing] = []
+    areas: list[tuple[Box, Mark]] = []
+    for its in page.get_objects():
+        left, bottom, right, top = box = its.get_bounds()
+        if its.type == raw.FPDF_PAGEOBJ_IMAGE:
+            things.append(Thing(Mark("picture", digest(bytes(its.get_data())))))
+        elif its.type in (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM):
+            continue
+        elif top - bottom < _THIN < right - left:
+            areas.append((box, STRIKE))
+        elif right - left >= _THIN and top - bottom >= _THIN and (shape := _shape(its)):
+            things.append(Thing(Mark("drawing", digest(shape))))
+    for at in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, at)
+        edges = raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(annotation, edges)
+        box, kind = (
+            (edges.left, edges.bottom, edges.right, edges.top),
+            raw.FPDFAnnot_GetSubtype(annotation),
+        )
+        if kind == raw.FPDF_ANNOT_LINK:
+            address = _address(document, annotation)
+            areas += [(box, Mark(LINK, address))] * bool(address)
+        elif kind != raw.FPDF_ANNOT_POPUP:
+            words = [
+                _string(raw.FPDFAnnot_GetStringValue, annotation, key)
+                for key in (b"Contents", b"V", b"AS")
+            ]
+            look = _string(raw.FPDFAnnot_GetAP, annotation, 0)
+            things.append(
+                Thing(Mark("annotation", digest([kind, box, words, look])), " ".join(words).strip())
+            )
+        raw.FPDFPage_CloseAnnot(annotation)
+    found = Page(_lines(page.get_textpage(), areas), things, page.get_width())
+    page.close()
+    return found
+
+
+def _shape(path: Any) -> object:
+    """The same wherever on the page it is. It is empty for a frame, or a pale box behind text."""
+    points, x, y, fill, stroke = [], c_float(), c_float(), c_int(), c_int()
+    for at in range(raw.FPDFPath_CountSegments(path)):
+        raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, at), x, y)
+        points.append((x.value, y.value))
+    raw.FPDFPath_GetDrawMode(path, fill, stroke)
+    colour = _colour(path) if fill.value else "ffffff"
+    is_box = all(len({round(its) for its in axis}) == 2 for axis in zip(*points, strict=True))
+    if is_box and len(points) > 3 and is_light(colour):
+        return None
+    return colour, [(round(x - points[0][0]), round(y - points[0][1])) for x, y in points]
+
+
+def _colour(thing: Any) -> str:
+    """A transparent one is as good as white."""
+    *parts, opacity = values = [c_uint() for _ in range(4)]
+    is_known = raw.FPDFPageObj_GetFillColor(thing, *values)
+    return bytes(its.value if opacity.value or not is_known else 255 for its in parts).hex()
+
+
+def _address(document: Any, annotation: Any) -> str:
+    action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
+    buffer = create_string_buffer(raw.FPDFAction_GetURIPath(document, action, None, 0))
+    raw.FPDFAction_GetURIPath(document, action, buffer, len(buffer))
+    return buffer.value.decode(errors="replace")
+
+
+def _string(getter: Any, annotation: Any, key: object) -> str:
+    size = getter(annotation, key, None, 0)
+    buffer = (c_ushort * (size // 2))()
+    getter(annotation, key, buffer, size)
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
+
+
+def _lines(text: Any, areas: list[tuple[Box, Mark]]) -> list[Line]:
+    lines: list[Line] = []
+    space, gap = "", _GAP
+    for letter, place, marks in _letters(text, areas):
+        if place is None:
+            space, gap = " ", _GAP_WITH_A_SPACE if letter else max(gap, 2 * _GAP)
+            continue
+        line = lines[-1] if lines else None
+        size = max(place.size, line.size) if line else 0
+        if not line or abs(place.y - line.y) > 0.6 * size or place.left - line.right > gap * size:
+            lines.append(line := place)
+        elif place.size > line.size / _SMALL and len(line.text) < 4 and place.y > line.y + 1:
+            line.runs = [(its, (*its_marks, RAISED)) for its, its_marks in line.runs]
+            line.y, line.size = place.y, place.size
+        elif place.size < _SMALL * line.size and abs(place.y - line.y) > _SHIFTED * line.size:
+            marks = (*marks, RAISED if place.y < line.y else LOWERED)
+        if line.runs and space:
+            line.runs.append((space, marks if marks == line.runs[-1][1] else ()))
+        line.runs.append((letter, marks))
+        line.left, line.right = min(line.left, place.left), max(line.right, place.right)
+        space, gap = "", _GAP
+    return lines
+
+
+def _letters(text: Any, areas: list[tuple[Box, Mark]]) -> Iterator[tuple[str, Line | None, Marks]]:
+    """A space has no place, and is empty if the file only leaves a gap for it."""
+    x, y, edges, matrix = c_double(), c_double(), raw.FS_RECTF(), raw.FS_MATRIX()
+    handle, last, near = text.raw, None, areas
+    for at in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(handle, at)
+        if (letter := _HYPHENS.get(code) or chr(code or 0xFFFD)).isspace():
+            yield letter * (not raw.FPDFText_IsGenerated(handle, at)), None, ()
+            continue
+        thing = raw.FPDFText_GetTextObject(handle, at)
+        raw.FPDFText_GetCharOrigin(handle, at, x, y)
+        if last != (last := (bytes(thing), y.value)):
+            raw.FPDFText_GetMatrix(handle, at, matrix)
+            angle = math.atan2(matrix.b, matrix.a)
+            cos, sin = math.cos(angle), math.sin(angle)
+            size = abs(raw.FPDFText_GetFontSize(handle, at)) * math.hypot(matrix.c, matrix.d)
+            is_unseen = (
+                raw.FPDFTextObj_GetTextRenderMode(thing) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            )
+            own = (HIDDEN,) * (is_unseen or size <= 4 or is_light(_colour(thing)))
+            height = y.value + 0.3 * size  # half way up a small letter
+            near = [
+                (box, mark) for box, mark in areas if box[1] - size / 6 < height < box[3] + size / 6
+            ]
+        raw.FPDFText_GetLooseCharBox(handle, at, edges)
+        middle = (edges.left + edges.right) / 2
+        marks = own + tuple(mark for box, mark in near if box[0] < middle < box[2])
+        ends = edges.left * cos + edges.bottom * sin, edges.right * cos + edges.top * sin
+        baseline = x.value * sin - y.value * cos
+        yield letter, Line(min(ends), max(ends), baseline, size, abs(cos * sin) > 0.1), marks

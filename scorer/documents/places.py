@@ -1,0 +1,108 @@
+"""Whether a sentence means something else because of where it now stands."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from scorer.documents.alignment import Link, in_order
+from scorer.documents.changes import Ground, quoted
+from scorer.documents.paragraphs import Level
+from scorer.documents.versions import TOP, Version
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_REFERENCE = re.compile(
+    r"((?:\b(?:clause|section|article|paragraph|step|item|chapter|part)s?|\u00a7) ?)"
+    r"(\d++(?:\.\d+)*+)(?! of (?!this|these))",
+    re.IGNORECASE,
+)
+"""To a clause of the same document, and not "section 5 of the Act"."""
+_LETTERS_OF_A_VALUE = 12
+"""With no more than this, a sentence says little but what the one before it asks."""
+
+
+class Places:
+    def __init__(self, old: Version, new: Version, links: Sequence[Link], is_exact: bool) -> None:
+        """`is_exact` if both files say what stands under what, so that it need not be guessed."""
+        self._old, self._new, self._is_exact = old, new, is_exact
+        self.moved = _out_of_order([its for its in links if not is_set_apart(old, new, its)])
+        self._became: defaultdict[int, set[int]] = defaultdict(set, {TOP: {TOP}})
+        lists: defaultdict[int, list[Link]] = defaultdict(list)
+        for link in links:
+            for sentence in old[link.old]:
+                self._became[sentence.paragraph] |= {its.paragraph for its in new[link.new]}
+            before, after = self._paragraphs(link)
+            if old.paragraphs[before][0].number or new.paragraphs[after][0].number:
+                lists[old.parents[before]].append(link)
+        self._kept = set[int]().union(*self._became.values())
+        stayed = [(TOP, TOP), *(self._paragraphs(its) for its in links if its not in self.moved)]
+        self._stayed = {before for before, _ in stayed}, {after for _, after in stayed}
+        self._reordered = {link for its in lists.values() if _out_of_order(its) for link in its}
+        self._numbers = self._renumbering(links)
+
+    def grounds(self, link: Link) -> Iterator[Ground]:
+        before, after = self._paragraphs(link)
+        if self._is_under_another(link):
+            headings = self._old.heading(before), self._new.heading(after)
+            was, now = (
+                f"under {quoted(its, 160)}" if its else "under no heading" for its in headings
+            )
+            yield Ground("place", sentence=f"It was {was}, and is now {now}.")
+        elif link in self.moved and link in self._reordered:
+            yield Ground("order", sentence="The order of a numbered list has changed.")
+        elif link in self.moved and (before in self._stayed[0] or after in self._stayed[1]):
+            yield Ground("order", sentence="It has moved without the rest of its paragraph.")
+        for found in _REFERENCE.finditer(self._old.text(link.old)):
+            number = self._numbers.get(found[2], found[2])
+            if number != found[2] and found[0] in _references(self._new.text(link.new)):
+                said = f"It still cites {quoted(found[0])}, which is now numbered {number}."
+                yield Ground("reference", sentence=said)
+
+    def is_a_value(self, link: Link) -> bool:
+        """Whether the text is too short to take its meaning with it when it moves."""
+        return all(
+            (its.level < Level.BODY and not its.text.endswith("."))
+            or (its.level == Level.BODY and sum(map(str.isalpha, its.text)) <= _LETTERS_OF_A_VALUE)
+            for its in self._old[link.old]
+        )
+
+    def followed(self, text: str) -> str:
+        """With each reference to a clause given that clause's new number."""
+        return _REFERENCE.sub(lambda found: found[1] + self._numbers.get(found[2], found[2]), text)
+
+    def _is_under_another(self, link: Link) -> bool:
+        before, after = self._paragraphs(link)
+        was, now = self._old.parents[before], self._new.parents[after]
+        if now in self._became.get(was, ()) or is_set_apart(self._old, self._new, link):
+            return False
+        if link in self.moved:
+            return True
+        if was not in self._became or now not in self._kept:
+            return False  # a heading that came or went is a change of its own
+        return self._is_exact or was not in self._stayed[0] or now not in self._stayed[1]
+
+    def _paragraphs(self, link: Link) -> tuple[int, int]:
+        return self._old[link.old][0].paragraph, self._new[link.new][0].paragraph
+
+    def _renumbering(self, links: Sequence[Link]) -> dict[str, str]:
+        """Each clause's new number by its old one, if only one clause had that."""
+        firsts = ((self._old[its.old][0].number, self._new[its.new][0].number) for its in links)
+        found = ((_NUMBER.search(before), _NUMBER.search(after)) for before, after in firsts)
+        pairs = [(before[0], after[0]) for before, after in found if before and after]
+        uses = Counter(before for before, _ in pairs)
+        return {before: after for before, after in pairs if uses[before] == 1}
+
+
+def is_set_apart(old: Version, new: Version, link: Link) -> bool:
+    """Whether one version has in its flow what the other has beside it, which is no move."""
+    return (old[link.old][0].level == Level.ASIDE) != (new[link.new][0].level == Level.ASIDE)
+
+
+def _references(text: str) -> set[str]:
+    return {found[0] for found in _REFERENCE.finditer(text)}
+
+
+def _out_of_order(links: Sequence[Link]) -> set[Link]:
+    """Those outside the longest run that keeps its order."""
+    by_old = sorted(links, key=lambda link: link.old.start)
+    kept = in_order(by_old, sorted(links, key=lambda link: link.new.start))
+    return set(links) - {by_old[at] for at, _ in kept}
