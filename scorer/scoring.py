@@ -282,10 +282,12 @@ class Scorer(Reloading):
         threshold: float = THRESHOLD,
         format: str | None = None,
         encoding: str | None = None,
+        ignore_links: bool = False,
         progress: Progress = silent,
     ) -> Comparison:
-        """What changed in meaning between two files of plain text, Markdown, HTML or docx."""
-        return compare(self._engine, read_files(old, new, format, encoding), threshold, progress)
+        """What changed in meaning between two files of plain text, Markdown, HTML, Word or PDF."""
+        documents = read_files(old, new, format, encoding)
+        return compare(self._engine, documents, threshold, ignore_links, progress)
 
     def compare_texts(
         self,
@@ -294,10 +296,12 @@ class Scorer(Reloading):
         *,
         threshold: float = THRESHOLD,
         format: str = "text",
+        ignore_links: bool = False,
         progress: Progress = silent,
     ) -> Comparison:
         """The same for two strings, whose `format` is `text`, `markdown` or `html`."""
-        return compare(self._engine, read_strings(old, new, format), threshold, progress)
+        documents = read_strings(old, new, format)
+        return compare(self._engine, documents, threshold, ignore_links, progress)
 
     def groups(
         self,

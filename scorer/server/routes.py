@@ -72,6 +72,7 @@ class Versions(_Body):
     new: str
     format: Literal["text", "markdown", "html"] = "text"
     threshold: float = THRESHOLD
+    ignore_links: bool = False
 
     def characters(self) -> int:
         return len(self.old) + len(self.new)

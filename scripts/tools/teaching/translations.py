@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from scorer.documents.markup import Paragraph
+from scorer.documents.paragraphs import Paragraph
 from scorer.documents.sentences import sentences_of
 from scorer.encoders import MULTILINGUAL, embeddings, open_encoder
 from scorer.files.sources import DataSet

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from scorer import Columns, Scorer, train
-from scorer.documents.markup import Paragraph
+from scorer.documents.paragraphs import Paragraph
 from scorer.documents.sentences import sentences_of
 from scorer.reports.drawings import alignment
 from scorer.reports.marking import differences
