@@ -9,7 +9,7 @@ from scorer.documents import edits
 from scorer.documents.alignment import Link, align
 from scorer.documents.changes import Change, Comparison, Ground, Kind, Line
 from scorer.documents.paragraphs import Level
-from scorer.documents.places import Places, is_set_apart
+from scorer.documents.places import Places, followed, is_a_value, is_set_apart, renumbering
 from scorer.documents.reading import Document
 from scorer.documents.sentences import compounds_in, wording
 from scorer.documents.versions import TOP, Version
@@ -32,8 +32,9 @@ def compare(
     old, new = (Version(document, compounds, ignore_links) for document in documents)
     links = align(old, new, engine.retriever, progress)
     is_exact = documents[0].form == documents[1].form and documents[0].form not in ("text", "pdf")
+    changes = _judged(engine, old, new, links, threshold, progress)
+    links = [link for link in links if link.is_copy or link in changes]
     places = Places(old, new, links, is_exact)
-    changes = _judged(engine, old, new, links, places, threshold, progress)
     for link in links:
         grounds = [*_unequal_parts(old, new, link), *places.grounds(link)]
         if grounds or link in places.moved:
@@ -58,23 +59,25 @@ def _judged(
     old: Version,
     new: Version,
     links: Sequence[Link],
-    places: Places,
     threshold: float,
     progress: Progress,
 ) -> dict[Link, Change]:
-    """The edited sentences. Those that pass as a whole are then looked at closely."""
+    """The edited sentences, less pairs that turn out to be unrelated."""
+    numbers = renumbering(old, new, links)
     changes = {its: _change(Kind.REWORDED, old, new, its) for its in links if not its.is_copy}
     pairs = {
         link: (its.text1, its.text2)
         for link, its in changes.items()
-        if its.text1 == (followed := places.followed(its.text1))
-        or wording(followed) != wording(its.text2)
+        if (cited := followed(its.text1, numbers)) == its.text1
+        or wording(cited) != wording(its.text2)
     }
     results = counted(engine.results(pairs.values()), "Judging", progress, len(pairs))
     close_ups = []
     for link, result in zip(pairs, results, strict=True):
         change = changes[link] = edits.judged(changes[link], result, threshold)
-        if any(its.is_code for its in old[link.old] + new[link.new]):
+        if edits.are_unrelated(change):
+            del changes[link]
+        elif any(its.is_code for its in old[link.old] + new[link.new]):
             changes[link] = edits.failed(change, [] if change.grounds else edits.phrases(change))
         elif not change.grounds:
             close_ups += [(link, its) for its in edits.close_ups(change, _are_rows(old, new, link))]
@@ -92,7 +95,7 @@ def _are_rows(old: Version, new: Version, link: Link) -> bool:
 def _unequal_parts(old: Version, new: Version, link: Link) -> Iterator[Ground]:
     texts = old.text(link.old), new.text(link.new)
     marks = old.marks(link.old), new.marks(link.new)
-    if texts[0] != texts[1] or marks[0] != marks[1]:
+    if not link.is_copy or marks[0] != marks[1]:
         yield from edits.unequal_marks(*texts, *marks)
     if texts[0] != texts[1] and _are_rows(old, new, link):
         head = new[link.new][0]
@@ -130,9 +133,7 @@ def _in_runs(
             runs[-1].append(link)
         else:
             runs.append([link])
-    found = {}
-    starts = {(link.old.start, link.new.start) for link in places.moved}
-    stops = {(link.old.stop, link.new.stop) for link in places.moved}
+    found, starts = {}, {(link.old.start, link.new.start) for link in places.moved}
     for run in runs:
         first, last = run[0], run[-1]
         ours, theirs = range(first.old.start, last.old.stop), range(first.new.start, last.new.stop)
@@ -142,8 +143,9 @@ def _in_runs(
             change = edits.failed(
                 change, [ground for its in run for ground in changes[its].grounds]
             )
-        has_company = (ours.stop, theirs.stop) in starts or (ours.start, theirs.start) in stops
-        if change.is_moved and not change.grounds and not has_company and places.is_a_value(link):
+        # A heading may go along with a sentence that was edited, and so is in another run.
+        is_alone = change.is_moved and (ours.stop, theirs.stop) not in starts
+        if is_alone and not change.grounds and all(map(is_a_value, old[ours])):
             change = edits.failed(change, [_SAYS_LITTLE])
         found[link] = change
     return found

@@ -29,7 +29,10 @@ _LONG, _CONTEXT = 45, 12
 """In tokens: a sentence whose length may hide an edit, and how much is judged around one."""
 _UNREAD_SIGNS = r"[\u00b2\u00b3\u00b9\u2070-\u209f\u202a-\u202e\u2066-\u2069]+|[\^_]\([^()]*\)"
 """Raised and lowered text, and controls that turn text around."""
+_PUNCTUATION = set(",;:.'\"")
 _MOST_PHRASES = 6
+_RELATED, _WORDS_OF_A_VALUE = 2.6, 3
+"""Of authors' edits, 99 in 100 score more. Of neighbouring sentences, nine in ten score less."""
 
 
 class Edit(NamedTuple):
@@ -42,15 +45,18 @@ class Edit(NamedTuple):
 
 
 def edits_between(text1: str, text2: str, joins: int = 0) -> list[Edit]:
+    """With `joins`, near edits are one and punctuation is none. Case counts if nothing else does."""
     texts, tokens = (text1, text2), (tokens_of(text1), tokens_of(text2))
-    forms = (
-        [wording(text[t.start : t.end]) for t in its]
-        for text, its in zip(texts, tokens, strict=True)
-    )
+    forms = [[token.form for token in its] for its in tokens]
+    if forms[0] == forms[1]:
+        forms = [
+            [text[t.start : t.end] for t in its] for text, its in zip(texts, tokens, strict=True)
+        ]
     runs: list[tuple[range, range]] = []
-    for step in Indel.opcodes(*forms):
+    for step in Indel.opcodes(*([wording(its) for its in side] for side in forms)):
         ours, theirs = range(step.src_start, step.src_end), range(step.dest_start, step.dest_end)
-        if step.tag != "equal":
+        both = forms[0][ours.start : ours.stop] + forms[1][theirs.start : theirs.stop]
+        if step.tag != "equal" and not (joins and set(both) <= _PUNCTUATION):
             if runs and ours.start - runs[-1][0].stop <= joins:
                 a, b = runs.pop()
                 ours, theirs = range(a.start, ours.stop), range(b.start, theirs.stop)
@@ -64,7 +70,7 @@ def edits_between(text1: str, text2: str, joins: int = 0) -> list[Edit]:
 
 
 def close_ups(change: Change, is_row: bool) -> list[Pair]:
-    """The parts that must keep their meaning too: a row's cells, or the spots of a long sentence."""
+    """What must keep its meaning too: a row's cells, or the edited spots of a long sentence."""
     texts = change.text1, change.text2
     if is_row:
         return [
@@ -100,6 +106,16 @@ def judged(change: Change, result: Result, threshold: float) -> Change:
     return failed(change, [*(result.reasons if result.conflicts else ()), *phrases(change)])
 
 
+def are_unrelated(change: Change) -> bool:
+    """Then one was removed and the other added. Short values are paired by their place alone."""
+    words1, words2 = change.text1.split(), change.text2.split()
+    return (
+        (change.score or 0) < _RELATED
+        and max(len(words1), len(words2)) > _WORDS_OF_A_VALUE
+        and Indel.normalized_similarity(words1, words2) < 0.5
+    )
+
+
 def failed(change: Change, grounds: Sequence[Reason]) -> Change:
     """As a change of meaning, if there are any grounds."""
     if not grounds:
@@ -111,9 +127,10 @@ def failed(change: Change, grounds: Sequence[Reason]) -> Change:
 
 def phrases(change: Change) -> list[Ground]:
     """What went and came, in words. Punctuation is told of only if nothing else differs."""
-    edits = edits_between(change.text1, change.text2, _JOINS)
-    worded = [its for its in edits if any(map(str.isalnum, its.went.text + its.came.text))]
-    found = [_told(edit) for edit in (worded or edits)[:_MOST_PHRASES]]
+    texts = change.text1, change.text2
+    found = list(map(_told, edits_between(*texts, _JOINS) or edits_between(*texts)))
+    if len(found) > _MOST_PHRASES:
+        found[_MOST_PHRASES:] = [Ground("wording", sentence="More words differ.")]
     return found or [Ground("wording", sentence="The spacing, or an unseen character, differs.")]
 
 
@@ -126,11 +143,11 @@ def _told(edit: Edit) -> Ground:
 
 
 def _lone_phrases(change: Change) -> Iterator[Ground]:
-    """Those that came or went with nothing in their place, and are not elsewhere in the sentence."""
+    """Those that came or went with nothing in their place, and did not merely move."""
     terms1, terms2 = _terms(change.text1), _terms(change.text2)
     for edit in edits_between(change.text1, change.text2):
-        went, came = _terms(edit.went.text) - terms2, _terms(edit.came.text) - terms1
-        if len(went | came) >= _PHRASE and not (went and came):
+        went, came = _terms(edit.went.text), _terms(edit.came.text)
+        if not (went and came) and len((went - terms2) | (came - terms1)) >= _PHRASE:
             yield _told(edit)
 
 

@@ -28,8 +28,8 @@ _HYPHENS = {2: "-", 0xFFFE: "-", 0xAD: "-"}
 _THIN = 3
 """In points: a rule, an underline or a strike."""
 _SMALL, _SHIFTED = 0.85, 0.08
-_GAP, _GAP_WITH_A_SPACE = 0.75, 4
-"""Those four are shares of the size of the type."""
+_KERN, _GAP, _GAP_WITH_A_SPACE = 0.14, 1, 4
+"""Those five are shares of the size of the type."""
 
 
 @dataclass
@@ -149,25 +149,29 @@ def _string(getter: Any, annotation: Any, key: object) -> str:
 
 def _lines(text: Any, areas: list[tuple[Box, Mark]]) -> list[Line]:
     lines: list[Line] = []
-    space, gap = "", _GAP
+    spaces: list[str] = []
     for letter, place, marks in _letters(text, areas):
         if place is None:
-            space, gap = " ", _GAP_WITH_A_SPACE if letter else max(gap, 2 * _GAP)
+            spaces.append(letter)
             continue
-        line = lines[-1] if lines else None
-        size = max(place.size, line.size) if line else 0
-        if not line or abs(place.y - line.y) > 0.6 * size or place.left - line.right > gap * size:
+        line = lines[-1] if lines else place
+        size = max(place.size, line.size, 1)
+        gap = (place.left - line.right) / size
+        widest = _GAP_WITH_A_SPACE if any(spaces) else _GAP
+        if line is place or abs(place.y - line.y) > 0.6 * size or gap > widest:
             lines.append(line := place)
-        elif place.size > line.size / _SMALL and len(line.text) < 4 and place.y > line.y + 1:
-            line.runs = [(its, (*its_marks, RAISED)) for its, its_marks in line.runs]
-            line.y, line.size = place.y, place.size
-        elif place.size < _SMALL * line.size and abs(place.y - line.y) > _SHIFTED * line.size:
+        elif len(line.runs) < 4 and abs(place.size - line.size) > (1 - _SMALL) * size:
+            if place.size > line.size and place.y > line.y + _SHIFTED * size:
+                line.runs = [(its, (*its_marks, RAISED)) for its, its_marks in line.runs]
+                line.y = place.y
+            line.size = place.size if abs(place.y - line.y) < _SHIFTED * size else line.size
+        if place.size < _SMALL * line.size and abs(place.y - line.y) > _SHIFTED * line.size:
             marks = (*marks, RAISED if place.y < line.y else LOWERED)
-        if line.runs and space:
-            line.runs.append((space, marks if marks == line.runs[-1][1] else ()))
+        if line.runs and spaces and (any(spaces) or abs(gap) > _KERN):
+            line.runs.append((" ", marks if marks == line.runs[-1][1] else ()))
         line.runs.append((letter, marks))
         line.left, line.right = min(line.left, place.left), max(line.right, place.right)
-        space, gap = "", _GAP
+        spaces = []
     return lines
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from scorer.documents.alignment import Link, in_order
 from scorer.documents.changes import Ground, quoted
 from scorer.documents.paragraphs import Level
+from scorer.documents.sentences import Sentence
 from scorer.documents.versions import TOP, Version
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
@@ -16,8 +17,7 @@ _REFERENCE = re.compile(
     re.IGNORECASE,
 )
 """To a clause of the same document, and not "section 5 of the Act"."""
-_LETTERS_OF_A_VALUE = 12
-"""With no more than this, a sentence says little but what the one before it asks."""
+_FEW_LETTERS = 12
 
 
 class Places:
@@ -37,7 +37,7 @@ class Places:
         stayed = [(TOP, TOP), *(self._paragraphs(its) for its in links if its not in self.moved)]
         self._stayed = {before for before, _ in stayed}, {after for _, after in stayed}
         self._reordered = {link for its in lists.values() if _out_of_order(its) for link in its}
-        self._numbers = self._renumbering(links)
+        self._numbers = renumbering(old, new, links)
 
     def grounds(self, link: Link) -> Iterator[Ground]:
         before, after = self._paragraphs(link)
@@ -51,23 +51,11 @@ class Places:
             yield Ground("order", sentence="The order of a numbered list has changed.")
         elif link in self.moved and (before in self._stayed[0] or after in self._stayed[1]):
             yield Ground("order", sentence="It has moved without the rest of its paragraph.")
-        for found in _REFERENCE.finditer(self._old.text(link.old)):
-            number = self._numbers.get(found[2], found[2])
-            if number != found[2] and found[0] in _references(self._new.text(link.new)):
+        for found in _REFERENCE.finditer(self._old.text(link.old)) if self._numbers else ():
+            number = self._numbers.get(found[2])
+            if number and found[0] in _references(self._new.text(link.new)):
                 said = f"It still cites {quoted(found[0])}, which is now numbered {number}."
                 yield Ground("reference", sentence=said)
-
-    def is_a_value(self, link: Link) -> bool:
-        """Whether the text is too short to take its meaning with it when it moves."""
-        return all(
-            (its.level < Level.BODY and not its.text.endswith("."))
-            or (its.level == Level.BODY and sum(map(str.isalpha, its.text)) <= _LETTERS_OF_A_VALUE)
-            for its in self._old[link.old]
-        )
-
-    def followed(self, text: str) -> str:
-        """With each reference to a clause given that clause's new number."""
-        return _REFERENCE.sub(lambda found: found[1] + self._numbers.get(found[2], found[2]), text)
 
     def _is_under_another(self, link: Link) -> bool:
         before, after = self._paragraphs(link)
@@ -83,13 +71,26 @@ class Places:
     def _paragraphs(self, link: Link) -> tuple[int, int]:
         return self._old[link.old][0].paragraph, self._new[link.new][0].paragraph
 
-    def _renumbering(self, links: Sequence[Link]) -> dict[str, str]:
-        """Each clause's new number by its old one, if only one clause had that."""
-        firsts = ((self._old[its.old][0].number, self._new[its.new][0].number) for its in links)
-        found = ((_NUMBER.search(before), _NUMBER.search(after)) for before, after in firsts)
-        pairs = [(before[0], after[0]) for before, after in found if before and after]
-        uses = Counter(before for before, _ in pairs)
-        return {before: after for before, after in pairs if uses[before] == 1}
+
+def renumbering(old: Version, new: Version, links: Sequence[Link]) -> dict[str, str]:
+    """Each renumbered clause's number by its old one, if only one clause had that."""
+    firsts = ((old[link.old][0].number, new[link.new][0].number) for link in links)
+    found = ((_NUMBER.search(before), _NUMBER.search(after)) for before, after in firsts)
+    pairs = [(before[0], after[0]) for before, after in found if before and after]
+    uses = Counter(before for before, _ in pairs)
+    return {before: after for before, after in pairs if uses[before] == 1 and before != after}
+
+
+def followed(text: str, numbers: Mapping[str, str]) -> str:
+    """With each reference to a clause given that clause's new number."""
+    return _REFERENCE.sub(lambda found: found[1] + numbers.get(found[2], found[2]), text)
+
+
+def is_a_value(sentence: Sentence) -> bool:
+    """Whether it says too little to take its meaning with it: a figure, a yes or a label."""
+    if sentence.level < Level.BODY:
+        return not sentence.text.endswith(".")
+    return sentence.level < Level.ITEM and sum(map(str.isalpha, sentence.text)) <= _FEW_LETTERS
 
 
 def is_set_apart(old: Version, new: Version, link: Link) -> bool:

@@ -49,16 +49,18 @@ _ABBREVIATION = re.compile(
     re.IGNORECASE,
 )
 _BEFORE_A_NUMBER = re.compile(
-    r"\b(?:nos?|art|sec|para|fig|vol|pp|ch|jan|feb|mar|apr|aug|sept?|oct|nov|dec)$", re.IGNORECASE
+    r"\b(?:nos?|art|sect?|para|figs?|eqs?|refs?|tab|vol|pp|ch|"
+    r"jan|feb|mar|apr|aug|sept?|oct|nov|dec)$",
+    re.IGNORECASE,
 )
 _COUNT = re.compile(r"\(?(\d+)[.)]?")
 _TYPED = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u02bc", "'")
     | dict.fromkeys("\u201c\u201d\u201e", '"')
-    | dict.fromkeys("\u2012\u2013\u2014\u2015\u2212", "-")
+    | dict.fromkeys("\u2012\u2013\u2212", "-")
     | {"\u2026": "..."}
 )
-_DASH = re.compile(r" ?--? |(?<=\S)--(?=\S)")
+_DASH = re.compile(r" ?[\u2014\u2015] ?| ?--? |(?<=\S)--(?=\S)")
 _COMPOUND = re.compile(r"(?<!\w)(?=([^\W\d]+)- ?([^\W\d]+))")
 _BROKEN_WORD = re.compile(r"(?<!\w)([^\W\d]{2,})-\n(?=([^\W\d]{2,}))")
 _BAR = re.compile(r"(?<!\\)\|")
@@ -94,7 +96,7 @@ class Sentence:
 def wording(text: str) -> str:
     """Equal for texts that differ only in their typography, and where their lines were broken."""
     text = text if text.isascii() else without_idle_spaces(text.translate(_TYPED))
-    return _DASH.sub("-", text) if "-" in text else text
+    return _DASH.sub("-", text).replace("/ ", "/")
 
 
 def compounds_in(paragraphs: Iterable[Paragraph]) -> set[tuple[str, str]]:
@@ -111,10 +113,13 @@ def sentences_of(
     parts = [part for paragraph in shown for part in _unwrapped(paragraph, compounds)]
     sentences: list[Sentence] = []
     number = ""
-    numbered = zip(parts, _numbers(parts), [*parts[1:], None], strict=False)
-    for place, (part, (label, own, text), following) in enumerate(numbered, 1):
+    for place, (part, (label, own, text)) in enumerate(zip(parts, _numbers(parts), strict=True), 1):
         number = own or number
-        level = _level(part.level, number, bool(label), text, following)
+        level = part.level
+        if level == Level.BODY:
+            level = _level(number, bool(label), text, parts[place : place + 1])
+        if level == Level.BODY and sentences and sentences[-1].text.endswith(":"):
+            level += 1
         added = len(ink(text)) - len(ink(part.text))  # a number that was taken off, or put on
         marks = chain([()] * added, part.marks)
         lost = {mark for its in islice(marks, max(-added, 0)) for mark in its}
@@ -137,19 +142,19 @@ def _marks_on(letters: str, marks: Iterator[Marks], lost: set[Mark]) -> frozense
     return frozenset((mark, "".join(its) * (len(its) < len(letters))) for mark, its in on.items())
 
 
-def _level(given: int, number: str, is_item: bool, text: str, following: Paragraph | None) -> int:
+def _level(number: str, is_item: bool, text: str, following: Sequence[Paragraph]) -> int:
     """Where the format does not say, the look of the paragraph does."""
-    if given != Level.BODY:
-        return given
     if number:
         return Level.CLAUSE + min(number.strip(".").count("."), 8) + 9 * number.endswith(")")
     if is_item:
         return Level.ITEM
-    if text.endswith((":", "?")):  # a list after it is under it anyway, and ends its reach
-        is_list = following and (following.level > given or re.match(_BULLET, following.text))
-        return given if is_list else Level.LEAD_IN
-    is_short = text.count(" ") < _WORDS_OF_A_LABEL and not _LINE_ENDS.search(text)
-    return Level.LABEL if is_short and text[:1].isalpha() else given
+    is_short = text.count(" ") < _WORDS_OF_A_LABEL
+    if text.endswith("?") or (is_short and text.endswith(":")):
+        # A list is under the paragraph before it anyway, and that one reaches no further.
+        is_list = any(its.level > Level.BODY or re.match(_BULLET, its.text) for its in following)
+        return Level.BODY if is_list else Level.LEAD_IN
+    is_label = is_short and text[:1].isalpha() and not _LINE_ENDS.search(text)
+    return Level.LABEL if is_label else Level.BODY
 
 
 def _numbers(parts: Sequence[Paragraph]) -> Iterator[tuple[str, str, str]]:
@@ -262,7 +267,8 @@ def _split(text: str) -> Iterator[str]:
         before, following = text[max(stop.start() - 12, 0) : stop.start()], text[stop.end()]
         goes_on = stop[0] == ". " and bool(
             _ABBREVIATION.search(before)
-            or (following.isdecimal() and _BEFORE_A_NUMBER.search(before))
+            or following in ",;:"
+            or ((following.isdecimal() or following in "([") and _BEFORE_A_NUMBER.search(before))
         )
         if not goes_on and not (
             following.islower() and (stop[0] != ". " or not before[-4:].isalpha())

@@ -29,7 +29,7 @@ def pdf_paragraphs(pages: Sequence[Page]) -> tuple[list[Paragraph], list[str]]:
     steps = [(b.y - a.y) / a.size for a, b in pairwise(lines) if a.size]
     leading = median([step for step in steps if 0.9 < step < 2.4] or [1.2])
     notes = {id(run): note for page in pages for run, note in _take_notes(page, body)}
-    rows = [row for page in pages for row in _rows(page, leading)]
+    rows = [row for page in pages for row in _rows(page, leading, body)]
     writer, later = Writer(), list[Block]()
     for is_table, its in groupby(_continued(rows), lambda row: len(row) > 1):
         for at, row in enumerate(_in_columns(list(its)) if is_table else its):
@@ -68,7 +68,7 @@ def _write(writer: Writer, block: Block) -> None:
 
 
 def _is_numbered(block: Block) -> bool:
-    return len(block) > 1 and block[0].y == block[1].y
+    return len(block) > 1 and block[0].y == block[1].y and bool(NUMBER.fullmatch(block[0].text))
 
 
 def _things(pages: Sequence[Page]) -> Iterator[Thing]:
@@ -107,29 +107,27 @@ def _take_running_heads(pages: Sequence[Page]) -> list[str]:
 
 
 def _take_notes(page: Page, body: float) -> Iterator[tuple[object, Block]]:
-    """The small lines at the foot of the page that start with a number which is raised above."""
-    small = list(takewhile(lambda its: its.size < 0.95 * body, page.lines[::-1]))[::-1]
-    raised = {}
-    for line in page.lines[: len(page.lines) - len(small)]:
+    """Each with the run that marks it. A note opens with a number that is raised further up."""
+    raised: dict[str, tuple[Line, int]] = {}
+    note: Block | None = None
+    for line in list(page.lines):
         merged = groupby(line.runs, lambda run: run[1])
         line.runs = [("".join(text for text, _ in its), marks) for marks, its in merged]
-        raised |= {
-            text: (line, at) for at, (text, marks) in enumerate(line.runs) if RAISED in marks
-        }
-    note: Block | None = None
-    for line in small:
-        number = "".join(takewhile(str.isdecimal, line.text))
-        if number in raised:
+        opening, marks = line.runs[0]
+        number = "".join(takewhile(str.isdecimal, opening))
+        if number in raised and (RAISED in marks or line.size < 0.95 * body):
             anchor, at = raised.pop(number)
             anchor.runs[at], note = ("", (NOTE,)), []
-            del line.runs[: len(number)]
+            line.runs[0] = opening.removeprefix(number), marks
             yield anchor.runs[at], note
-        if note is not None:
+        if note is None:
+            raised |= {its[0]: (line, at) for at, its in enumerate(line.runs) if RAISED in its[1]}
+        else:
             page.lines.remove(line)
-            note += [line] * bool(line.runs)
+            note += [line] * bool(line.text)
 
 
-def _rows(page: Page, leading: float) -> list[list[Block]]:
+def _rows(page: Page, leading: float, body: float) -> list[list[Block]]:
     """The blocks, with those that stand side by side together. Most rows have only one."""
     rows: list[list[Block]] = []
     for line in (its for its in page.lines if not its.is_slanted):
@@ -138,14 +136,18 @@ def _rows(page: Page, leading: float) -> list[list[Block]]:
             rows.append([[line]])
             continue
         last, near = block[-1], line.size * 0.6
-        level = [its for its in block if its.y > line.y - 2.5 * near]
+        level = [its for its in block if its.y > line.y - near] or [last]
         is_beside = line.y < last.y + near and all(its.right < line.left for its in level)
-        is_column = len(level) > 3 and level[0].right - level[0].left > 0.3 * page.width
-        if is_beside and len(rows[-1]) == len(block) == 1 and NUMBER.fullmatch(last.text):
+        is_column = len(level) > 2 and level[0].right - level[0].left > 0.3 * page.width
+        is_a_figure = last.text.isdecimal() and last.size < 1.1 * body
+        is_a_number = len(rows[-1]) == len(block) == 1 and NUMBER.fullmatch(last.text)
+        if is_beside and is_a_number and not is_a_figure:
             last.y = line.y
             block.append(line)
+        elif is_beside and len(rows[-1]) == 1 < len(block) and _is_stretched(block, line):
+            last.runs += [(" ", ()), *line.runs]
+            last.right = line.right
         elif is_beside and line.y > block[0].y - 2.5 * near and not is_column:
-            level = [its for its in block if its.y > line.y - near] or block
             if len(rows[-1]) == 1 and len(level) < len(block):
                 del block[-len(level) :]
                 rows.append([level])
@@ -159,6 +161,13 @@ def _rows(page: Page, leading: float) -> list[list[Block]]:
         else:
             rows.append([[line]])
     return rows
+
+
+def _is_stretched(block: Block, line: Line) -> bool:
+    """Whether the gap before the line is only a wide space in justified text."""
+    *_, above, last = block
+    is_under = last.y == line.y and line.right < above.right + line.size
+    return is_under and line.left - last.right < 4 * line.size
 
 
 def _continued(rows: Sequence[list[Block]]) -> list[list[Block]]:

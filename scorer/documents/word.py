@@ -43,8 +43,8 @@ _OPAQUE |= {"oMath": "equation", "oMathPara": "equation", "altChunk": "inserted 
 _SAVED_ANEW = re.compile(r"rsid\w*|(?:para|text|anchor|edit)Id|id|spid|gfxdata|(?:Shape|Object)ID")
 _SETTINGS = re.compile(
     r".*(?:\.rels|/)|\[Content_Types]\.xml|docProps/.*|docMetadata/.*|customXml/.*"
-    r"|word/(?:(?:theme|glossary|fonts|printerSettings|webextensions)/.*"
-    r"|(?:styles\w*|numbering|settings|webSettings|fontTable|people|comments\w+|intelligence\d?)\.xml)"
+    r"|word/(?:(?:theme|glossary|fonts|printerSettings|webextensions)/.*|(?:styles\w*|numbering|"
+    r"settings|webSettings|fontTable|people|comments\w+|intelligence\d?)\.xml)"
 )
 _ASIDES = ("header", "footer", "comments")
 _FIELDS_OF_TEXT = re.compile(r"(?:REF|NOTEREF|STYLEREF|SEQ|TOC|XE|FORM\w+|HYPERLINK)\b")

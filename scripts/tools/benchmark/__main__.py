@@ -34,6 +34,7 @@ from tools.benchmark import (
     speed,
     themes,
     transfer,
+    typeset,
 )
 from tools.benchmark.context import Context
 from tools.gold import DATA
@@ -68,6 +69,9 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "dask": several_machines.of_default,
     "dask-fast": several_machines.of_fast,
     "compare": documents.planted,
+    "compare-revisions": documents.revisions,
+    "compare-cases": documents.cases,
+    "compare-pdf": typeset.against_pdf,
     "compare-speed": documents.speed,
     "groups": themes.groups,
     "classify": themes.classify,

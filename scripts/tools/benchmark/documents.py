@@ -1,4 +1,4 @@
-"""`compare` on real articles with edits planted in them, beside a cosine of the edited pairs."""
+"""`compare` on real articles with edits planted in them, and on cases with known results."""
 
 import gzip
 import json
@@ -6,12 +6,12 @@ import random
 import textwrap
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from scorer.decision import Decision, decide
+from scorer import Change, Scorer
 from scorer.documents.changes import OF_MEANING, Kind
 from scorer.documents.reading import paragraphs_of
 from scorer.documents.sentences import sentences_of
@@ -24,51 +24,80 @@ from tools.markdown import markdown
 
 _DOCUMENTS, _EACH, _WORDS = 10, 15, 4000
 _MOVES = 2
-_LENIENT = 3.75
-_REFUTATIONS = "Refutations"
 
 
 def planted(context: Context) -> Iterator[str]:
-    chance, paragraphs, edits = random.Random(0), _paragraphs(), _edits(context)
-    outcomes: dict[str, Counter[str]] = {name: Counter() for name in edits}
-    leniently = Counter[str]()
-    moves = moves_found = false_alarms = untouched = 0
-    for start in range(0, _DOCUMENTS * _EACH, _EACH):
-        source = {pair: name for name in edits for pair in edits[name][start : start + _EACH]}
-        old, new, moved = _versions(_taken(paragraphs, _WORDS), list(source), chance)
-        found = context.scorer.compare_texts(old, new)
-        changes = {(change.text1, change.text2): change for change in found.changes}
-        for pair, name in source.items():
-            change = changes.get(pair)
-            outcomes[name][change.kind if change else "unpaired"] += 1
-            if change and change.score is not None:
-                decision = decide(change.score, change.conflicts, change.warnings, _LENIENT)
-                leniently[name] += decision != Decision.MATCH
-        texts = {text for pair in source for text in pair}
-        others = [c for c in found.changes if texts.isdisjoint((c.text1, c.text2))]
-        false_alarms += sum(change.kind in OF_MEANING for change in others)
-        untouched += found.sentences[0] - len(source)
-        moves += len(moved)
-        moves_found += sum(any(c.is_moved and c.text1 in its for c in others) for its in moved)
-    cosines = {name: _cosines(context, pairs) for name, pairs in edits.items()}
-    caught = outcomes[_REFUTATIONS][Kind.CHANGED] / outcomes[_REFUTATIONS].total()
-    cut = np.quantile(cosines[_REFUTATIONS], caught)
-    rows = [
-        [
-            name,
-            counts.total(),
-            *(f"{counts[its] / counts.total():.1%}" for its in ("changed", "reworded", "unpaired")),
-            f"{leniently[name] / counts.total():.1%}",
-            f"{np.mean(np.less_equal(cosines[name], cut)):.1%}",
-        ]
-        for name, counts in outcomes.items()
+    yield from _planted(context, _edits(context))
+
+
+def revisions(context: Context, part: str = "test") -> Iterator[str]:
+    lines = (DATA / "gold" / "rewrites" / f"arxiv.{part}.tsv").read_text("utf-8").splitlines()
+    rows = [line.split("\t") for line in lines]
+    edits = {
+        f"arXiv: `{wanted}`": [(a, b) for kind, a, b in rows if kind == wanted]
+        for wanted in ("content", "wording")
+    }
+    yield from _planted(context, edits)
+
+
+def cases(context: Context) -> Iterator[str]:
+    folder = DATA.parent / "cases" / "documents"
+    lines = (folder / "expected.jsonl").read_text("utf-8").splitlines()
+    failed = [
+        its["name"] for its in map(json.loads, lines) if not is_right(context.scorer, folder, its)
     ]
-    kinds_shown = ["`changed`", "`reworded`", "Not paired", f"`changed` at {_LENIENT}"]
-    yield markdown(["Planted", "Edits", *kinds_shown, f"Cosine under {cut:.3f}"], rows)
-    yield (
-        f"{moves_found} of {moves} moved paragraphs were reported. Of {untouched:,} other "
-        f"sentences, all rewrapped, {false_alarms} were reported as a change of meaning."
+    yield f"{len(lines) - len(failed)} of {len(lines)} cases are right. {' '.join(failed)}".strip()
+
+
+def is_right(scorer: Scorer, folder: Path, case: dict[str, Any]) -> bool:
+    found = scorer.compare(*(folder / name for name in case["command"][1:]))
+    texts = [f"{its.text1}\n{its.text2}" for its in found.changes if its.kind in OF_MEANING]
+    must, must_not = (
+        [any(words in text for text in texts) for words in case["expect"][key]]
+        for key in ("must", "must_not")
     )
+    return all(must) and not any(must_not)
+
+
+def _planted(context: Context, edits: Mapping[str, Sequence[Pair]]) -> Iterator[str]:
+    chance, paragraphs = random.Random(0), _paragraphs()
+    reported, unpaired, tally = Counter[str](), Counter[str](), Counter[str]()
+    for document in range(_DOCUMENTS):
+        source = [(pair, name) for name in edits for pair in edits[name][document::_DOCUMENTS]]
+        pairs = [pair for pair, _ in source]
+        old, new, moved = _versions(_taken(paragraphs, _WORDS), pairs, chance)
+        found = context.scorer.compare_texts(old, new)
+        edited = [its for its in found.changes if its.text1 != its.text2]
+        for pair, name in source:
+            own = [its for its in edited if _is_of(its, pair)]
+            reported[name] += any(its.kind in OF_MEANING for its in own)
+            unpaired[name] += any(not (its.text1 and its.text2) for its in own)
+        for change in found.changes:
+            if not change.is_moved and not any(_is_of(change, pair) for pair in pairs):
+                tally["false"] += change.kind in OF_MEANING
+        tally["untouched"] += found.sentences[0] - len(source)
+        for text in moved:
+            kinds = {
+                its.kind for its in found.changes if its.is_moved and its.text1.endswith(text[-40:])
+            }
+            tally["found"] += bool(kinds)
+            tally["harmless"] += kinds == {Kind.MOVED}
+    rows = [
+        [name, len(pairs), *(f"{its[name] / len(pairs):.1%}" for its in (reported, unpaired))]
+        for name, pairs in edits.items()
+    ]
+    yield markdown(["Planted", "Edits", "A change of meaning", "Among those, not paired"], rows)
+    yield (
+        f"{tally['found']} of {_MOVES * _DOCUMENTS} moved paragraphs were reported, "
+        f"{tally['harmless']} of them as `moved`. Of {tally['untouched']:,} other sentences, all "
+        f"rewrapped, {tally['false']} were reported as a change of meaning."
+    )
+
+
+def _is_of(change: Change, pair: Pair) -> bool:
+    """A planted text may be cut in two, or joined with the sentence after it."""
+    sides = zip((change.text1, change.text2), map(tidy, pair), strict=True)
+    return any(text and (text in its or its in text) for text, its in sides)
 
 
 def speed(context: Context) -> Iterator[str]:
@@ -91,7 +120,7 @@ def _edits(context: Context) -> dict[str, list[Pair]]:
     """Held-out pairs of whole sentences, in which no text comes twice."""
     paws, graded = context.gold.paws[1], _stsb_test(context)
     sources = {
-        _REFUTATIONS: _labelled("refutations", "contradiction"),
+        "Refutations": _labelled("refutations", "contradiction"),
         "A detail taken out": [
             (a, b) for a, b in _labelled("edits", "entailment") if len(b) < 0.8 * len(a)
         ],
@@ -130,11 +159,6 @@ def _sentences(text: str) -> list[str]:
     return [sentence.text for sentence in sentences_of(paragraphs_of(text, "text"))]
 
 
-def _cosines(context: Context, pairs: Sequence[Pair]) -> list[float]:
-    first, second = (context.scorer.vectors(texts).matrix for texts in zip(*pairs, strict=True))
-    return list(np.einsum("ij,ij->i", first, second))
-
-
 def _paragraphs() -> Iterator[str]:
     with gzip.open(ARTICLES / "enwiki-2015-01.jsonl.gz", "rt", encoding="utf-8") as lines:
         for line in lines:
@@ -158,7 +182,7 @@ def _versions(
     for before, after in edits:
         at = chance.choice(prose)
         old[at], new[at] = f"{before} {old[at]}", f"{after} {new[at]}"
-    moved = chance.sample(prose, _MOVES)
+    moved = chance.sample([at for at in prose if old[at] == new[at]] or prose, _MOVES)
     order = sorted(range(len(new)), key=lambda at: (at + len(new) / 2 * (at in moved)) % len(new))
     wrapped = (
         textwrap.fill(new[at], 72, break_long_words=False, break_on_hyphens=False) for at in order

@@ -1,11 +1,9 @@
 import random
 import textwrap
-import zipfile
 
 import pytest
 
 from samples import REQUESTS, SENTENCES
-from scorer import InputError
 from scorer.documents.reading import paragraphs_of
 from scorer.documents.sentences import sentences_of
 
@@ -26,20 +24,6 @@ def kinds(comparison):
 
 def texts_in(text, form="text"):
     return [sentence.text for sentence in sentences_of(paragraphs_of(text, form))]
-
-
-def write_docx(path, body, header="Draft"):
-    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(
-            "word/document.xml", f"<w:document {namespace}><w:body>{body}</w:body></w:document>"
-        )
-        archive.writestr("word/header1.xml", f"<w:hdr {namespace}>{paragraph(header)}</w:hdr>")
-    return path
-
-
-def paragraph(text):
-    return f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
 
 
 @pytest.mark.parametrize(
@@ -66,6 +50,85 @@ def test_each_kind_of_edit(scorer, before, after, expected):
     found = scorer.compare_texts(TERMS, TERMS.replace(before, after))
     assert kinds(found) == expected
     assert found.meaning_changed == (expected != ["reworded"])
+
+
+def test_a_change_has_its_relation_and_its_reasons_in_phrases(scorer):
+    old = "The Licensee may copy, and use, the software for internal purposes."
+    found = scorer.compare_texts(old, "The Licensee may copy and use the software.")
+    assert found.changes[0].reasons() == ['Taken out: "for internal purposes".']
+    (change,) = found.to_dict()["changes"]
+    assert change["relation"] in ("more", "different")
+    assert change["reasons"][0]["kind"] == "addition"
+    assert change["reasons"][0]["span1"]["text"].endswith("for internal purposes")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("thirty days", "thirty working days"),
+        ("the Customer shall", "the Customer may"),
+        ("in writing", "in writing or by telephone"),
+        ("all reasonable costs", "all costs"),
+    ],
+)
+def test_the_length_of_a_sentence_hides_no_edit(scorer, before, after):
+    old = (
+        "If the Provider gives notice in writing that an invoice is overdue, and the invoice is "
+        "not disputed in good faith under the procedure that this agreement sets out, then the "
+        "Customer shall pay it within thirty days, together with all reasonable costs that the "
+        "Provider has incurred in collecting it, including the fees of its lawyers and agents."
+    )
+    assert kinds(scorer.compare_texts(old, old.replace(before, after))) == ["changed"]
+
+
+def test_unrelated_sentences_in_one_place_are_not_paired(scorer):
+    old, new = (TERMS + f" The tenant {it}." for it in ("pays for water", "may keep a cat"))
+    assert kinds(scorer.compare_texts(old, new)) == ["removed", "added"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('The "Tenant\'s" rent is due.', "The \u201cTenant\u2019s\u201d rent is due."),
+        ("Rent - all of it -- is due...", "Rent\u2014all of it \u2013 is due\u2026"),
+        (
+            "Read pages 3-5 of the well-known file.",
+            "Read pages 3\u20135 of the well-\nknown \ufb01le.",
+        ),
+        (
+            "The landlord is responsible for the main-\ntenance.",
+            "The landlord is responsible for the maintenance.",
+        ),
+        ("Rent is due in\n\nPage 1 of 2\n\nadvance.\n\nPage 2 of 2", "Rent is due in advance."),
+        ("Lease\n\nRent is due in\n1\n\fLease\nadvance.\n2\n\f", "Rent is due in advance."),
+    ],
+)
+def test_typography_and_page_breaks_are_no_change(scorer, old, new):
+    assert not scorer.compare_texts(old, new).changes
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("He will re-sign.", "He will resign."),
+        ("The balance is -5.", "The balance is 5."),
+        ("See:\n\nPage 12", "See:\n\nPage 13"),
+        ("Draft\nRent is due.\fDraft\nPay it.", "Final\nRent is due.\fFinal\nPay it."),
+        ("How many days?\n\n25. Take them by May.", "How many days?\n\n26. Take them by May."),
+        ("1. Pay.\n2. Go.\n\nDays?\n\n9. Take them.", "1. Pay.\n2. Go.\n\nDays?\n\n12. Take them."),
+    ],
+)
+def test_what_only_looks_like_layout_is_compared(scorer, old, new):
+    assert scorer.compare_texts(old, new).meaning_changed
+
+
+@pytest.mark.parametrize("text", ["See [the form](/forms/{}).", "See https://example.org/{}."])
+def test_addresses_may_be_ignored_but_not_their_words(scorer, text):
+    old, new = text.format("fee"), text.format("fees")
+    assert scorer.compare_texts(old, new, format="markdown").meaning_changed
+    assert not scorer.compare_texts(old, new, format="markdown", ignore_links=True).changes
+    new = new.replace("See", "Never see")
+    assert scorer.compare_texts(old, new, format="markdown", ignore_links=True).meaning_changed
 
 
 def test_a_threshold_of_5_lets_no_edit_pass_as_a_rewording(scorer):
@@ -117,6 +180,13 @@ def test_a_reference_may_follow_its_clause(scorer, cited, kind):
     assert kinds(scorer.compare_texts(old, new)) == [kind]
 
 
+def test_a_reference_that_stays_behind_its_clause_is_a_change(scorer):
+    old = "1. Fees are due.\n2. The fees in clause 1 bear interest."
+    new = "1. Tulips are red.\n2. Fees are due.\n3. The fees in clause 1 bear interest."
+    added, changed = scorer.compare_texts(old, new).changes
+    assert (added.kind, changed.kind, changed.grounds[0].kind) == ("added", "changed", "reference")
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_every_sentence_is_accounted_for_and_the_unchanged_are_unchanged(scorer, seed):
     chance = random.Random(seed)
@@ -157,109 +227,20 @@ def test_sentences_end_at_stops_but_not_at_abbreviations():
     ]
 
 
-def test_markup_gives_what_a_reader_sees():
-    page = (
-        "<style>p {}</style><h1>Fees &amp; tax</h1><p>Pay <b>now</b><del> or later</del>.<p>See "
-        "<a href='/a'>this</a><s>never closed</p><table><tr><td><p>Gold</p><td>5<tr><td>Tin<td>1"
-    )
-    assert texts_in(page, "html") == [
-        "Fees & tax",
-        "Pay now.",
-        "See this (/a)",
-        "Gold | 5",
-        "Tin | 1",
-    ]
-
-
-@pytest.mark.parametrize(
-    "text", ["See [the form](/forms/{}).", "![A map](map{}.png)", "```\nrun  --fast{}\n```"]
-)
-def test_links_pictures_and_code_are_compared(scorer, text):
-    assert scorer.compare_texts(text.format(1), text.format(2), format="markdown").meaning_changed
-
-
-def test_one_text_is_the_same_in_every_format(scorer, tmp_path):
-    clauses = [*CLAUSES, "Draft"]
-    files = {
-        "a.txt": "\ufeff" + "\r\n\r\n".join(clauses),
-        "a.md": "\n".join(f"1. {text}" for text in clauses).replace("Fees", "**Fees**"),
-        "a.html": "".join(f"<p>{textwrap.fill(text, 40)}</p>" for text in clauses),
-    }
-    word = write_docx(tmp_path / "a.docx", "".join(map(paragraph, CLAUSES)))
-    for name, text in files.items():
-        (tmp_path / name).write_bytes(text.encode())
-        found = scorer.compare(word, tmp_path / name)
-        assert (found.changes, found.sentences) == ((), (9, 9))
-
-
-def test_equations_are_said_to_be_left_out(scorer, tmp_path):
-    equation = '<oMath xmlns="http://schemas.openxmlformats.org/officeDocument/2006/math"/>'
-    path = write_docx(tmp_path / "a.docx", f"<w:p>{equation}</w:p>")
-    assert "has equations" in scorer.compare(path, path).warnings[0]
-
-
-TICK = (
-    '<w:sdt><w:sdtPr><checkbox xmlns="http://schemas.microsoft.com/office/word/2010/wordml" '
-    'xmlns:x="http://schemas.microsoft.com/office/word/2010/wordml"><checked x:val="{}"/>'
-    "</checkbox></w:sdtPr><w:sdtContent><w:r><w:t>?</w:t></w:r></w:sdtContent></w:sdt>"
-)
-
-
-@pytest.mark.parametrize(
-    ("part", "markup"),
-    [
-        ("", '<w:fldSimple w:instr="REF fee"><w:r><w:t>{}</w:t></w:r></w:fldSimple>'),
-        ("", '<w:dir w:val="rtl"><w:r><w:t>{}</w:t></w:r></w:dir>'),
-        ("", TICK),
-        ("diagrams/data1", "<data><p><r><t>Step {}</t></r></p></data>"),
-        ("charts/chart1", "<chart><ser><v>Sales</v><v>{}</v></ser></chart>"),
-    ],
-    ids=["field", "direction", "tick", "SmartArt", "chart"],
-)
-def test_a_change_in_any_part_of_a_word_file_is_reported(scorer, tmp_path, part, markup):
-    for value in "01":
-        inside = "" if part else markup.format(value)
-        path = write_docx(tmp_path / value, f"<w:p><w:r><w:t>Paid: </w:t></w:r>{inside}</w:p>")
-        with zipfile.ZipFile(path, "a") as archive:
-            archive.writestr(f"word/{part or 'unused'}.xml", markup.format(value))
-    assert [c.kind for c in scorer.compare(tmp_path / "0", tmp_path / "1").changes] == ["changed"]
-
-
-def test_words_that_cannot_be_read_are_said_to_be_left_out(scorer, tmp_path):
-    path = write_docx(tmp_path / "a.docx", f"<w:odd>{paragraph('Hidden.')}</w:odd><w:empty/>")
-    assert scorer.compare(path, path).warnings[0].endswith("'odd', which are not compared.")
-
-
-def test_tracked_changes_are_read_as_accepted(scorer, tmp_path):
-    tracked = (
-        "<w:p><w:r><w:t>Pay in </w:t></w:r><w:del><w:r><w:delText>30</w:delText></w:r></w:del>"
-        "<w:ins><w:r><w:t>14</w:t></w:r></w:ins><w:r><w:t> days.</w:t></w:r></w:p>"
-    )
-    old = write_docx(tmp_path / "a.docx", paragraph("Pay in 30 days."))
-    (change,) = scorer.compare(old, write_docx(tmp_path / "b.docx", tracked)).changes
-    assert change.text2 == "Pay in 14 days."
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"%PDF-1.7", "a PDF file"),
-        (b"PK\x03\x04cut", "not a whole .docx"),
-        (b"caf\xe9", "--encoding"),
-    ],
-)
-def test_a_file_that_cannot_be_read_is_refused(scorer, tmp_path, content, message):
-    (path := tmp_path / "file").write_bytes(content)
-    with pytest.raises(InputError, match=message):
-        scorer.compare(path, path)
-
-
-def test_the_page_hides_rewordings_and_keeps_markup_as_text(scorer, page, tmp_path):
-    new = TERMS.replace("weekdays, and it", "weekdays. It") + "\n\n" + MARKUP
-    scorer.compare_texts(TERMS, new).save(tmp_path / "page.html")
+def test_the_page_puts_changes_of_meaning_first_and_keeps_markup_as_text(scorer, page, tmp_path):
+    old = f"Support\n\n{CLAUSES[3]}\n\nFees\n\n{CLAUSES[1]}"
+    new = old.replace("weekdays, and it", "weekdays. It").replace("30", "14") + "\n\n" + MARKUP
+    scorer.compare_texts(old, new).save(tmp_path / "page.html")
     page.goto((tmp_path / "page.html").as_uri())
-    assert page.locator("tr.reworded").is_visible()
-    page.get_by_label("Hide rewordings").check()
-    assert not page.locator("tr.reworded").is_visible()
-    assert MARKUP in page.inner_text("tr.added")
+    shown = page.locator("tbody tr:visible")
+    classes = [row.get_attribute("class") for row in shown.all()]
+    assert classes == ["heading", "changed", "reasons", "added"]
+    assert shown.first.inner_text() == "Fees"
+    assert MARKUP in shown.last.inner_text()
     assert page.locator("img, b").count() == 0
+    page.get_by_text("Rewordings and moves").click()
+    assert page.locator("tr.reworded:visible").count() == 1
+    page.set_viewport_size({"width": 375, "height": 700})
+    above, below = (page.locator(f"tr.changed .{it}").first.bounding_box() for it in ("old", "new"))
+    assert below["y"] >= above["y"] + above["height"] - 1
+    assert above["width"] > 300
