@@ -9,6 +9,7 @@ from scorer.text.spans import tidy
 
 _LAYOUT = re.compile(
     r"(?:font-(?:family|weight|style|variant)|text-align|border[\w-]*|(?:page-)?break-\w+):.*"
+    r"|(?:orphans|widows):.*|direction:ltr|letter-spacing:[\d.]+\w*"
     r"|(?:(?:margin|padding)[\w-]*|text-indent):(?!.*\d{3})[\w.% ]+"
     r"|(?:font-size|line-height|(?:max-)?width):(?:[1-9][\d.]*r?em|(?:[6-9]|[1-9]\d+)[\d.]*\D*)"
     r"|line-height:[1-3][\d.]*|text-decoration:(?:underline|none)"

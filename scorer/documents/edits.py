@@ -45,7 +45,7 @@ class Edit(NamedTuple):
 
 
 def edits_between(text1: str, text2: str, joins: int = 0) -> list[Edit]:
-    """With `joins`, near edits are one and punctuation is none. Case counts if nothing else does."""
+    """With `joins`, near edits are one and punctuation is none. Case counts if it is alone."""
     texts, tokens = (text1, text2), (tokens_of(text1), tokens_of(text2))
     forms = [[token.form for token in its] for its in tokens]
     if forms[0] == forms[1]:
@@ -160,7 +160,11 @@ def moved_cells(text1: str, text2: str, head: str) -> Iterator[Ground]:
     before, after = ([wording(its) for its in cells(text)] for text in (text1, text2))
     names = cells(head)
     for at, (a, b) in enumerate(zip_longest(before, after)):
-        if a != b and (not a or not b or a in after or b in before or len(before) != len(after)):
+        if (
+            (a or b)
+            and a != b
+            and (not a or not b or a in after or b in before or len(before) != len(after))
+        ):
             column = quoted(names[at]) if names[at : at + 1] not in ([], [""]) else at + 1
             was, now = (quoted(its) if its else "nothing" for its in (a, b))
             yield Ground("place", sentence=f"Column {column} had {was}, and now has {now}.")

@@ -49,7 +49,7 @@ _LAYOUT_ATTRIBUTES = re.compile(
 )
 _ENDED_BY = {"li": "li p", "dt": "dt dd p", "dd": "dt dd p", "option": "option"}
 _ENDED_BY |= {"td": "td th p", "th": "td th p", "tr": "tr td th p"}
-_DEEPEST = 500
+_DEEPEST, _DEEPEST_MARKDOWN = 500, 100
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)(\s[^<>]*|/)?>")
 
 
@@ -68,9 +68,10 @@ def markdown_paragraphs(text: str) -> list[Paragraph]:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block.table import escapedSplit
 
-    options = {"breaks": True, "maxNesting": _DEEPEST, "inline_definitions": True}
+    options = {"breaks": True, "maxNesting": _DEEPEST_MARKDOWN + 3, "inline_definitions": True}
     markdown = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
     tokens, lines, columns = markdown.parse(text), re.split(r"\r\n?|\n", text), 0
+    row: list[str] = []
     addresses = {
         its.attrs.get("href") or its.attrs.get("src")
         for token in tokens
@@ -78,6 +79,8 @@ def markdown_paragraphs(text: str) -> list[Paragraph]:
     }
     _escape_stray_tags(tokens)
     for token in tokens:
+        if token.level > _DEEPEST_MARKDOWN:
+            raise InputError("A version nests its lists or quotes too deeply. Use --format text.")
         if token.type == "tr_open" and token.map:
             row = escapedSplit(lines[token.map[0]].strip(" \t>").removeprefix("|"))
         elif token.type in ("thead_open", "th_open"):
@@ -88,7 +91,8 @@ def markdown_paragraphs(text: str) -> list[Paragraph]:
         elif token.type == "definition":
             unused = f"<p>{escape(' '.join(lines[slice(*token.map or (0, 0))]))}</p>"
             token.type, token.content = "html_block", unused * (token.meta["url"] not in addresses)
-        elif token.type == "fence":
+        elif token.type == "fence":  # the name of its language is layout, but a title is not
+            token.content = re.sub(r"^[\w+#-]*", "", token.info.strip()) + "\n" + token.content
             token.info = ""
         elif token.type == "inline":
             _escape_stray_tags(token.children or [])

@@ -27,30 +27,42 @@ def without_page_number(line: str) -> str:
     return _PHRASE.sub(" ", line).strip() if PAGE_NUMBER in line else line
 
 
-def running_heads(edges: Sequence[Sequence[str]]) -> list[dict[str, str]]:
-    """Given the lines at one edge of each page, those that run on, and what each of them says.
+def running_heads(edges: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Given each page's lines from one edge inwards, what the first few say if they run on.
 
-    A line runs on if a page nearby has it too, but for a number that goes up with the pages.
+    A line runs on if a page nearby has it too, but for a number that goes up with the pages, and if
+    at least half of the pages have such a line there. Others are only repeated by chance.
     """
-    forms = [
-        {its: line for line in lines for its in _forms(line, at)} for at, lines in enumerate(edges)
-    ]
-    found = []
-    for at, own in enumerate(forms):
-        nearby = [*forms[max(at - 2, 0) : at], *forms[at + 1 : at + 3]]
-        shared = (its for its in own if its == ("", 0) or any(its in other for other in nearby))
-        found.append({own[its]: its[0] for its in shared})
+    found: list[list[str]] = [[] for _ in edges]
+    for depth in range(_EDGE):
+        forms = [
+            dict(_forms(lines[depth], at)) if len(found[at]) == depth < len(lines) else {}
+            for at, lines in enumerate(edges)
+        ]
+        running = {}
+        for at, own in enumerate(forms):
+            nearby = [*forms[max(at - 2, 0) : at], *forms[at + 1 : at + 3]]
+            for form, said in own.items():
+                if form == ("", 0) or sum(form in its for its in nearby) > (form[0] is None):
+                    running[at] = said
+        for at, said in running.items() if 2 * len(running) >= len(edges) else ():
+            found[at].append(said)
     return found
 
 
-def _forms(line: str, page: int) -> Iterator[tuple[str, int | None]]:
-    """The line as it is, and with each number taken for the page's, less the count of pages."""
-    yield tidy(line), None
+def _forms(line: str, page: int) -> Iterator[tuple[tuple[str | None, int | None], str]]:
+    """What other pages may have in common with the line, and what it then says.
+
+    That is all of it, or all but a number that is so far from the count of pages, or that alone.
+    """
+    yield (line := tidy(line), None), line
     for number in _NUMBER.finditer(line):
-        masked = line[: number.start()] + PAGE_NUMBER + line[number.end() :]
-        rest, offset = tidy(without_page_number(masked)), int(number[0]) - page - 1
-        if abs(offset) <= _UNNUMBERED_PAGES or not rest:
-            yield rest, offset
+        before, after = line[: number.start()], line[number.end() :]
+        rest = tidy(without_page_number(before + PAGE_NUMBER + after))
+        if abs(offset := int(number[0]) - page - 1) <= _UNNUMBERED_PAGES or not rest:
+            if not after or (not before and after[0] == " "):
+                yield (None, offset), rest
+            yield (rest, offset), rest
 
 
 def text_paragraphs(text: str) -> tuple[list[Paragraph], list[str]]:
@@ -62,9 +74,10 @@ def text_paragraphs(text: str) -> tuple[list[Paragraph], list[str]]:
     pages = [page.strip().split("\n") for page in text.split("\f") if page.strip()]
     heads: list[str] = []
     for step in (1, -1) if len(pages) > 1 else ():
-        edges = [list(filter(str.strip, page[::step]))[:_EDGE] for page in pages]
+        edges = [list(filter(str.strip, page[::step])) for page in pages]
         for page, running in zip(pages, running_heads(edges), strict=True):
-            while page and (page[min(step, 0)] in running or not page[min(step, 0)].strip()):
-                heads.append(running.pop(page.pop(min(step, 0)), ""))
+            for _ in running:
+                page[:] = "\n".join(page[1:] if step > 0 else page[:-1]).strip().split("\n")
+            heads += running
     flow = "\n".join(line for page in pages for line in page)
     return [Paragraph(part) for part in re.split(r"\n\s*\n", flow)], heads

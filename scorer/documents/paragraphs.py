@@ -191,6 +191,9 @@ def _spelt_out(runs: Sequence[tuple[str, Marks]]) -> Iterator[tuple[str, Marks]]
             shown += text
             yield text, tuple(its for its in marks if its not in _SCRIPTS)
         for link in links:
-            typed = re.sub(r"^(?:mailto:|https?://)|/$", "", link.key)
-            if shown.strip() and typed not in shown:
+            if shown.strip() and _bare(shown) != _bare(link.key):
                 yield f" ({link.key})", (link,)
+
+
+def _bare(address: str) -> str:
+    return re.sub(r"^(?:mailto:|https?://)|/$", "", ink(address))

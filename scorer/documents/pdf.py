@@ -25,6 +25,8 @@ from scorer.documents.paragraphs import (
 _ONE_THREAD = Lock()
 """PDFium cannot be called from two at once."""
 _HYPHENS = {2: "-", 0xFFFE: "-", 0xAD: "-"}
+_SAID = (b"Contents", b"V", b"AS")
+"""An annotation's text, value and state."""
 _THIN = 3
 """In points: a rule, an underline or a strike."""
 _SMALL, _SHIFTED = 0.85, 0.08
@@ -74,56 +76,64 @@ def read_pages(content: bytes) -> list[Page]:
 
 
 def _page(document: Any, page: Any) -> Page:
-    things: list[Thing] = []
     areas: list[tuple[Box, Mark]] = []
-    for its in page.get_objects():
-        left, bottom, right, top = box = its.get_bounds()
-        if its.type == raw.FPDF_PAGEOBJ_IMAGE:
-            things.append(Thing(Mark("picture", digest(bytes(its.get_data())))))
-        elif its.type in (raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM):
-            continue
-        elif top - bottom < _THIN < right - left:
-            areas.append((box, STRIKE))
-        elif right - left >= _THIN and top - bottom >= _THIN and (shape := _shape(its)):
-            things.append(Thing(Mark("drawing", digest(shape))))
-    for at in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, at)
-        edges = raw.FS_RECTF()
-        raw.FPDFAnnot_GetRect(annotation, edges)
-        box, kind = (
-            (edges.left, edges.bottom, edges.right, edges.top),
-            raw.FPDFAnnot_GetSubtype(annotation),
-        )
-        if kind == raw.FPDF_ANNOT_LINK:
-            address = _address(document, annotation)
-            areas += [(box, Mark(LINK, address))] * bool(address)
-        elif kind != raw.FPDF_ANNOT_POPUP:
-            words = [
-                _string(raw.FPDFAnnot_GetStringValue, annotation, key)
-                for key in (b"Contents", b"V", b"AS")
-            ]
-            look = _string(raw.FPDFAnnot_GetAP, annotation, 0)
-            things.append(
-                Thing(Mark("annotation", digest([kind, box, words, look])), " ".join(words).strip())
-            )
-        raw.FPDFPage_CloseAnnot(annotation)
+    things = [*_drawn(page, areas), *_annotations(document, page, areas)]
     found = Page(_lines(page.get_textpage(), areas), things, page.get_width())
     page.close()
     return found
 
 
-def _shape(path: Any) -> object:
-    """The same wherever on the page it is. It is empty for a frame, or a pale box behind text."""
+def _drawn(page: Any, areas: list[tuple[Box, Mark]]) -> Iterator[Thing]:
+    """Pictures and drawings. A rule goes to `areas`, since it matters only if it strikes text."""
+    texts: list[Box] = []
+    for its in page.get_objects():
+        left, bottom, right, top = box = its.get_bounds()
+        if its.type == raw.FPDF_PAGEOBJ_TEXT:
+            texts.append(box)
+        elif its.type == raw.FPDF_PAGEOBJ_IMAGE:
+            yield Thing(Mark("picture", digest(bytes(its.get_data()))))
+        elif its.type == raw.FPDF_PAGEOBJ_FORM or right - left < _THIN:
+            continue
+        elif top - bottom < _THIN and not its.level:  # in a form, its place is not the page's
+            areas.append((box, STRIKE))
+        elif shape := _shape(its, any(_covers(box, text) for text in texts)):
+            yield Thing(Mark("drawing", digest(shape)))
+
+
+def _covers(box: Box, text: Box) -> bool:
+    return (
+        box[1] < (text[1] + text[3]) / 2 < box[3] and box[0] < text[2] - 1 and text[0] + 1 < box[2]
+    )
+
+
+def _annotations(document: Any, page: Any, areas: list[tuple[Box, Mark]]) -> Iterator[Thing]:
+    """Comments, stamps and the fields of forms. A link goes to `areas`."""
+    for at in range(raw.FPDFPage_GetAnnotCount(page)):
+        its, edges = raw.FPDFPage_GetAnnot(page, at), raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(its, edges)
+        box = edges.left, edges.bottom, edges.right, edges.top
+        if (kind := raw.FPDFAnnot_GetSubtype(its)) == raw.FPDF_ANNOT_LINK:
+            address = _address(document, its)
+            areas += [(box, Mark(LINK, address))] * bool(address)
+        elif kind != raw.FPDF_ANNOT_POPUP:
+            words = [_string(raw.FPDFAnnot_GetStringValue, its, key) for key in _SAID]
+            key = digest([kind, box, words, _string(raw.FPDFAnnot_GetAP, its, 0)])
+            yield Thing(Mark("annotation", key), " ".join(words).strip())
+        raw.FPDFPage_CloseAnnot(its)
+
+
+def _shape(path: Any, is_over_text: bool) -> object:
+    """The same wherever on the page it is. There is none for a frame, or a pale box behind text."""
     points, x, y, fill, stroke = [], c_float(), c_float(), c_int(), c_int()
     for at in range(raw.FPDFPath_CountSegments(path)):
         raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, at), x, y)
         points.append((x.value, y.value))
     raw.FPDFPath_GetDrawMode(path, fill, stroke)
-    colour = _colour(path) if fill.value else "ffffff"
     is_box = all(len({round(its) for its in axis}) == 2 for axis in zip(*points, strict=True))
-    if is_box and len(points) > 3 and is_light(colour):
+    is_behind = not fill.value or (is_light(_colour(path)) and not is_over_text)
+    if is_box and len(points) > 3 and is_behind:
         return None
-    return colour, [(round(x - points[0][0]), round(y - points[0][1])) for x, y in points]
+    return _colour(path), [(round(x - points[0][0]), round(y - points[0][1])) for x, y in points]
 
 
 def _colour(thing: Any) -> str:

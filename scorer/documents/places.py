@@ -34,8 +34,10 @@ class Places:
             if old.paragraphs[before][0].number or new.paragraphs[after][0].number:
                 lists[old.parents[before]].append(link)
         self._kept = set[int]().union(*self._became.values())
-        stayed = [(TOP, TOP), *(self._paragraphs(its) for its in links if its not in self.moved)]
+        stayed = [self._paragraphs(link) for link in links if link not in self.moved]
         self._stayed = {before for before, _ in stayed}, {after for _, after in stayed}
+        moves = list(map(self._paragraphs, self.moved))
+        self._left, self._arrived = {before for before, _ in moves}, {after for _, after in moves}
         self._reordered = {link for its in lists.values() if _out_of_order(its) for link in its}
         self._numbers = renumbering(old, new, links)
 
@@ -66,7 +68,7 @@ class Places:
             return True
         if was not in self._became or now not in self._kept:
             return False  # a heading that came or went is a change of its own
-        return self._is_exact or was not in self._stayed[0] or now not in self._stayed[1]
+        return self._is_exact or was in self._left or now in self._arrived
 
     def _paragraphs(self, link: Link) -> tuple[int, int]:
         return self._old[link.old][0].paragraph, self._new[link.new][0].paragraph
@@ -74,8 +76,9 @@ class Places:
 
 def renumbering(old: Version, new: Version, links: Sequence[Link]) -> dict[str, str]:
     """Each renumbered clause's number by its old one, if only one clause had that."""
-    firsts = ((old[link.old][0].number, new[link.new][0].number) for link in links)
-    found = ((_NUMBER.search(before), _NUMBER.search(after)) for before, after in firsts)
+    firsts = ((old[link.old][0], new[link.new][0]) for link in links)
+    clauses = ((a.number, b.number) for a, b in firsts if a.number and a.level != Level.ASIDE)
+    found = ((_NUMBER.search(before), _NUMBER.search(after)) for before, after in clauses)
     pairs = [(before[0], after[0]) for before, after in found if before and after]
     uses = Counter(before for before, _ in pairs)
     return {before: after for before, after in pairs if uses[before] == 1 and before != after}

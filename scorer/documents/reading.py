@@ -75,7 +75,7 @@ def _with_heads(old: Document, new: Document) -> list[Document]:
             paragraphs += [paragraph] * (
                 not _is_a_head(paragraph) or ink(paragraph.text) not in seen
             )
-            seen.add(ink(paragraph.text))
+            seen.add(ink(paragraph.number + paragraph.text))
         found.append(its._replace(paragraphs=paragraphs, warnings=warnings))
     return found
 

@@ -16,22 +16,22 @@ from scorer.text.spans import tidy
 _BULLET = r"[-*\u2022\u25e6\u25aa\u25cf\u2023\u2043\u00b7\uf0b7\uf0a7]"
 NUMBER = re.compile(
     rf"{_BULLET}|[o\u2013\u25cb\u25a0\uf0d8\uf076]"
-    r"|(?P<number>(?i:(?:section|article|clause|chapter|part|step|\u00a7) ?\w{1,5}(?:\.\w+)*[.:]?"
+    r"|(?P<number>(?i:(?:section|article|clause|chapter|part|step|page|\u00a7) ?\w{1,5}(?:\.\w+)*[.:]?"
     r"|[(\[]?(?:\d+(?:\.\w{1,3})*[.)\]]*|(?:([a-z])\2?|[ivxl]+)(?:\.\d+)*[.)\]]+))) ?"
 )
 """What a format may put before an item to say only that it is one. A tick says more."""
 _NUMBERING = re.compile(
     f"(?:{_BULLET}"
     r"""
-      | (?P<sure>\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivxl]{2,6})[.)] | \([A-Z]\)
+      | (?P<number>\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivxl]{2,6})[.)] | \([A-Z]\)
           | (?i:section|article|clause|chapter|part|\u00a7)\ ?(?:\d+(?:\.\d+)*|[IVXL]+)
-            (?:[.:]|\ [-\u2013\u2014]|(?=\ [A-Z][^.]*$)))
-      | (?P<likely>\d{1,2}(?:\.\d{1,2})+(?=\ [\"\u201c]?(?:[A-Z][a-z]|[AI]\ |[A-Z]{4}))
+            (?:[.:]|\ [-\u2013\u2014]|(?=\ [A-Z][^.]*$))
+          | \d{1,2}(?:\.\d{1,2})+(?=\ [\"\u201c]?(?:[A-Z][a-z]|[AI]\ |[A-Z]{4}))
           | (?:[A-Z]|[IVXL]{2,6})[.)])
-    )\ (?=\S)""",
+    )(?:\ (?=\S) | (?<=\d\.)(?=[A-Z]) | (?<=[^\0-\x7f]))""",
     re.VERBOSE,
 )
-"""A `likely` number may be a quantity or an initial: "2.5 Million", "J. Smith"."""
+"""Typed before an item. It may also be a quantity or an initial: "2.5 Million", "J. Doe"."""
 _NUMBER_ALONE = re.compile(
     r"(?i:section|article|clause|chapter|part|\u00a7) ?(?:\d+(?:\.\d+)*|[IVXL]+)[.:]?"
 )
@@ -53,7 +53,8 @@ _BEFORE_A_NUMBER = re.compile(
     r"jan|feb|mar|apr|aug|sept?|oct|nov|dec)$",
     re.IGNORECASE,
 )
-_COUNT = re.compile(r"\(?(\d+)[.)]?")
+_COUNT = re.compile(r"[^\d.]*(\d{1,9})\W*")
+_LAST_COUNT = re.compile(r"(.*?)(\d{1,9}|[A-Za-z]+)(\W*)")
 _TYPED = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u02bc", "'")
     | dict.fromkeys("\u201c\u201d\u201e", '"')
@@ -63,6 +64,7 @@ _TYPED = str.maketrans(
 _DASH = re.compile(r" ?[\u2014\u2015] ?| ?--? |(?<=\S)--(?=\S)")
 _COMPOUND = re.compile(r"(?<!\w)(?=([^\W\d]+)- ?([^\W\d]+))")
 _BROKEN_WORD = re.compile(r"(?<!\w)([^\W\d]{2,})-\n(?=([^\W\d]{2,}))")
+_LETTER = re.compile(r"[^\s-][\s-]*")
 _BAR = re.compile(r"(?<!\\)\|")
 _NARROWEST_WRAP, _WORDS_OF_A_HEADING = 30, 7
 _WORDS_OF_A_LABEL = 10
@@ -128,18 +130,22 @@ def sentences_of(
             pieces = textwrap.wrap(whole, _LONGEST) if len(whole) > _LONGEST else [whole.rstrip()]
             for piece in pieces:
                 if not is_blank(piece):
-                    its = _marks_on(ink(piece), marks, lost)
+                    its = _marks_on(piece, marks, lost)
                     sentences.append(Sentence(piece, place, number, part.is_code, level, its))
                     number, lost = "", set()
     return sentences
 
 
-def _marks_on(letters: str, marks: Iterator[Marks], lost: set[Mark]) -> frozenset[tuple[Mark, str]]:
+def _marks_on(text: str, marks: Iterator[Marks], lost: set[Mark]) -> frozenset[tuple[Mark, str]]:
+    """`lost` are those on its number."""
     on = defaultdict(list, {mark: list[str]() for mark in lost})
-    for letter, its in zip(letters, marks, strict=False):
+    for its, letter in zip(islice(marks, len(ink(text))), _LETTER.finditer(text), strict=False):
         for mark in set(its):
-            on[mark].append(letter)
-    return frozenset((mark, "".join(its) * (len(its) < len(letters))) for mark, its in on.items())
+            on[mark].append(letter[0])
+    whole = len(ink(_BAR.sub("", text))) if on else 0
+    return frozenset(
+        (mark, wording("".join(its).strip()) * (len(its) < whole)) for mark, its in on.items()
+    )
 
 
 def _level(number: str, is_item: bool, text: str, following: Sequence[Paragraph]) -> int:
@@ -162,26 +168,26 @@ def _numbers(parts: Sequence[Paragraph]) -> Iterator[tuple[str, str, str]]:
 
     A number that is in no series may be a quantity or an answer, so it stays in the text.
     """
-    found = []
-    for part in parts:
-        if part.number:
-            listed = NUMBER.fullmatch(part.number)
-            number = (listed["number"] or "") if listed else ""
-            found.append((part.number * bool(listed), number, part.text, "." in number.strip(".")))
-        elif not part.is_code and _NUMBER_ALONE.fullmatch(part.text):
-            found.append((part.text, part.text, "", False))
-        elif not part.is_code and (mark := _NUMBERING.match(part.text)):
-            number = mark["sure"] or mark["likely"] or ""
-            found.append((mark[0], number, part.text[mark.end() :], bool(mark["likely"])))
-        else:
-            found.append(("", "", part.text, False))
-    likely = {number for _, number, _, is_likely in found if is_likely}
+    found = list(map(_numbered, parts))
+    numbers = {number for _, number, _ in found}
     counts = {at: int(its[1]) for at, row in enumerate(found) if (its := _COUNT.fullmatch(row[1]))}
     strays = _strays(counts)
-    for at, (part, (label, number, text, is_likely)) in enumerate(zip(parts, found, strict=True)):
-        if not label or at in strays or (is_likely and not _is_in_a_series(number, likely)):
+    for at, (part, (label, number, text)) in enumerate(zip(parts, found, strict=True)):
+        is_stray = at in strays if at in counts else not _is_in_a_series(number, numbers)
+        if not label or (is_stray and part.level != Level.ASIDE):
             label, number, text = "", "", f"{part.number} " * bool(part.number) + part.text
         yield label, number, text
+
+
+def _numbered(part: Paragraph) -> tuple[str, str, str]:
+    if part.number and (listed := NUMBER.fullmatch(part.number)):
+        return part.number, listed["number"] or "", part.text
+    if part.number or part.is_code:
+        return "", "", part.text
+    if _NUMBER_ALONE.fullmatch(part.text):
+        return part.text, part.text, ""
+    mark = _NUMBERING.match(part.text)
+    return (mark[0], mark["number"] or "", part.text[mark.end() :]) if mark else ("", "", part.text)
 
 
 def _strays(counts: dict[int, int]) -> set[int]:
@@ -197,12 +203,16 @@ def _strays(counts: dict[int, int]) -> set[int]:
 
 def _is_in_a_series(number: str, numbers: set[str]) -> bool:
     """It is a first, or the document has the number before it or after it."""
-    if found := re.fullmatch(r"(.*\.)(\d+)(\W*)", number):
-        near = (f"{found[1]}{int(found[2]) + step}{found[3]}" for step in (-1, 1))
-        return found[2] == "1" or not numbers.isdisjoint(near)
-    if len(number) > 2 or "II" + number[-1] in numbers:
+    if not (found := _LAST_COUNT.fullmatch(number)):
         return True
-    return any(chr(ord(number[0]) + step) + number[1] in numbers for step in (-1, 1))
+    stem, last, end = found.groups()
+    if last.isdecimal():
+        near = [int(last) - 1, int(last) + 1]
+        return last == "1" or any(f"{stem}{its}{end}" in numbers for its in near)
+    if len(last) > 1 or f"{last}{end}" in ("a)", "i)"):
+        return True
+    letters = [chr(ord(last) - 1), chr(ord(last) + 1), *["ii", "II"] * (last in "ivxIVX")]
+    return any(f"{stem}{its}{end}" in numbers for its in letters)
 
 
 def _unwrapped(paragraph: Paragraph, compounds: Container[tuple[str, str]]) -> Iterator[Paragraph]:
@@ -267,7 +277,7 @@ def _split(text: str) -> Iterator[str]:
         before, following = text[max(stop.start() - 12, 0) : stop.start()], text[stop.end()]
         goes_on = stop[0] == ". " and bool(
             _ABBREVIATION.search(before)
-            or following in ",;:"
+            or following in ".,;:"
             or ((following.isdecimal() or following in "([") and _BEFORE_A_NUMBER.search(before))
         )
         if not goes_on and not (

@@ -10,12 +10,10 @@ from scorer.documents.pages import running_heads
 from scorer.documents.paragraphs import NOTE, RAISED, UNREAD, Level, Mark, Paragraph, Writer
 from scorer.documents.pdf import Line, Page, Thing
 from scorer.documents.sentences import NUMBER
-from scorer.text.spans import tidy
 
 Block = list[Line]
 """Lines that are set one under another: a paragraph or a cell."""
 
-_EDGE = 2
 _NEW_PARAGRAPH = 1.2
 """Times the usual distance between lines."""
 
@@ -49,8 +47,8 @@ def pdf_paragraphs(pages: Sequence[Page]) -> tuple[list[Paragraph], list[str]]:
                 writer.level = Level.NOTE
                 _write(writer, later.pop(0))
                 writer.end()
-    for thing in _things(pages):
-        writer.level = Level.ASIDE
+    for number, thing in _things(pages):
+        writer.level, writer.number = Level.ASIDE, f"page {number}"
         writer.opaque(*thing.mark, thing.words)
         writer.end()
     return writer.finish(), heads
@@ -71,8 +69,8 @@ def _is_numbered(block: Block) -> bool:
     return len(block) > 1 and block[0].y == block[1].y and bool(NUMBER.fullmatch(block[0].text))
 
 
-def _things(pages: Sequence[Page]) -> Iterator[Thing]:
-    """A logo or a watermark counts once, however many pages there are."""
+def _things(pages: Sequence[Page]) -> Iterator[tuple[int, Thing]]:
+    """Each with its page. A logo or a watermark counts once, however many pages there are."""
     found = [
         [
             *page.things,
@@ -81,12 +79,12 @@ def _things(pages: Sequence[Page]) -> Iterator[Thing]:
         for page in pages
     ]
     on_every_page = set.intersection(*map(set, found[1:] or found))
+    seen: set[Thing] = set()
     for number, (page, things) in enumerate(zip(pages, found, strict=True), 1):
-        if page.things and not page.lines:  # a key that nothing equals
-            yield Thing(Mark(UNREAD, uuid4().hex), f"page {number}")
-        else:
-            yield from (its for its in things if its not in on_every_page)
-    yield from sorted(on_every_page)
+        if page.things and not page.lines:  # with a key that nothing equals
+            things = [Thing(Mark(UNREAD, uuid4().hex))]
+        yield from ((number, thing) for thing in things if thing not in seen)
+        seen |= on_every_page.intersection(things)
 
 
 def _take_running_heads(pages: Sequence[Page]) -> list[str]:
@@ -94,15 +92,14 @@ def _take_running_heads(pages: Sequence[Page]) -> list[str]:
     for step in (1, -1):
         edges = []
         for page in pages:
-            ordered = sorted(page.lines, key=lambda line: (step * round(line.y), line.left))
-            across = [list(its) for _, its in groupby(ordered, lambda line: round(line.y))]
-            edges.append({tidy(" ".join(line.text for line in its)): its for its in across[:_EDGE]})
-        for page, edge, running in zip(
-            pages, edges, running_heads([*map(list, edges)]), strict=True
-        ):
-            for text in takewhile(running.__contains__, edge):
-                page.lines[:] = [line for line in page.lines if line not in edge[text]]
-                heads.append(running[text])
+            level = (line for line in page.lines if not line.is_slanted)
+            ordered = sorted(level, key=lambda line: (step * round(line.y), line.left))
+            edges.append([list(its) for _, its in groupby(ordered, lambda line: round(line.y))])
+        texts = [[" ".join(line.text for line in its) for its in edge] for edge in edges]
+        for page, edge, running in zip(pages, edges, running_heads(texts), strict=True):
+            taken = [line for across in edge[: len(running)] for line in across]
+            page.lines[:] = [line for line in page.lines if line not in taken]
+            heads += running
     return heads
 
 

@@ -38,6 +38,7 @@ class Version:
         }
         self.parents = dict(self._parents())
         """For each paragraph, the one that it is read under."""
+        self._headings = {TOP: ""}
 
     def __getitem__(self, run: range) -> list[Sentence]:
         return self.sentences[run.start : run.stop]
@@ -53,13 +54,14 @@ class Version:
         return Place(paragraph, self.paragraphs[paragraph][0].number, run, self.heading(paragraph))
 
     def heading(self, paragraph: int) -> str:
-        names = []
-        while (paragraph := self.parents[paragraph]) != TOP:
-            its = self.paragraphs[paragraph]
+        """All that it stands under, from the top down."""
+        if (parent := self.parents[paragraph]) not in self._headings:
+            its = self.paragraphs[parent]
             text = its[-1].text if its[-1].text.endswith(":") else its[0].text
-            names.append(f"{its[0].number} {text[:_LONGEST_HEADING]}".strip())
-            names[-1] += "…" * (len(text) > _LONGEST_HEADING)
-        return " \u203a ".join(reversed(names))
+            name = f"{its[0].number} {text[:_LONGEST_HEADING]}".strip()
+            name += "…" * (len(text) > _LONGEST_HEADING)
+            self._headings[parent] = " \u203a ".join(filter(None, [self.heading(parent), name]))
+        return self._headings[parent]
 
     def in_context(self) -> list[object]:
         """Equal for sentences with the same wording and marks, under the same wordings."""

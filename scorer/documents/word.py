@@ -29,7 +29,7 @@ from scorer.documents.word_styles import (
 from scorer.text.spans import tidy
 
 _WRAPPERS = set(
-    "document body hdr ftr comments comment footnote endnote sdt sdtContent customXml smartTag "
+    "document body hdr ftr comments footnote endnote sdt sdtContent customXml smartTag "
     "ins moveTo dir bdo ruby rubyBase rt txbxContent Choice".split()
 )
 _LAYOUT = re.compile(
@@ -112,7 +112,11 @@ class _Reader:
     def read(self) -> list[Paragraph]:
         package, writer = self._package, self._writer
         body = min(name for name in package.names if re.fullmatch(r"word/document\d*\.xml", name))
-        self._read_part(body, package.xml(body), None)
+        self._read_part(body, root := package.xml(body), None)
+        if root.find(".//{*}dataBinding") is not None:  # Word then shows what those parts hold
+            package.unread.update(
+                filter(re.compile(r"customXml/item\d+\.xml").match, package.names)
+            )
         start = len(writer.paragraphs)
         for kind in _ASIDES:
             for part in sorted(package.unread):
@@ -166,7 +170,8 @@ class _Reader:
                 self._write(element.text or "", marks)
             case "hyperlink":
                 address = self._package.targets(self._part).get(attribute(element, "id"))
-                self._read_all(element, (*marks, Mark(LINK, address)) if address else marks)
+                link = f"{address}#{attribute(element, 'anchor')}".removesuffix("#")
+                self._read_all(element, (*marks, Mark(LINK, link)) if address else marks)
             case "footnoteReference" | "endnoteReference":
                 writer.mark(NOTE)
                 key = name.removesuffix("Reference"), attribute(element, "id")
@@ -184,6 +189,9 @@ class _Reader:
                 self._read_all(element, marks)
                 if shown.strip() != "☐☒"[is_ticked]:
                     writer.mark(Mark("tick box", "☐☒"[is_ticked]))
+            case "comment":
+                writer.write("Comment: ")
+                self._read_all(element, marks)
             case "AlternateContent":
                 self._read(element[0], marks)
             case _ if name in _CHARACTERS:
@@ -192,7 +200,9 @@ class _Reader:
                 self._read_all(element, marks)
             case _ if not _LAYOUT.fullmatch(name):
                 words: list[str] = []
-                key = digest(list(self._contents(element, words)))
+                # A plain picture is known by what it shows, and not by its size or its frame.
+                parts = element.findall("*/*/{*}graphicData/{*}pic/{*}blipFill") or [element]
+                key = digest([list(self._contents(its, words)) for its in parts])
                 shown = tidy(" ".join(words))[:_LONGEST_NAME]
                 writer.opaque(_OPAQUE.get(name, f"{name} element"), key, shown, marks)
 
@@ -233,7 +243,7 @@ class _Reader:
         rows, self._cells = self._rows, 0
         self._writer.open_rows += 1
         self._skip_cells(int(setting(element, "trPr/gridBefore", "0")))
-        self._read_all(element, marks)
+        self._read_all(element, (*marks, *marks_of(children(element.find("{*}trPr")))))
         self._writer.end_row(is_first=not rows)
         self._rows = rows + 1
         self._read_later()
@@ -282,7 +292,7 @@ class _Reader:
             self._later.append((self._part, element))
             return
         words += _words(element)
-        yield name, (element.text or "").strip(), len(element)
+        yield name, (element.text or "").strip()
         for key, value in sorted(element.attrib.items()):
             if target := "relationships}" in key and self._package.targets(self._part).get(value):
                 if target.endswith(".xml"):  # a chart or a diagram

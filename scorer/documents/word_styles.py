@@ -15,7 +15,7 @@ _LAYOUT = re.compile(
     r"snapToGrid|keep\w+|pageBreakBefore|framePr|widowControl|suppress\w+|pBdr|tabs|ind|jc|bidi|"
     r"kinsoku|wordWrap|\w+Punct|autoSpace\w+|adjustRightInd|contextualSpacing|mirrorIndents|divId|"
     r"text(?:Alignment|Direction)|outlineLvl|cnfStyle|sectPr|tc[A-Z]\w*|gridSpan|vAlign|noWrap|"
-    r"hideMark|vMerge|eastAsianLayout|cntxtAlts"
+    r"hideMark|vMerge|eastAsianLayout|cntxtAlts|trHeight|cantSplit|tbl\w+|(?:grid|w)(?:Before|After)"
 )
 _SPELT = {"strike": STRIKE, "dstrike": STRIKE, "vanish": HIDDEN}
 _SPELT |= {"superscript": RAISED, "subscript": LOWERED}
@@ -53,6 +53,8 @@ def marks_of(properties: Properties) -> Iterator[Mark]:
     """A property is layout only if we know that it leaves the text in plain sight."""
     for name, element in properties.items():
         value = attribute(element, {"shd": "fill", "rFonts": "ascii"}.get(name, "val"))
+        if name == "shd" and attribute(element) == "solid":
+            value = attribute(element, "color").replace("auto", "000000")
         if value in _OFF or _LAYOUT.fullmatch(name):
             continue
         if name in ("color", "shd"):

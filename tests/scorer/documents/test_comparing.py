@@ -112,6 +112,8 @@ def test_typography_and_page_breaks_are_no_change(scorer, old, new):
     [
         ("He will re-sign.", "He will resign."),
         ("The balance is -5.", "The balance is 5."),
+        ("Order:\n\nPart 1234", "Order:\n\nPart 1235"),
+        ("(c) Acme owns it.", "(r) Acme owns it."),
         ("See:\n\nPage 12", "See:\n\nPage 13"),
         ("Draft\nRent is due.\fDraft\nPay it.", "Final\nRent is due.\fFinal\nPay it."),
         ("How many days?\n\n25. Take them by May.", "How many days?\n\n26. Take them by May."),
@@ -122,7 +124,7 @@ def test_what_only_looks_like_layout_is_compared(scorer, old, new):
     assert scorer.compare_texts(old, new).meaning_changed
 
 
-@pytest.mark.parametrize("text", ["See [the form](/forms/{}).", "See https://example.org/{}."])
+@pytest.mark.parametrize("text", ["See [the fees]({}).", "See https://example.org/{}."])
 def test_addresses_may_be_ignored_but_not_their_words(scorer, text):
     old, new = text.format("fee"), text.format("fees")
     assert scorer.compare_texts(old, new, format="markdown").meaning_changed

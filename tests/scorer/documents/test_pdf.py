@@ -83,6 +83,7 @@ HEAD = text("Task", 50, 700) + text("Landlord", 200, 700) + text("Tenant", 350, 
     [
         (SENTENCE, SENTENCE + "83 703 m 99 703 l S"),
         (SENTENCE, SENTENCE + "83 698 16 10 re f"),
+        (SENTENCE, SENTENCE + "1 g 83 698 16 10 re f"),
         (SENTENCE, "1 g " + SENTENCE),
         (SENTENCE + SCAN.format("a"), SENTENCE + SCAN.format("b")),
         (SENTENCE, SENTENCE + "BT /F 60 Tf .7 .7 -.7 .7 200 300 Tm (VOID) Tj ET"),
@@ -92,7 +93,7 @@ HEAD = text("Task", 50, 700) + text("Landlord", 200, 700) + text("Tenant", 350, 
         ),
         tuple(HEAD + text("Roof", 50, 686) + text("X", x, 686) for x in (200, 350)),
     ],
-    ids=["struck", "blacked out", "white", "picture", "watermark", "raised", "cell"],
+    ids=["struck", "blacked out", "whited out", "white", "picture", "watermark", "raised", "cell"],
 )
 def test_what_is_not_plain_text_is_accounted_for(scorer, tmp_path, old, new):
     old, new = write_pdf(tmp_path / "old.pdf", old), write_pdf(tmp_path / "new.pdf", new)
@@ -118,6 +119,6 @@ def test_fields_comments_and_links_are_compared(scorer, tmp_path, annotation):
 def test_a_page_with_no_text_never_passes(scorer, tmp_path):
     path = write_pdf(tmp_path / "a.pdf", SENTENCE, SCAN.format("a"))
     (change,) = scorer.compare(path, path).changes
-    assert (change.kind, change.text2) == ("changed", "[page with no text: page 2]")
+    assert (change.kind, str(change.place2)) == ("changed", "page 2")
     with pytest.raises(InputError, match="OCR"):
         scorer.compare(write_pdf(path, SCAN.format("a")), path)
