@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from html import escape
+from html import escape, unescape
 from html.parser import HTMLParser
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,10 +56,7 @@ _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)(\s[^<>]*|/)?>")
 def html_paragraphs(html: str) -> list[Paragraph]:
     reader = _Reader(css.Sheet.of(html))
     reader.feed(html)
-    unfinished = reader.rawdata  # of a tag, a comment or a script that is never closed
-    reader.close()
-    if "<" in unfinished or reader.cdata_elem:
-        reader.writer.mark(Mark("markup", digest(unfinished)))
+    reader.handle_data(unescape(reader.rawdata))  # such as a tag or a comment that never ends
     return reader.finish()
 
 
