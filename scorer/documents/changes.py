@@ -55,7 +55,7 @@ class Ground(Reason):
         """Its sentence is given."""
 
 
-def quoted(text: object, longest: int = 80) -> str:
+def quoted(text: object, longest: int = 120) -> str:
     words, half = str(text), longest // 2
     return f'"{words}"' if len(words) <= longest else f'"{words[:half]}...{words[-half:]}"'
 

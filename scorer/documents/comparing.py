@@ -110,7 +110,8 @@ def _change(kind: Kind, old: Version, new: Version, link: Link) -> Change:
         (old.place(link.old), new.place(link.new)),
     )
     found = [] if link.is_copy else edits.edits_between(*texts)
-    went, came = (tuple(its[side] for its in found if its[side].text) for side in (0, 1))
+    went = tuple(its.went for its in found if its.went.text)
+    came = tuple(its.came for its in found if its.came.text)
     return Change(kind, *texts, *places, MAX_SCORE, (), went, came, relation=Relation.SAME)
 
 

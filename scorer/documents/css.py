@@ -11,7 +11,7 @@ _LAYOUT = re.compile(
     r"(?:font-(?:family|weight|style|variant)|text-align|border[\w-]*|(?:page-)?break-\w+):.*"
     r"|(?:orphans|widows):.*|direction:ltr|letter-spacing:[\d.]+\w*"
     r"|(?:(?:margin|padding)[\w-]*|text-indent):(?!.*\d{3})[\w.% ]+"
-    r"|(?:font-size|line-height|(?:max-)?width):(?:[1-9][\d.]*r?em|(?:[6-9]|[1-9]\d+)[\d.]*\D*)"
+    r"|(?:font-size|line-height|(?:max-)?width):(?:[1-9][\d.]*r?em|(?:[6-9]|[1-9]\d)[\d.]*[a-z%]*)"
     r"|line-height:[1-3][\d.]*|text-decoration:(?:underline|none)"
     r"|color:(?:black|gr[ae]y|red|maroon|green|blue|navy|purple)"
     r"|background(?:-color)?:(?:white|yellow)"

@@ -21,10 +21,23 @@ from scorer.text.spans import Span
 
 Marked = set[tuple[Mark, str]]
 
-_JOINS = 2
+_JOINS = 1
 """Edits with no more tokens than this between them are told of as one phrase."""
 _PHRASE = 2
 """In words of substance."""
+_FORCE = {
+    word: words
+    for words in (
+        "must shall",
+        "should ought",
+        "may might can could",
+        "all any each every",
+        "some",
+        "only",
+    )
+    for word in words.split()
+}
+"""Words that say how binding a clause is, or how far it reaches. The judge passes over them."""
 _LONG, _CONTEXT = 45, 12
 """In tokens: a sentence whose length may hide an edit, and how much is judged around one."""
 _UNREAD_SIGNS = r"[\u00b2\u00b3\u00b9\u2070-\u209f\u202a-\u202e\u2066-\u2069]+|[\^_]\([^()]*\)"
@@ -60,6 +73,8 @@ def edits_between(text1: str, text2: str, joins: int = 0) -> list[Edit]:
             if runs and ours.start - runs[-1][0].stop <= joins:
                 a, b = runs.pop()
                 ours, theirs = range(a.start, ours.stop), range(b.start, theirs.stop)
+            while ours and theirs and forms[0][ours[-1]] == forms[1][theirs[-1]]:
+                ours, theirs = ours[:-1], theirs[:-1]
             runs.append((ours, theirs))
 
     def span(side: int, run: range) -> Span:
@@ -99,7 +114,7 @@ def judged(change: Change, result: Result, threshold: float) -> Change:
         relation=result.relation,
     )
     if result.relation is Relation.SAME and result.decide(threshold) is Decision.MATCH:
-        return failed(change, list(_lone_phrases(change)))
+        return failed(change, list(_came_or_went(change)))
     narrow = [its for its in result.reasons if len(its.span1.text) < len(change.text1) - 1]
     if result.conflicts and narrow:
         return failed(change, narrow)
@@ -142,13 +157,19 @@ def _told(edit: Edit) -> Ground:
     return Ground("addition", *edit[:2], sentence=said)
 
 
-def _lone_phrases(change: Change) -> Iterator[Ground]:
-    """Those that came or went with nothing in their place, and did not merely move."""
+def _came_or_went(change: Change) -> Iterator[Ground]:
+    """Phrases with nothing in their place, and words of force, unless they merely moved."""
     terms1, terms2 = _terms(change.text1), _terms(change.text2)
+    force1, force2 = _force(change.text1), _force(change.text2)
     for edit in edits_between(change.text1, change.text2):
         went, came = _terms(edit.went.text), _terms(edit.came.text)
-        if not (went and came) and len((went - terms2) | (came - terms1)) >= _PHRASE:
+        is_lone = not (went and came) and len((went - terms2) | (came - terms1)) >= _PHRASE
+        if is_lone or _force(edit.went.text) - force2 or _force(edit.came.text) - force1:
             yield _told(edit)
+
+
+def _force(text: str) -> set[str]:
+    return {_FORCE[token.form] for token in tokens_of(text) if token.form in _FORCE}
 
 
 def _terms(text: str) -> set[str]:

@@ -20,7 +20,7 @@ _PAGE_LINE = re.compile(
 )
 _UNNUMBERED_PAGES = 10
 """A number further than this from the count of pages may be an invoice's, or an article's."""
-_EDGE = 2
+_EDGE, _LONGEST_HEAD = 2, 300
 
 
 def without_page_number(line: str) -> str:
@@ -56,7 +56,7 @@ def _forms(line: str, page: int) -> Iterator[tuple[tuple[str | None, int | None]
     That is all of it, or all but a number that is so far from the count of pages, or that alone.
     """
     yield (line := tidy(line), None), line
-    for number in _NUMBER.finditer(line):
+    for number in _NUMBER.finditer(line) if len(line) < _LONGEST_HEAD else ():
         before, after = line[: number.start()], line[number.end() :]
         rest = tidy(without_page_number(before + PAGE_NUMBER + after))
         if abs(offset := int(number[0]) - page - 1) <= _UNNUMBERED_PAGES or not rest:

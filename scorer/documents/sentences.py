@@ -16,7 +16,8 @@ from scorer.text.spans import tidy
 _BULLET = r"[-*\u2022\u25e6\u25aa\u25cf\u2023\u2043\u00b7\uf0b7\uf0a7]"
 NUMBER = re.compile(
     rf"{_BULLET}|[o\u2013\u25cb\u25a0\uf0d8\uf076]"
-    r"|(?P<number>(?i:(?:section|article|clause|chapter|part|step|page|\u00a7) ?\w{1,5}(?:\.\w+)*[.:]?"
+    r"|(?P<number>(?i:(?:section|article|clause|chapter|part|step|page|\u00a7) ?"
+    r"\w{1,5}(?:\.\w+)*[.:]?"
     r"|[(\[]?(?:\d+(?:\.\w{1,3})*[.)\]]*|(?:([a-z])\2?|[ivxl]+)(?:\.\d+)*[.)\]]+))) ?"
 )
 """What a format may put before an item to say only that it is one. A tick says more."""

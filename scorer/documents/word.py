@@ -174,8 +174,8 @@ class _Reader:
                 self._read_all(element, (*marks, Mark(LINK, link)) if address else marks)
             case "footnoteReference" | "endnoteReference":
                 writer.mark(NOTE)
-                key = name.removesuffix("Reference"), attribute(element, "id")
-                self._later += [self._notes.pop(key)] if key in self._notes else []
+                note = name.removesuffix("Reference"), attribute(element, "id")
+                self._later += [self._notes.pop(note)] if note in self._notes else []
             case "fldSimple":
                 self._fields.append(attribute(element, "instr"))
                 self._read_all(element, marks)

@@ -38,7 +38,7 @@ def against_pdf(context: Context, first: int = _FIRST_ARTICLE) -> Iterator[str]:
             for at, features in enumerate(_LAYOUTS.values())
         ]
     profile = f"-env:UserInstallation={(context.scratch / 'office').as_uri()}"
-    command = [office, profile, "--headless", "--convert-to", "pdf", *paths]
+    command = [office, profile, "--headless", "--convert-to", "pdf", *map(str, paths)]
     subprocess.run(command, cwd=context.scratch, check=True, capture_output=True)
     rows = []
     for name, path in zip(_LAYOUTS, paths, strict=True):

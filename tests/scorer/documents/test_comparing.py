@@ -69,6 +69,7 @@ def test_a_change_has_its_relation_and_its_reasons_in_phrases(scorer):
         ("the Customer shall", "the Customer may"),
         ("in writing", "in writing or by telephone"),
         ("all reasonable costs", "all costs"),
+        ("all reasonable", "reasonable"),
     ],
 )
 def test_the_length_of_a_sentence_hides_no_edit(scorer, before, after):
