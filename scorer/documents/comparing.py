@@ -105,10 +105,8 @@ def _unequal_parts(old: Version, new: Version, link: Link) -> Iterator[Ground]:
 
 
 def _change(kind: Kind, old: Version, new: Version, link: Link) -> Change:
-    texts, places = (
-        (old.text(link.old), new.text(link.new)),
-        (old.place(link.old), new.place(link.new)),
-    )
+    texts = old.text(link.old), new.text(link.new)
+    places = old.place(link.old), new.place(link.new)
     found = [] if link.is_copy else edits.edits_between(*texts)
     went = tuple(its.went for its in found if its.went.text)
     came = tuple(its.came for its in found if its.came.text)
@@ -124,13 +122,9 @@ def _in_runs(
         last = runs[-1][-1] if runs else link
         is_next = (last.old.stop, last.new.stop) == (link.old.start, link.new.start)
         a, b = changes[last], changes[link]
-        is_alike = (
-            a.is_moved == b.is_moved
-            and not is_set_apart(old, new, link)
-            and not is_set_apart(old, new, last)
-            and (a.is_moved or a.grounds == b.grounds)
-        )
-        if is_next and last.is_copy and link.is_copy and is_alike:
+        is_alike = a.is_moved == b.is_moved and (a.is_moved or a.grounds == b.grounds)
+        are_plain = all(its.is_copy and not is_set_apart(old, new, its) for its in (last, link))
+        if is_next and is_alike and are_plain:
             runs[-1].append(link)
         else:
             runs.append([link])
@@ -162,16 +156,16 @@ def _lines(
     while a < len(old.sentences) or b < len(new.sentences):
         ahead = of_old.get(a)
         if a < len(old.sentences) and not ahead:
-            run, a = range(a, a + 1), a + 1
-            yield Line(_alone(Change(Kind.REMOVED, old.text(run), "", old.place(run), None), old))
+            yield Line(_alone(Kind.REMOVED, old, a))
+            a += 1
         elif ahead and ahead in changes and changes[ahead].is_moved:
             yield Line(changes[ahead], is_trace=True)
             a = ahead.old.stop
         elif ahead and is_set_apart(old, new, ahead):
             a = ahead.old.stop
         elif b not in of_new:
-            run, b = range(b, b + 1), b + 1
-            yield Line(_alone(Change(Kind.ADDED, "", new.text(run), None, new.place(run)), new))
+            yield Line(_alone(Kind.ADDED, new, b))
+            b += 1
         else:
             link = of_new[b]
             a, b = link.old.stop if link == ahead else a, link.new.stop
@@ -181,18 +175,16 @@ def _lines(
                 yield Line(None, new.text(link.new), old.place(link.old), new.place(link.new))
 
 
-def _alone(change: Change, version: Version) -> Change:
+def _alone(kind: Kind, version: Version, at: int) -> Change:
     """A sentence that only one version has. If it is a thing that was not read, that is said."""
-    place = change.place1 or change.place2
-    assert place
-    change = replace(change, relation=Relation.MORE if change.text1 else Relation.LESS)
-    things = {
-        its
-        for its in version.marks(place.sentences)
-        if f"[{its[0].kind}" in change.text1 + change.text2
-    }
-    marks = (things, set()) if change.text1 else (set(), things)
-    return edits.failed(change, list(edits.unequal_marks("", "", *marks)))
+    run = range(at, at + 1)
+    text, place = version.text(run), version.place(run)
+    things = {its for its in version.marks(run) if f"[{its[0].kind}" in text}
+    if kind == Kind.REMOVED:
+        change = Change(kind, text, "", place, None, relation=Relation.MORE)
+        return edits.failed(change, list(edits.unequal_marks("", "", things, set())))
+    change = Change(kind, "", text, None, place, relation=Relation.LESS)
+    return edits.failed(change, list(edits.unequal_marks("", "", set(), things)))
 
 
 def _score(lines: Sequence[Line]) -> float:

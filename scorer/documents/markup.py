@@ -186,9 +186,7 @@ class _Reader(HTMLParser):
         if inner.tag == "script":
             self._unseen.setdefault("script element", []).append(tidy(data))
         elif inner.tag != "style":
-            self.writer.write(
-                data if self.writer.is_code else re.sub(r"\s+", " ", data), inner.marks
-            )
+            self.writer.write(data if self.writer.is_code else data.replace("\n", " "), inner.marks)
 
     def handle_comment(self, data: str) -> None:
         self._unseen.setdefault("comment", []).append(tidy(data))

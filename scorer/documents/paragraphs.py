@@ -57,10 +57,9 @@ class Paragraph(NamedTuple):
     """For each character of `ink(text)`, if any has a mark."""
 
 
-_LIGATURES = {at: normalize("NFKC", chr(at)) for at in range(0xFB00, 0xFB07)}
-_CLEANED = _LIGATURES | dict.fromkeys(map(ord, "\0\u00ad\u200b\u2060\ufeff"))
-_CLEANED |= dict.fromkeys(map(ord, "\u2010\u2011"), "-")
-_NOT_INK = re.compile(r"[\s-]+")
+_STORED_AS = {chr(at): normalize("NFKC", chr(at)) for at in range(0xFB00, 0xFB07)}
+_STORED_AS |= dict.fromkeys("\0\u00ad\u200b\u2060\ufeff", "") | dict.fromkeys("\u2010\u2011", "-")
+_STORED = re.compile(f"[{''.join(_STORED_AS)}]")
 _SMALL = "0123456789+-\u2212"
 _SCRIPTS = {
     RAISED: ("^", str.maketrans(_SMALL, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")),
@@ -71,12 +70,12 @@ _RAISED_BY_HABIT = re.compile(r"\s*(?:st|nd|rd|th|[®™]|)\s*")
 
 def cleaned(text: str) -> str:
     """Without what depends only on how the characters are stored."""
-    return normalize("NFC", text.translate(_CLEANED))
+    return normalize("NFC", _STORED.sub(lambda found: _STORED_AS[found[0]], text))
 
 
 def ink(text: str) -> str:
     """The characters that stay, however a text's lines are broken."""
-    return _NOT_INK.sub("", text)
+    return "".join(text.split()).replace("-", "")
 
 
 def digest(content: object) -> str:

@@ -60,10 +60,10 @@ _TYPED = str.maketrans(
     dict.fromkeys("\u2018\u2019\u201a\u02bc", "'")
     | dict.fromkeys("\u201c\u201d\u201e", '"')
     | dict.fromkeys("\u2012\u2013\u2212", "-")
-    | {"\u2026": "..."}
+    | {"\u2015": "\u2014", "\u2026": "..."}
 )
-_DASH = re.compile(r" ?[\u2014\u2015] ?| ?--? |(?<=\S)--(?=\S)")
-_COMPOUND = re.compile(r"(?<!\w)(?=([^\W\d]+)- ?([^\W\d]+))")
+_DASH = re.compile(r" ?\u2014 ?| ?--? |(?<=\S)--(?=\S)")
+_COMPOUND = re.compile(r"(?<!\w)(?=([^\W\d]+)-([^\W\d]+))")
 _BROKEN_WORD = re.compile(r"(?<!\w)([^\W\d]{2,})-\n(?=([^\W\d]{2,}))")
 _LETTER = re.compile(r"[^\s-][\s-]*")
 _BAR = re.compile(r"(?<!\\)\|")
@@ -99,20 +99,25 @@ class Sentence:
 def wording(text: str) -> str:
     """Equal for texts that differ only in their typography, and where their lines were broken."""
     text = text if text.isascii() else without_idle_spaces(text.translate(_TYPED))
-    return _DASH.sub("-", text).replace("/ ", "/")
+    text = _DASH.sub("-", text) if "-" in text or "\u2014" in text else text
+    return text.replace("/ ", "/").replace(" (", "(")
 
 
 def compounds_in(paragraphs: Iterable[Paragraph]) -> set[tuple[str, str]]:
     """The words that are joined by a hyphen even where no line ends."""
-    texts = (cleaned(its.text).lower() for its in paragraphs if "-" in its.text)
-    return {pair for text in texts for pair in _COMPOUND.findall(text)}
+    texts = (cleaned(its.text).lower() for its in paragraphs)
+    near = (word for text in texts for word in text.replace("- ", "-").split() if "-" in word)
+    return {pair for word in set(near) for pair in _COMPOUND.findall(word)}
 
 
 def sentences_of(
     paragraphs: Sequence[Paragraph], compounds: Container[tuple[str, str]] = ()
 ) -> list[Sentence]:
     """A hyphen at the end of a line is dropped, unless it joins one of the `compounds`."""
-    shown = (its._replace(text=cleaned(its.text), marks=iter(its.marks)) for its in paragraphs)
+    shown = (
+        its._replace(text=cleaned(its.text), marks=its.marks and iter(its.marks))
+        for its in paragraphs
+    )
     parts = [part for paragraph in shown for part in _unwrapped(paragraph, compounds)]
     sentences: list[Sentence] = []
     number = ""
@@ -123,7 +128,8 @@ def sentences_of(
             level = _level(number, bool(label), text, parts[place : place + 1])
         if level == Level.BODY and sentences and sentences[-1].text.endswith(":"):
             level += 1
-        added = len(ink(text)) - len(ink(part.text))  # a number that was taken off, or put on
+        # Its number may have been taken off the text, or put on it.
+        added = len(ink(text)) - len(ink(part.text)) if part.marks else 0
         marks = chain([()] * added, part.marks)
         lost = {mark for its in islice(marks, max(-added, 0)) for mark in its}
         is_whole = Level.ROW <= level < Level.NOTE and len(text) < _LONGEST_ROW
@@ -131,7 +137,7 @@ def sentences_of(
             pieces = textwrap.wrap(whole, _LONGEST) if len(whole) > _LONGEST else [whole.rstrip()]
             for piece in pieces:
                 if not is_blank(piece):
-                    its = _marks_on(piece, marks, lost)
+                    its = _marks_on(piece, marks, lost) if part.marks else frozenset()
                     sentences.append(Sentence(piece, place, number, part.is_code, level, its))
                     number, lost = "", set()
     return sentences
@@ -253,7 +259,8 @@ def _joined(lines: Sequence[str], compounds: Container[tuple[str, str]]) -> str:
         is_compound = (word[1].lower(), word[2].lower()) in compounds
         return word[1] + "-" * (is_compound or word[1][-1].isupper() != word[2][0].isupper())
 
-    lines = _BROKEN_WORD.sub(mended, "\n".join(lines)).split("\n")
+    if any(line.endswith("-") for line in lines[:-1]):
+        lines = _BROKEN_WORD.sub(mended, "\n".join(lines)).split("\n")
     breaks = (
         without_idle_spaces(f"{above[-1]} {line[0]}")[1:-1] for above, line in pairwise(lines)
     )

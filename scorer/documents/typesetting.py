@@ -14,6 +14,8 @@ from scorer.documents.sentences import NUMBER
 Block = list[Line]
 """Lines that are set one under another: a paragraph or a cell."""
 
+_STRETCH = 6
+"""The widest space in justified text, in the size of its type."""
 _NEW_PARAGRAPH = 1.2
 """Times the usual distance between lines."""
 
@@ -107,7 +109,7 @@ def _take_notes(page: Page, body: float) -> Iterator[tuple[object, Block]]:
     """Each with the run that marks it. A note opens with a number that is raised further up."""
     raised: dict[str, tuple[Line, int]] = {}
     note: Block | None = None
-    for line in list(page.lines):
+    for line in [its for its in page.lines if not its.is_slanted]:
         merged = groupby(line.runs, lambda run: run[1])
         line.runs = [("".join(text for text, _ in its), marks) for marks, its in merged]
         opening, marks = line.runs[0]
@@ -127,7 +129,7 @@ def _take_notes(page: Page, body: float) -> Iterator[tuple[object, Block]]:
 def _rows(page: Page, leading: float, body: float) -> list[list[Block]]:
     """The blocks, with those that stand side by side together. Most rows have only one."""
     rows: list[list[Block]] = []
-    for line in (its for its in page.lines if not its.is_slanted):
+    for line in _unstretched(page):
         block = rows[-1][-1] if rows else []
         if not block:
             rows.append([[line]])
@@ -141,9 +143,6 @@ def _rows(page: Page, leading: float, body: float) -> list[list[Block]]:
         if is_beside and is_a_number and not is_a_figure:
             last.y = line.y
             block.append(line)
-        elif is_beside and len(rows[-1]) == 1 < len(block) and _is_stretched(block, line):
-            last.runs += [(" ", ()), *line.runs]
-            last.right = line.right
         elif is_beside and line.y > block[0].y - 2.5 * near and not is_column:
             if len(rows[-1]) == 1 and len(level) < len(block):
                 del block[-len(level) :]
@@ -160,11 +159,16 @@ def _rows(page: Page, leading: float, body: float) -> list[list[Block]]:
     return rows
 
 
-def _is_stretched(block: Block, line: Line) -> bool:
-    """Whether the gap before the line is only a wide space in justified text."""
-    *_, above, last = block
-    is_under = last.y == line.y and line.right < above.right + line.size
-    return is_under and line.left - last.right < 4 * line.size
+def _unstretched(page: Page) -> Iterator[Line]:
+    """Pieces that end together at the margin of justified text are one line, with wide spaces."""
+    ends = Counter(round(its.right) for its in page.lines if its.right - its.left > page.width / 4)
+    for _, its in groupby((line for line in page.lines if not line.is_slanted), lambda at: at.y):
+        first, *others = pieces = list(its)
+        are_near = all(b.left - a.right < _STRETCH * a.size for a, b in pairwise(pieces))
+        if ends[round(pieces[-1].right)] > 3 and are_near and not NUMBER.fullmatch(first.text):
+            first.runs += [run for line in others for run in [(" ", ()), *line.runs]]
+            first.right, pieces = pieces[-1].right, [first]
+        yield from pieces
 
 
 def _continued(rows: Sequence[list[Block]]) -> list[list[Block]]:

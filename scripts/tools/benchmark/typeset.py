@@ -16,7 +16,7 @@ from tools.gold import ARTICLES
 from tools.markdown import markdown
 
 _WORDS = 7000
-_FIRST_ARTICLE = 300
+_FIRST_ARTICLE = 2000
 """The reader was worked out on earlier ones."""
 _LAYOUTS = {
     "One column": set(),
