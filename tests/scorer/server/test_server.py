@@ -144,5 +144,5 @@ def test_the_page_compares_two_documents_and_keeps_markup_as_text(client, page):
     page.fill("[name=new]", page.input_value("[name=new]") + "\n\n" + MARKUP)
     page.get_by_role("button", name="Show the changes").click()
     assert "14 days" in page.inner_text("#documents tr.changed")
-    assert MARKUP in page.locator("#documents tr.added").last.inner_text()
+    assert MARKUP in page.locator("#documents tr.added:visible").last.inner_text()
     assert page.locator("img, b").count() == 0
