@@ -44,8 +44,10 @@ class TextList:
     ignored: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, source: Texts, columns: Columns, name: str = "the texts") -> Self:
-        texts = cls._read(source, columns, name)
+    def read(
+        cls, source: Texts, columns: Columns, name: str = "the texts", has_aliases: bool = False
+    ) -> Self:
+        texts = cls._read(source, columns, name, has_aliases)
         check_roles(columns, [texts.table])
         return texts
 
