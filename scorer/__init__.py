@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from indexer.errors import InputError, ModelError, SamesenseError, StoreError, UnavailableError
+from scorer.answers.grading import Grade, Grading, Share
 from scorer.collecting import Collection
 from scorer.decision import Conflict, Decision, Reason, Relation
 from scorer.distributed.jobs import DaskScorer
@@ -57,6 +58,8 @@ __all__ = [
     "Evaluation",
     "Explanation",
     "Featurizer",
+    "Grade",
+    "Grading",
     "Groups",
     "Hit",
     "Info",
@@ -77,6 +80,7 @@ __all__ = [
     "Scorer",
     "SearchIndex",
     "Searcher",
+    "Share",
     "SmallInputWarning",
     "StoreError",
     "TableFile",

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Self, Unpack
 from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
+from scorer.answers.grading import Grading, grade
+from scorer.answers.sheet import Sheet
 from scorer.collecting import Collection
 from scorer.decision import THRESHOLD
 from scorer.distributed import BLOCK_SIZE
@@ -333,6 +335,25 @@ class Scorer(Reloading):
         own, columns = columns_to_classify(columns, example_columns, named)
         known, asked = TextList.read(examples, own, "the examples"), TextList.read(texts, columns)
         return classify(self._engine.retriever, known, own, asked, threshold, progress)
+
+    def grade(
+        self,
+        answers: Texts,
+        *,
+        answer: str = "answer",
+        reference: Names = None,
+        question: str | None = None,
+        by: str | None = None,
+        label: str | None = None,
+        id: str | None = None,
+        progress: Progress = silent,
+    ) -> Grading:
+        """Whether each row's answer says what one of its references says. Keywords name columns.
+
+        By default those are `answer`, `reference` or a list `references`, and perhaps `question`.
+        """
+        sheet = Sheet.read(answers, answer, reference, question, by, label, id)
+        return grade(self._engine.model.system, sheet, progress)
 
     def vectors(
         self,

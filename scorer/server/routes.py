@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from indexer.errors import InputError, SamesenseError
 from indexer.stores.items import NoCollectionError
+from scorer.answers.grading import Grade, Share
 from scorer.collecting import Collection
 from scorer.decision import THRESHOLD
 from scorer.documents.changes import Comparison
@@ -98,6 +99,23 @@ class Labels(BaseModel):
     warnings: list[str]
 
 
+class Answer(_Body):
+    answer: str
+    reference: Cell | None = None
+    references: Annotated[list[Cell], Field(max_length=MAX_REQUEST_PAIRS)] = []
+    question: str = ""
+
+
+class Answers(_Body):
+    rows: Annotated[list[Answer], Field(min_length=1, max_length=MAX_REQUEST_PAIRS)]
+
+
+class Grades(BaseModel):
+    rows: list[Grade]
+    correct: Share
+    warnings: list[str]
+
+
 def application(scorer: Scorer, token: str | None, searchers: Sequence[Searcher]) -> FastAPI:
     # The interactive documentation would load its scripts from another site.
     app = FastAPI(title="samesense", version=VERSION, docs_url=None, redoc_url=None)
@@ -122,6 +140,10 @@ def application(scorer: Scorer, token: str | None, searchers: Sequence[Searcher]
         examples = [example.model_dump() for example in body.examples]
         found = scorer.classify(examples, body.texts, threshold=body.threshold)
         return {"rows": found.rows, "warnings": found.warnings}
+
+    def grades(body: Answers) -> dict[str, Any]:
+        found = scorer.grade(body.model_dump()["rows"])
+        return {"rows": found.rows, "correct": found.correct, "warnings": found.warnings}
 
     def collection_list() -> list[CollectionInfo]:
         try:
@@ -155,6 +177,10 @@ def application(scorer: Scorer, token: str | None, searchers: Sequence[Searcher]
     @app.post("/classify", response_model=Labels)
     async def classify(body: Routing) -> Response:
         return await workers.call(lambda: _json(labels(body)), body.characters())
+
+    @app.post("/grade", response_model=Grades)
+    async def grade(body: Answers) -> Response:
+        return await workers.call(lambda: _json(grades(body)), len(str(body)))
 
     @app.get("/collections", response_model=list[CollectionInfo])
     async def collections() -> Response:

@@ -12,6 +12,7 @@ import typer
 from indexer.parallel import usable_cores
 from tools.benchmark import (
     accuracy,
+    answers,
     cluster,
     concepts,
     decisions,
@@ -76,6 +77,7 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "groups": themes.groups,
     "classify": themes.classify,
     "themes-at-scale": themes.at_scale,
+    "grade": answers.measure,
     "records": records.measure,
     "distinct": distinct.measure,
     "people": people.measure,

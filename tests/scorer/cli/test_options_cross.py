@@ -39,6 +39,7 @@ ARGUMENTS = {
     "compare": "list.csv list.csv",
     "groups": "list.csv",
     "classify": "examples.csv --label label --input list.csv",
+    "grade": "answers.csv",
     "vectors": "list.csv --output vectors.npy",
     "train": "labelled.csv --output my.model",
     "evaluate": "pairs.csv",
@@ -59,6 +60,9 @@ TINY_ENCODER = shlex.quote(str(Path(__file__).parents[2] / "formats" / "encoders
 VALUES = {
     "--add": "--against seen --store store",
     "--against": "spare --store store",
+    "--answer": "text",
+    "--at-least": "0.5",
+    "--by": "team",
     "--count": "2",
     "--decisions": "decisions.csv",
     "--decisions-encoding": "cp1252 --decisions decisions.csv",
@@ -82,7 +86,9 @@ VALUES = {
     "--other-id": "id",
     "--other-text": "text",
     "--prompt": f"query: --encoder {TINY_ENCODER}",
+    "--question": "team",
     "--record": "record.csv",
+    "--reference": "text",
     "--scale": "0 1",
     "--sheet": "Sheet",
     "--space": "lsa",
@@ -132,6 +138,8 @@ def test_each_option_with_each_output(samesense, name, other_use):
     texts = [{"id": at, "text": SENTENCES[2 + at % 2], "team": "b"} for at in range(3)]
     write_table(Path("list.csv"), texts)
     examples = [row | {"label": row["id"], "score": row["id"]} for row in texts]
+    marked = {"answer": SENTENCES[2], "reference": SENTENCES[2], "score": 1}
+    write_table(Path("answers.csv"), [row | marked for row in texts[::2]])
     write_table(Path("spare.csv"), [{"id": "s", "text": SENTENCES[2]}])
     write_table(Path("examples.csv"), examples)
     write_table(Path("decisions.csv"), [{"left": 0, "right": 1, "decision": "different"}])
