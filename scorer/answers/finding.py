@@ -10,7 +10,15 @@ from rapidfuzz.fuzz import partial_ratio
 
 from indexer.threads import cached_property
 from scorer.analysis.words import idf
-from scorer.answers.reading import WORDS, Reading, has_substance, keys_of, senses, starter
+from scorer.answers.reading import (
+    WORDS,
+    Reading,
+    are_two_words,
+    has_substance,
+    keys_of,
+    senses,
+    starter,
+)
 from scorer.differences.english.words import TITLES
 from scorer.text.tokens import VALUES, Token, compare_values
 from scorer.text.values.quantities import Agreement
@@ -106,7 +114,8 @@ def find(question: Reading, answer: Reading, references: Sequence[Reading]) -> F
             return {said: 1 for said, its in answer.poles.items() if its == reference.poles[word]}
         if word in reference.text.values[:_MOST_WORDS]:
             return {value: credit for value in values if (credit := _credit(word, value))}
-        return {hit: 1 for key in keys_of(word) for hit in holders[key]}
+        hits = (hit for key in keys_of(word) for hit in holders[key])
+        return {hit: _NEAR if are_two_words(word.form, hit.form) else 1 for hit in hits}
 
     def sought(reference: Reading, loosely: bool) -> Finding:
         wanted = reference.words or reference.text.compared or reference.text.tokens

@@ -26,7 +26,7 @@ JUDGED = ("phrase", "statement")
 
 _QUESTION, _REFERENCE, _ANSWER = 160, 240, 400
 """How many characters of each the judge reads at once."""
-_ENOUGH_WORDS = 12
+_ENOUGH_WORDS = 30
 """A curt answer is less often right, but padding one earns nothing."""
 
 
@@ -80,7 +80,7 @@ def _read(item: Item) -> Evidence:
     measures |= {"precision": len(found.hits) / (len(found.hits) + len(new) or 1)}
     measures |= {
         "points": log(len(found.points) or 1),
-        "length": log(1 + min(len(new), _ENOUGH_WORDS)),
+        "length": log(1 + min(len(answer.forms), _ENOUGH_WORDS)),
     }
     return Evidence(found, JUDGED[found.is_statement], measures)
 

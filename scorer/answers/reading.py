@@ -84,6 +84,13 @@ def keys_of(word: Token) -> tuple[str, ...]:
     return ("not",) if ENGLISH.is_negation(word.form) else meaning_of(word.form).keys
 
 
+@lru_cache(maxsize=1 << 15)
+def are_two_words(first: str, second: str) -> bool:
+    """As "iron" and "ironic" are, though they have one stem."""
+    ours, theirs = (set(starter().lexicon.lemmas(form)) for form in (first, second))
+    return bool(ours and theirs) and ours.isdisjoint(theirs) and not ENGLISH.is_negation(first)
+
+
 def has_substance(word: Token) -> bool:
     is_word = word.kind is not TokenKind.PUNCTUATION
     is_long = len(word.form.encode()) > MAX_TERM_BYTES  # the lexicon would take it for a stop word

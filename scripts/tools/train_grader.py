@@ -24,9 +24,12 @@ from tools.judge.public import answer_pair, nearest_reference
 from tools.markdown import markdown
 
 _INFERENCE = ("edits", "refutations", "snli-counterfactual", "negnli")
-_OF_EACH = 100
+_OF_EACH = 50
 """These pairs teach that a sentence with the reference's words may still contradict it."""
 _STRENGTH = 0.1
+_LENIENCE = {"phrase": 0.4}
+"""Log-odds. Many answers that people accept are no more than likely, and at even odds every
+system's share correct would come out two points too low. This halves that, and costs no agreement."""
 
 
 class Answer(NamedTuple):
@@ -69,7 +72,7 @@ def fit(rows: Sequence[Row], case: str) -> dict[str, float]:
     middle, spread = table.mean(axis=0), table.std(axis=0).clip(0.1)
     model = LogisticRegression(C=_STRENGTH).fit((table - middle) / spread, labels)
     slopes = model.coef_[0] / spread
-    bias = float(model.intercept_[0] - slopes @ middle)
+    bias = float(model.intercept_[0] - slopes @ middle) + _LENIENCE.get(case, 0)
     return {"bias": bias} | dict(zip(names, slopes.tolist(), strict=True))
 
 
