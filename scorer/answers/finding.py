@@ -100,7 +100,7 @@ def find(question: Reading, answer: Reading, references: Sequence[Reading]) -> F
     """The reference that the answer gives most of."""
     known, echoes = (
         question.keys.union(*(it.keys for it in references)),
-        set(_echoes(question, answer)),
+        set(_echoes(question, answer, references)),
     )
     labels = [a for a, b in answer.following.items() if a.written == "A" and not has_substance(b)]
     words = [w for w in labels + answer.text.compared or answer.text.tokens if w not in echoes]
@@ -142,9 +142,10 @@ def find(question: Reading, answer: Reading, references: Sequence[Reading]) -> F
     return max((sought(its.reference, True) for its in best[:_MOST_REFERENCES]), key=rank)
 
 
-def _echoes(question: Reading, answer: Reading) -> Iterator[Token]:
+def _echoes(question: Reading, answer: Reading, references: Sequence[Reading]) -> Iterator[Token]:
     """The question, and any two of its words together, unless it offers a choice among them."""
     asked = set() if "or" in question.keys else set(pairwise(w.form for w in question.words))
+    asked -= {both for its in references for both in pairwise(w.form for w in its.words)}
     for first, second in pairwise(answer.words):
         if (first.form, second.form) in asked:
             yield from (first, second)

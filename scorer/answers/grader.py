@@ -27,7 +27,8 @@ JUDGED = ("phrase", "statement")
 _QUESTION, _REFERENCE, _ANSWER = 160, 240, 400
 """How many characters of each the judge reads at once."""
 _ENOUGH_WORDS = 30
-"""A curt answer is less often right, but padding one earns nothing."""
+"""A curt answer is less often right, but padding one earns nothing. A reference's length is
+capped too, since the weights were fitted on short ones."""
 
 
 class Item(NamedTuple):
@@ -46,8 +47,8 @@ class Evidence:
 
     def chance(self) -> float:
         """That people would call the answer correct."""
-        weights = _weights()[self.case]
-        odds = weights["bias"] + sum(weights[k] * x for k, x in self.measures.items())
+        weights, measures = _weights()[self.case], self.measures | {"bias": 1}
+        odds = sum(weight * measures[name] for name, weight in weights.items())
         return (1 + tanh(odds / 2)) / 2
 
 
@@ -79,7 +80,7 @@ def _read(item: Item) -> Evidence:
     measures = {"share": found.share, "any": bool(found.hits), "all": not found.missing}
     measures |= {"precision": len(found.hits) / (len(found.hits) + len(new) or 1)}
     measures |= {
-        "points": log(len(found.points) or 1),
+        "points": log(min(len(found.points) or 1, _ENOUGH_WORDS // 2)),
         "length": log(1 + min(len(answer.forms), _ENOUGH_WORDS)),
     }
     return Evidence(found, JUDGED[found.is_statement], measures)

@@ -93,6 +93,7 @@ class Share:
 @dataclass(frozen=True)
 class Grading(RowResults):
     _COLUMNS: ClassVar[tuple[str, ...]] = ("correct", "confidence", "reference", "reasons")
+    _WRITTEN_BACK: ClassVar[str] = "correct"
 
     rows: tuple[Grade, ...] = field(repr=False)
     correct: Share

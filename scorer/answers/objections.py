@@ -33,7 +33,9 @@ def objections(found: Finding) -> Iterator[Objection]:
         for check in _bounds, _longer_names, _missing_parts:
             yield from check(found)
     yield from _conflicts(found)
-    if not found.hits and all(w.kind in _UNSEEN or w.is_in_another_script for w in found.points):
+    is_unseen = all(word.kind in _UNSEEN or word.is_in_another_script for word in found.points)
+    is_echo = found.is_asked and found.missing and not (found.hits and "or" in found.question.keys)
+    if is_echo or (is_unseen and not found.hits):  # the judge would pass either
         yield Objection("missing", found.sentence, found.points)
 
 

@@ -50,7 +50,7 @@ def grade(
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole job
     with progress_bars() as progress:
         result = Scorer.load(model, store).grade(
-            options.table_file(source, encoding, sheet, header, delimiter),
+            options.table_file(source, encoding, sheet, header, delimiter, query=None),
             answer=answer,
             reference=reference,
             question=question,

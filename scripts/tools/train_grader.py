@@ -27,6 +27,8 @@ _INFERENCE = ("edits", "refutations", "snli-counterfactual", "negnli")
 _OF_EACH = 50
 """These pairs teach that a sentence with the reference's words may still contradict it."""
 _STRENGTH = 0.1
+_UNUSED = {"statement": ("share", "all", "cosine")}
+"""Beside the judge these add nothing, and would get weights that count against the answer."""
 _LENIENCE = {"phrase": 0.4}
 """Log-odds. Many answers that people accept are no more than likely, and at even odds every
 system's share correct would come out two points too low. This halves that, and costs no agreement."""
@@ -67,7 +69,7 @@ def fit(rows: Sequence[Row], case: str) -> dict[str, float]:
     labels = np.array([row.is_correct for row in own])
     if case not in JUDGED:  # the reader has decided, so all that is left is how often it is right
         return {"bias": float(np.log((labels.sum() + 1) / ((~labels).sum() + 1)))}
-    names = list(own[0].measures)
+    names = [name for name in own[0].measures if name not in _UNUSED.get(case, ())]
     table = np.array([[row.measures[name] for name in names] for row in own], float)
     middle, spread = table.mean(axis=0), table.std(axis=0).clip(0.1)
     model = LogisticRegression(C=_STRENGTH).fit((table - middle) / spread, labels)
