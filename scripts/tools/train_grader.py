@@ -31,7 +31,8 @@ _UNUSED = {"statement": ("share", "all", "cosine")}
 """Beside the judge these add nothing, and would get weights that count against the answer."""
 _LENIENCE = {"phrase": 0.4}
 """Log-odds. Many answers that people accept are no more than likely, and at even odds every
-system's share correct would come out two points too low. This removes most of that, and costs no agreement."""
+system's share correct would come out two points too low. This removes most of that, and costs no
+agreement."""
 
 
 class Answer(NamedTuple):
