@@ -114,3 +114,16 @@ GERMAN_ARTICLES = {
     "Baum": "Ein Baum ist eine Pflanze mit einem Stamm. Die Bäume im Wald tragen Blätter.",
     "Gitarre": "Die Gitarre ist ein Instrument. Ihre Saiten werden mit den Fingern gezupft.",
 }
+
+
+CROWDED_REQUESTS = [
+    f"{asking} {thing}"
+    for things in (
+        ("my pay", "my pay this month", "my pay for last week", "my pay after tax"),
+        ("my salary", "my salary at work", "my yearly salary", "my salary before tax"),
+        ("my wages", "my wages today", "my hourly wages", "my wages for the night shift"),
+    )
+    for thing in things
+    for asking in ("what is", "tell me", "show me")
+]
+"""Three crowds that are near each other."""

@@ -18,7 +18,7 @@ _ONE_PHRASE_MOVED = 2.5
 
 @dataclass(frozen=True)
 class Evidence:
-    """Each has a value for each pair. What a system does not measure is false."""
+    """Each field has a value for each pair. A field that a system does not measure is false."""
 
     in_conflict: Array
     is_respelling: Array
@@ -31,13 +31,15 @@ class Evidence:
     is_judged: Array
     one_follows: Array
     """The judge finds that one text follows from the other."""
-    each_follows: Array
+    equivalence: Array
+    """Its log-odds that each follows from the other."""
+    only_tense_differs: Array
     is_screened_out: Array
     """The pair was too far apart to be worth a diff."""
     is_shuffled: Array
-    """In a system that screens: the same words in an order that no list or passive explains."""
+    """For `fast`: the same words in an order that no list or passive explains."""
     negations_differ: Array
-    """In a system that screens: one text has more negations, and is not just respelt."""
+    """For `fast`: one text has more negations, and is not just respelt."""
     shared_tokens: Array
     """How many were set aside because both texts have them word for word."""
 
@@ -64,7 +66,8 @@ class Evidence:
             are_questions=has("lexical.is_question_min"),
             is_judged=has(f"{judge}.asked"),
             one_follows=has(f"{judge}.entailment_odds"),
-            each_follows=has(f"{judge}.equivalence_odds"),
+            equivalence=columns.get(f"{judge}.equivalence_odds", zeros),
+            only_tense_differs=has("edits.only_tense"),
             is_screened_out=screens & ~has("screen.passed"),
             is_shuffled=screens
             & is_reordered

@@ -7,6 +7,7 @@ saved models. Only a stage that is fitted to a user's own labels comes after it.
 
 from collections.abc import Sequence, Sized
 from enum import Enum, auto
+from math import isnan
 
 import numpy as np
 
@@ -17,17 +18,21 @@ from scorer.differences.difference import Diff, Status
 
 _IN_CONFLICT = [0, 3.3, 5], [0, 3.3, 3.8]
 _IN_DOUBT = [0, 3.7, 5], [0, 3.7, 3.95]
-"""From a learner's score to the pair's. Both keep the scores' order, and all of them under 4."""
+"""Each is a broken line, given by some learners' scores and what the pair then gets. Both keep the
+scores' order, and keep all of them under 4."""
 _RESPELT = [0, 4.6, 5], [4.2, 4.6, 5]
 """Another way of writing the same words is a match, even if the encoder does not know the words."""
 _SHARED_TOKENS, _SHARED_WEIGHT = [150, 600], [0, 0.9]
 """A shared signature counts for nothing. But two texts that share hundreds of tokens are versions
 of one document, so their score moves this far towards `_NEARLY_THE_SAME`."""
 _NEARLY_THE_SAME = 3.8
-_CROWDED = 0.6
+_CLEARLY_FOLLOWS, _SURELY_FOLLOWS = 1.0, 3.0
+"""The judge's log-odds, for chances of 0.73 and 0.95. The first clears a changed word in a near
+copy. With the second, the tuned judge shows that added words say nothing."""
+CROWDED = 0.45
 """A text is in a crowd if it has this mean cosine with its ten nearest in a list."""
 _SURE_MATCH = 4.8
-_NEIGHBOURS_NEEDED = [4, _SURE_MATCH], [4, 1]
+_NEIGHBOURS_NEEDED = [4, _SURE_MATCH], [6, 0]
 """From a match's score to how many of those ten its two texts must share, in a crowd."""
 
 
@@ -44,11 +49,15 @@ class Doubt(Enum):
 
 def doubts(pairs: Evidence) -> dict[Doubt, Array]:
     """Which pairs have each doubt."""
+    # People call two questions duplicates more readily than two statements.
+    is_cleared = pairs.equivalence > np.where(pairs.are_questions, 0, _CLEARLY_FOLLOWS)
+    is_cleared &= pairs.are_questions | ~pairs.only_tense_differs
     return {
         # Nothing clears a code, a sign or a value, since the judge does not see them either.
         Doubt.OVERLOOKED: pairs.is_overlooked,
         # In a near copy, the few words that differ are the point, so they must mean the same.
-        Doubt.UNEXPLAINED: pairs.is_unexplained & ~pairs.each_follows,
+        # If that is one verb's tense, no judge is believed: "was down" is not "is down".
+        Doubt.UNEXPLAINED: pairs.is_unexplained & ~is_cleared,
         # The judge learnt from statements, so this test is not put to two questions.
         Doubt.NEITHER_FOLLOWS: pairs.is_judged & ~pairs.are_questions & ~pairs.one_follows,
         # The rest are for a system with no judge, which has nothing to clear them with.
@@ -74,7 +83,7 @@ def limited(scores: Array, pairs: Evidence) -> Array:
 def is_lost_in_a_crowd(score: float, crowding: float, shared_neighbours: int) -> bool:
     """Whether a list holds a match back. `crowding` is that of the less crowded text."""
     is_weak = score < _SURE_MATCH and shared_neighbours < np.interp(score, *_NEIGHBOURS_NEEDED)
-    return bool(is_weak and crowding >= _CROWDED)
+    return bool(is_weak and crowding >= CROWDED)
 
 
 def decide(score: float, conflicts: Sized, warnings: Sized, threshold: float) -> Decision:
@@ -85,25 +94,26 @@ def decide(score: float, conflicts: Sized, warnings: Sized, threshold: float) ->
     return Decision.MATCH if score >= threshold else Decision.DIFFERENT
 
 
-def relate(decision: Decision, diff: Diff, implies: Sequence[bool | None]) -> Relation:
+def relate(decision: Decision, diff: Diff, odds: Sequence[float], is_tuned: bool) -> Relation:
     """The strict reading, in which no detail is unimportant.
 
-    `implies` says for each text whether the judge finds that the other follows from it. It is None
-    where the judge was not asked.
+    `odds` has, for each text, the judge's log-odds that the other follows from it. They are NaN
+    where the judge was not asked. `is_tuned` says whether that judge is the tuned one.
     """
     if decision is Decision.CONFLICT:
         return Relation.CONFLICT
     if decision is Decision.UNREADABLE or diff.overlooked:
         return Relation.DIFFERENT
-    adds = diff.adds
-    # The judge often passes over an added detail, a tense or a role, so the diff has a say too.
-    is_reworded = all(implies) and not any(adds) and not diff.changes_tense_or_roles
+    adds, implies = diff.adds, [None if isnan(its) else its > 0 for its in odds]
+    # A judge may pass over an added word, a tense or a role, so the diff has a say too.
+    adds_nothing = not any(adds) or (is_tuned and min(odds) >= _SURELY_FOLLOWS)
+    is_reworded = all(implies) and adds_nothing and not diff.changes_tense_or_roles
     if decision is Decision.MATCH and (diff.is_harmless or is_reworded):
         return Relation.SAME
     only_adds = all(found.kind == "addition" for found in diff.having(Status.UNKNOWN))
     for relation, side in ((Relation.MORE, 0), (Relation.LESS, 1)):
-        covers = only_adds if implies[side] is None else implies[side]
-        has_more = adds[side] or (implies[side] and implies[1 - side] is False)
-        if covers and has_more and not adds[1 - side]:
+        says_all = only_adds if implies[side] is None else implies[side]
+        says_more = adds[side] or (implies[side] and implies[1 - side] is False)
+        if says_all and says_more and not adds[1 - side]:
             return relation
     return Relation.DIFFERENT

@@ -144,7 +144,7 @@ def _save_neighbourhoods(
         found["nearest"] = rows[found["nearest"]]
         is_better = found["crowding"] > best["crowding"][rows]
         best[rows[is_better]] = found[is_better]
-    np.save(job.space.neighbourhoods, best[lists.firsts])
+    np.save(job.space.neighbourhoods_file, best[lists.firsts])
 
 
 def _neighbourhoods(_: Workspace, delivery: Delivery) -> Array:

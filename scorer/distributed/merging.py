@@ -1,6 +1,6 @@
 """Removing duplicates: each block proposes links, and one machine's rule chooses among them all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,9 @@ def dedupe(
     proposals, warnings = search_blocks(job, lists, _search, options)
     recheck = partial(scored, job, lists, options)
     settled = _settle(job, lists, united(proposals), options)
-    _, links, held = groups_of(Links(settled, [lists.firsts], recheck=recheck))
+    _, links, held = groups_of(
+        Links(settled, [lists.firsts], recheck=recheck, points=_points(job.space))
+    )
     _write(job, lists, links[np.argsort(links["b"])], output, record)
     check_rows(output, len(lists) - len(links))
     check_rows(record, len(links))
@@ -47,8 +49,12 @@ def _search(space: Workspace, block: Any, options: SearchOptions) -> tuple[Array
     table = links_of(
         found.results.items(), options.threshold, options.with_doubts, options.is_strict
     )
-    _, merged, held = groups_of(Links(table, [np.arange(len(rows))]))
+    _, merged, held = groups_of(Links(table, [np.arange(len(rows))], points=_points(space, block)))
     return renumbered(united([merged, held]), rows, rows), found.warnings
+
+
+def _points(space: Workspace, block: Any = None) -> Callable[[Array], Array] | None:
+    return its.points if (its := space.neighbourhoods(block)) else None
 
 
 def _search_again(space: Workspace, delivery: Delivery, options: SearchOptions) -> Array:

@@ -45,16 +45,21 @@ class Workspace:
         return engine
 
     @property
-    def neighbourhoods(self) -> Path:
-        """Those of all the rows, in a job that consults them."""
+    def neighbourhoods_file(self) -> Path:
+        """It is written only by a job that consults them."""
         return self.scratch / "neighbourhoods.npy"
 
+    def neighbourhoods(self, rows: Any = None) -> Neighbourhoods | None:
+        """Of a table with the columns `row` and `text`, or else of all rows without their texts."""
+        if not self.neighbourhoods_file.exists():
+            return None
+        known = np.load(self.neighbourhoods_file, mmap_mode="r")
+        if rows is None:
+            return Neighbourhoods((), known)
+        return Neighbourhoods(rows["text"].to_pylist(), known[rows["row"].to_numpy()])
+
     def engine_for(self, rows: Any) -> Engine:
-        """For pairs of these rows, which are a table with the columns `row` and `text`."""
-        if not self.neighbourhoods.exists():
-            return self.engine()
-        known = np.load(self.neighbourhoods, mmap_mode="r")[rows["row"].to_numpy()]
-        return replace(self.engine(), in_list=Neighbourhoods(rows["text"].to_pylist(), known))
+        return replace(self.engine(), in_list=self.neighbourhoods(rows))
 
 
 @dataclass(frozen=True)

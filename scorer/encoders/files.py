@@ -70,7 +70,7 @@ INFERENCE = EncoderSpec(
 JUDGE = EncoderSpec(
     "cross-encoder/nli-deberta-v3-xsmall", "a150876415327c80daeff35ca6f68f5ed8cf5c24", ()
 )
-TUNED_JUDGE = EncoderSpec("samesense/judge", "9740e66d1a99", ())
+TUNED_JUDGE = EncoderSpec("samesense/judge", "72d065c1d8c5", ())
 """`JUDGE` with the tuned weights in the package. The revision starts that file's SHA-256.
 
 Saved models name the revision, so another tuning is a new file beside this one.

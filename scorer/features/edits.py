@@ -27,4 +27,5 @@ def _measures(diff: Diff) -> dict[str, float | list[float]]:
         "unseen": diff.is_unseen,
         "conflict": bool(diff.having(Status.CONFLICTING)),
         "values_differ": values_differ,
+        "only_tense": {found.kind for found in diff.having(Status.UNKNOWN)} == {"tense"},
     }

@@ -11,6 +11,7 @@ from scorer.learners.verdict_predictor import MATCH, terms
 
 _LEAST_OF_EACH = 30
 """Matches and others among the pairs that were read. With fewer, the score so far stands."""
+_FEW_GRADES = 4
 
 
 class VerdictLearner(BaseEstimator):  # type: ignore[misc]
@@ -56,7 +57,13 @@ class VerdictLearner(BaseEstimator):  # type: ignore[misc]
         # Each data set has an offset, dropped in prediction, as in `KernelRegressor`.
         sets = np.zeros(len(labels), int) if data_sets is None else data_sets[asked]
         offsets = sets[:, None] == np.unique(sets)
-        grade = Ridge(30).fit(np.hstack([standard, offsets]), labels - features[asked, 0])
+        # Yes and no would pull the grades towards two values, so they count only if alone.
+        is_graded = offsets @ [len(set(labels[rows])) > _FEW_GRADES for rows in offsets.T]
+        grade = Ridge(30).fit(
+            np.hstack([standard, offsets]),
+            labels - features[asked, 0],
+            is_graded if is_graded.sum() >= _LEAST_OF_EACH else None,
+        )
         slopes = np.column_stack([grade.coef_[: len(mean)], match.coef_[0]]) / deviation[:, None]
         intercepts = np.array([grade.intercept_, match.intercept_[0]]) - mean @ slopes
         self.arrays_ = {"slopes": slopes, "intercepts": intercepts}

@@ -8,6 +8,11 @@ from indexer.arrays import Array
 
 MATCH = 4.0
 
+TUNED_COLUMNS = (
+    *("earlier_score", "judge.asked", "lexical.is_question_min"),
+    *("judge.grade", "judge.match_odds"),
+)
+"""What the learner reads with the tuned judge. With more, it did worse on left-out data sets."""
 JUDGED_COLUMNS = (
     *("earlier_score", "judgement.asked", "lexical.is_question_min"),
     *("judgement.equivalence", "judgement.contradiction"),
@@ -17,7 +22,7 @@ JUDGED_COLUMNS = (
     *("edits.own_min", "edits.own_max", "edits.near", "edits.synonyms"),
     *("conflicts.weight", "embedding.cosine", "lexical.length_ratio"),
 )
-"""What the learner reads in a system with a judge, in this order."""
+"""What the learner reads in a system with another judge, in this order."""
 SCREENED_COLUMNS = ("earlier_score", "screen.passed", "quick_lexical.is_question_min")
 """What it reads first in a system with none. All that system's measures follow."""
 
@@ -30,8 +35,11 @@ _CEILING = [-4, 0, 1.5], [3.7, MATCH, 5]
 def terms(features: Array, *, has_judge: bool) -> Array:
     """The columns, each with a second weight for two questions, whose labels are less strict.
 
-    Products let the judge count for less where the texts share their words.
+    Products let an untuned judge count for less where the texts share their words. The tuned one
+    has learnt such things for itself.
     """
+    if features.shape[1] == len(TUNED_COLUMNS):
+        return features
     own = features
     if has_judge:
         earlier, _, _, same, contrary, overlap, length, moved = features.T[:8]

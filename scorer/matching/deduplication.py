@@ -92,8 +92,8 @@ class Deduplication:
     @staticmethod
     def held_warnings(count: int, is_strict: bool = False) -> tuple[str, ...]:
         warning = (
-            "Rows kept although they reach the threshold, for a conflict or for text that cannot "
-            f"be judged: {count:,}. To merge them too, add --merge-conflicts."
+            "Rows kept although they reach the threshold, for a conflict, a weak match in a crowd, "
+            f"or text that cannot be judged: {count:,}. To merge them too, add --merge-conflicts."
         )
         if is_strict:
             warning = (

@@ -14,8 +14,8 @@ LINK = np.dtype(
 )
 """A place in the first list, one in the last, and a score from 0 to 5 that reaches the threshold.
 
-A link has doubts if its pair is in conflict or cannot be judged. It is then held back, and is no
-match, unless the user has asked to merge such pairs.
+A link has doubts if its pair is in conflict, cannot be judged, or is lost in a crowd. It is then
+held back, and is no match, unless the user has asked to merge such pairs.
 """
 
 BLANK = -1
@@ -41,6 +41,8 @@ class Links:
     """Where each row may have one partner, a link is worth its score less this."""
     is_strict: bool = False
     """Whether a link also has doubts if its texts differ in any detail."""
+    points: Callable[[Array], Array] | None = None
+    """Given (pair, side) rows, gives what to add to their scores in choosing a row's survivor."""
     near_copies: Sequence[tuple[int, int]] = ()
     """Pairs that score too little to be links, but are shown since they are copies in conflict."""
 

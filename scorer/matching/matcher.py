@@ -110,8 +110,8 @@ def join(matcher: Matcher, rulings: Rulings) -> Join:
             tied.add(a)
     problems = {
         "several rows match equally well, and the first is joined. To choose, use review.": tied,
-        "a row reaches the threshold, but is in conflict or cannot be judged, so none is joined. "
-        "pairs lists such rows.": {a for a, _ in pairs} - best.keys(),
+        "a row reaches the threshold, but is held back, so none is joined. "
+        "pairs lists such rows, with the reason.": {a for a, _ in pairs} - best.keys(),
     }
     said = (
         f"{left.table.places(left.rows[row] for row in sorted(rows))}: {problem}"

@@ -14,7 +14,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.threads import cached_property
 from scorer.decision.outcomes import CROWD, Reason
-from scorer.decision.policy import is_lost_in_a_crowd
+from scorer.decision.policy import CROWDED, is_lost_in_a_crowd
 from scorer.encoders import STATIC, embeddings, open_encoder
 from scorer.engine.results import Result
 from scorer.features import Needs
@@ -26,6 +26,7 @@ from scorer.text.identity import identity
 from scorer.text.spans import Span
 
 _NEIGHBOURS = 10
+_POINTS_A_NEIGHBOUR = 0.05
 NEIGHBOURHOOD = np.dtype([("nearest", np.int32, _NEIGHBOURS), ("crowding", np.float32)])
 """The rows of a text's nearest others, and its mean cosine with them."""
 
@@ -33,13 +34,6 @@ NEIGHBOURHOOD = np.dtype([("nearest", np.int32, _NEIGHBOURS), ("crowding", np.fl
 def is_consulted(system: System, options: SearchOptions) -> bool:
     """A model with no judge matches only near copies, and a threshold is the user's own rule."""
     return options.is_cut_free and Needs.VERDICT in system.needs
-
-
-def shared_neighbours(first: Array, second: Array) -> Array:
-    """How many of their nearest two texts have in common."""
-    are_equal = first["nearest"][..., :, None] == second["nearest"][..., None, :]
-    counts: Array = are_equal.any(axis=-1).sum(axis=-1)
-    return counts
 
 
 class Neighbourhoods:
@@ -77,9 +71,20 @@ class Neighbourhoods:
         """The result, with a reason that holds it back if it is a weak match in a crowd."""
         if not result:
             return result
-        both = self.of_rows[[self._rows[identity(text)] for text in pair]]
-        shared = int(shared_neighbours(*both))
-        if not is_lost_in_a_crowd(result.score, both["crowding"].min(), shared):
+        rows = np.array([self._rows[identity(text)] for text in pair])
+        crowding, (shared,) = self.of_rows["crowding"][rows].min(), self._shared(rows[None])
+        if not is_lost_in_a_crowd(result.score, crowding, shared):
             return result
         nothing = Span("", 0, 0)
         return replace(result, reasons=(Reason(CROWD, nothing, nothing),))
+
+    def points(self, pairs: Array) -> Array:
+        """What to add to the scores of (pair, side) rows, when a row has several matches."""
+        is_crowded = self.of_rows["crowding"][pairs].min(axis=1) >= CROWDED
+        points: Array = _POINTS_A_NEIGHBOUR * self._shared(pairs) * is_crowded
+        return points
+
+    def _shared(self, pairs: Array) -> Array:
+        ours, theirs = self.of_rows["nearest"][pairs.T]
+        counts: Array = (ours[:, :, None] == theirs[:, None, :]).any(axis=2).sum(axis=1)
+        return counts

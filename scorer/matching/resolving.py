@@ -73,9 +73,10 @@ def groups_of(links: Links, verdicts: Verdicts = _NONE, order: Array | None = No
     if links.are_joins:
         groups.merge_all(row_pairs(matches))
     else:
-        matches = matches[np.argsort(matches["score"])]
+        fit = matches["score"] + (links.points(ends(matches)) if links.points else 0)
+        matches, fit = matches[np.argsort(fit)], np.sort(fit)
         ranks = map(tuple, np.sort(rank[groups.heads()[ends(matches)]]).tolist())
-        scores = dict(zip(ranks, matches["score"].tolist(), strict=True))
+        scores = dict(zip(ranks, fit.tolist(), strict=True))
         keepers_among(len(rows), scores, lambda a, b: groups.merge(order[a], order[b]))
     keepers = groups.heads()
     copies_left = order[((firsts != rows) & (firsts != BLANK) & ~is_decided)[order]]

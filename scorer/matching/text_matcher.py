@@ -132,6 +132,7 @@ class TextMatcher:
             found.scored,
             recheck=recheck,
             is_strict=is_strict,
+            points=self._neighbourhoods.points if self._neighbourhoods else None,
             near_copies=[
                 pair
                 for pair, result in found.results.items()

@@ -28,7 +28,8 @@ _TOKEN = regex.compile(
     rf"|(?P<letter>(?={SPACELESS_LETTER})\X|\uff70)"
     rf"|(?P<word>(?:{_ALPHABET}\.){{2,}}(?!\w)|(?i:w/o?)(?!\w)"
     rf"|{_LETTER}++(?:['\u2019\u200c]{_LETTER}++)*+)"
-    r"|(?P<sign>[<>!=]=|<>|\|\||(?P<emoji>[\u2600-\u2bff\U0001f300-\U0001faff])(?P=emoji)*"
+    r"|(?P<sign>[<>!=]=|<>|\|\||(?<= )--(?= )"
+    r"|(?P<emoji>[\u2600-\u2bff\U0001f300-\U0001faff])(?P=emoji)*"
     r"|[^\s\p{Cc}\p{Cf}\p{Cs}\ufe0f])"
 )
 _KINDS = {
@@ -120,6 +121,10 @@ def _joins_words(text: str, at: int) -> bool:
 
 def _mark(text: str, start: int, end: int) -> Token:
     written = form = text[start:end]
+    if written == "--":  # a dash, as it is typed
+        before = text[max(start - 3, 0) : start]
+        dash = _mark(before + text[start + 1 : end + 3], len(before), len(before) + 1)
+        return Token(dash.kind, dash.form, written, start, end)
     if unicodedata.decomposition(written[0]).startswith(("<wide>", "<narrow>", "<small>")):
         form = form_of(written)
     form, category = _SIGN_FORMS.get(form, form), unicodedata.category(form[0])

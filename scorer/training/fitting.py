@@ -14,7 +14,7 @@ from scorer.features import CONTEXT, GROUPS, Needs, learnt_group, named_columns
 from scorer.files.sources import DataSet
 from scorer.learners import make_learner, nested
 from scorer.learners.documents_predictor import FIRST_COLUMNS, VIEWS
-from scorer.learners.verdict_predictor import JUDGED_COLUMNS, SCREENED_COLUMNS
+from scorer.learners.verdict_predictor import JUDGED_COLUMNS, SCREENED_COLUMNS, TUNED_COLUMNS
 from scorer.limits import MAX_SCORE
 from scorer.systems import LearnerSpec, Model, Stage, System
 from scorer.systems.domains import Domain, top_words
@@ -24,9 +24,15 @@ from scorer.text import Pair
 # It leans on the earlier score far more than a first stage leans on cosine.
 _CORRECTION = LearnerSpec("kernel", {"anchor": EARLIER_SCORE, "context": CONTEXT, "noise": 2.0})
 
-_NOT_FOR_A_FIRST_STAGE = ("judge.", "judgement.", "cores.", "edits.values_differ")
+_NOT_FOR_A_FIRST_STAGE = (
+    "judge.",
+    "judgement.",
+    "cores.",
+    "edits.values_differ",
+    "edits.only_tense",
+)
 """So that the first stage can score alone where the judge is not asked, or is missing. The last
-is only for the policy."""
+two are only for the policy."""
 _FOR_DOCUMENTS = (
     "embedding.",
     "large_embedding.",
@@ -184,7 +190,8 @@ def first_scores(system: System, stage: Stage, examples: Examples) -> Array:
 
 def deciding_stage(system: System, examples: Examples, earlier: Array) -> Stage:
     """The stage that says which pairs are matches, given the first stage's scores."""
-    wanted, has_judge = list(JUDGED_COLUMNS), Needs.VERDICT in system.needs
+    has_judge = Needs.VERDICT in system.needs
+    wanted = list(TUNED_COLUMNS if Needs.TUNED_JUDGE in system.needs else JUDGED_COLUMNS)
     if not has_judge:
         measures = (name for name in examples.names if not name.startswith(("cores.", *CONTEXT)))
         wanted = [*SCREENED_COLUMNS, *measures]

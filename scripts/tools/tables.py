@@ -85,7 +85,7 @@ class Tables:
     def _folder(self, system: System, group: str) -> Path:
         settings = self.knowledge.manifest.fingerprint, system.encoder, system.spaces
         own = [spec.modules for spec in system.encoders if spec.modules]
-        judge = system.judge if Needs.JUDGE in GROUPS[group] else None
+        judge = (system.judge, system.judges_all) if Needs.JUDGE in GROUPS[group] else None
         key = _digest((*settings, system.weightings, judge, Needs.CORES in system.needs, *own))
         folder = cache_folder() / "tables" / f"{group}-{key}"
         folder.mkdir(parents=True, exist_ok=True)

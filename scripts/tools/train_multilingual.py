@@ -11,7 +11,7 @@ from scorer.training.fitting import fit
 from tools.gold import Gold, keep, pair_key, sample, source_of
 from tools.tables import Tables
 from tools.teaching.translations import across_languages
-from tools.train_shipped import calibration_of
+from tools.train_shipped import calibration_of, left_out_stages
 
 _QUORA_PAIRS, _JAPANESE_PAIRS = 1500, 3000
 
@@ -41,7 +41,8 @@ def trained(gold: Gold, tables: Tables, *, with_japanese: bool = True) -> Model:
     used = {
         n for n, its in zip(first.features, first.arrays["deviation"], strict=True) if its < 1e9
     }
-    return replace(model, calibration=calibration_of(model, examples, used.__contains__))
+    left_out = left_out_stages(system, examples)
+    return replace(model, calibration=calibration_of(model, examples, left_out, used.__contains__))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from tools.benchmark import (
     fast,
     growing,
     indexing,
+    judged,
     knn,
     languages,
     large_lists,
@@ -43,6 +44,8 @@ from tools.tables import FRESH, forget_tables
 
 PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "decisions": decisions.measure,
+    "ranking": judged.ranking,
+    "intents": judged.intents,
     "speed": speed.measure,
     "accuracy": accuracy.shipped,
     "precise-speed": speed.of_precise,
@@ -51,7 +54,6 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "untidy": accuracy.untidy,
     "sources": transfer.left_out_sources,
     "training": transfer.few_labels,
-    "teaching": transfer.teaching,
     "encoders": encoders.agreement,
     "encoder-training": encoders.few_labels,
     "ablation": transfer.ablation,

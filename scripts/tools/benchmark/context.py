@@ -31,7 +31,8 @@ class Context:
     def __init__(self, scratch: Path, peer_python: Path | None) -> None:
         self.scratch = scratch
         self.gold = Gold()
-        self.system = System.named("default")
+        self.system = System.named("default").unlearnt
+        """For fitting from scratch."""
         self.scorer = Scorer.load("default", STARTER)
         self._peer_python = peer_python
         self._index_costs: dict[Path, Cost] = {}

@@ -8,8 +8,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.stores import STARTER
 from scorer import Decision, Scorer
-from scorer.encoders import JUDGE, Judge
-from scorer.encoders.files import LABELS
+from scorer.encoders import TunedJudge
 from scorer.text import Pair
 from tools.benchmark.context import Context
 from tools.markdown import markdown
@@ -33,7 +32,7 @@ def measure(context: Context) -> Iterator[str]:
     cut = _best_cut(context)
     deciders: dict[str, Decider] = {
         f"Cosine at {cut:.2f}": lambda pairs: Verdicts(context.peer_cosines(pairs) >= cut, None),
-        "The judge alone": _judge_alone(Judge(JUDGE)),
+        "The judge alone": _judge_alone(TunedJudge()),
         "`default`": _samesense(context.scorer),
         "`fast`": _samesense(Scorer.load("fast", STARTER)),
         "`multilingual`": _samesense(Scorer.load("multilingual", STARTER)),
@@ -108,14 +107,10 @@ def _best_cut(context: Context) -> float:
     return float(_CUTS[f1.argmax()])
 
 
-def _judge_alone(judge: Judge) -> Decider:
-    """A match is entailment in both directions; a conflict is a contradiction in either."""
-
+def _judge_alone(judge: TunedJudge) -> Decider:
     def decide(pairs: Sequence[Pair]) -> Verdicts:
-        logits = judge.ask([*pairs, *((second, first) for first, second in pairs)])()
-        labels = np.where(np.isnan(logits[:, 0]), "", np.take(LABELS, logits.argmax(axis=1)))
-        ways = labels.reshape(2, -1)
-        return Verdicts((ways == "entailment").all(axis=0), (ways == "contradiction").any(axis=0))
+        judged = judge.read(pairs)
+        return Verdicts(judged.match > 0.5, np.array(judged.relation) == "conflict")
 
     return decide
 

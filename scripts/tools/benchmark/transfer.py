@@ -7,14 +7,11 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer.evaluation.metrics import auc, pearson
-from scorer.systems import LearnerSpec, Model, System
+from scorer.systems import LearnerSpec, Model
 from scorer.training.fitting import Examples, fit
-from tools.benchmark.accuracy import coverage
 from tools.benchmark.context import Context
 from tools.gold import pair_key, source_of, text_key
 from tools.markdown import markdown
-from tools.teaching.lessons import labelled_by, unlabelled_sets
-from tools.train_shipped import calibration_of
 
 FEW_LABELS = 300
 _FOLDS = 3
@@ -57,25 +54,6 @@ def few_labels(context: Context) -> Iterator[str]:
     yield markdown(
         ["Domain", "Measure", "Before", f"After {FEW_LABELS} labels", "From scratch"], rows
     )
-
-
-def teaching(context: Context) -> Iterator[str]:
-    """The teacher too is fitted without the left-out sources."""
-    precise, tables = System.named("precise"), context.tables
-    lessons = unlabelled_sets(context.gold, tables.knowledge.lexicon)
-    for_teacher = tables.examples(precise, context.labelled)
-    rows = []
-    for fold in folds(context):
-        tested = of_sources(context.semeval, fold)
-        taught = labelled_by(fit(precise, without(for_teacher, tested)), lessons, tables)
-        known = without(context.examples([*context.labelled, *taught]), tested)
-        student = fit(context.system, known)
-        student = replace(student, calibration=calibration_of(student, known))
-        plain = fit(context.system, without(context.training, tested))
-        both = (gains_over_peer(context, tested, model).values() for model in (plain, student))
-        gains = (f"{np.mean(list(its)):+.4f}" for its in both)
-        rows.append([", ".join(fold), *gains, f"{coverage(student, tested):.1%}"])
-    yield markdown(["Sources left out", "Mean gain, untaught", "Taught", "Coverage"], rows)
 
 
 def ablation(context: Context) -> Iterator[str]:

@@ -30,31 +30,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         "scripts/train-judge",
         description=__doc__,
-        epilog="Other options, such as --steps, set the `Settings` of tools/judge/tuning.py.",
-        allow_abbrev=False,
     )
     parser.add_argument("--only", nargs="+", choices=_STEPS, default=_STEPS, help="steps to run")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parents[3] / "build/judge")
     parser.add_argument("--most", type=int, default=600, help="pairs of a test set to measure")
-    options, settings = parser.parse_known_args()
+    parser.add_argument("--leave-out", default="", help="sources to measure on, and not learn from")
+    options = parser.parse_args()
     gold, spec = Gold(), TUNED_JUDGE
-    if "tune" in options.only:
-        if not find_spec("torch"):
-            parser.error(
-                "tuning needs torch. Install it with: .venv/bin/python -m pip install torch"
-            )
-        from tools.judge import tuning
-
-        chosen = tuning.parsed([str(options.folder), *settings])
-    elif settings:
-        parser.error(f"only the step tune reads {' '.join(settings)}")
+    if "tune" in options.only and not find_spec("torch"):
+        parser.error("tuning needs torch. Install it with: .venv/bin/python -m pip install torch")
 
     if "prepare" in options.only:
         lexicon = Lexicon.from_bytes(COMPILED_WORDNET.read_bytes())
         course = prepare(lessons(gold, lexicon) | checks(gold), options.folder)
         print(f"Wrote {len(course.pairs):,} pairs to {options.folder}.")
     if "tune" in options.only:
-        tuning.tune(*chosen)
+        from tools.judge.tuning import tune
+
+        tune(options.folder, options.leave_out)
     if "install" in options.only:
         spec = replace(spec, revision=install(options.folder / TUNED))
         print(f"To ship these weights, give TUNED_JUDGE the revision {spec.revision}.")

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 import spacy
 
@@ -16,6 +17,7 @@ from tools.judge.held_out import HeldOut, fields
 from tools.judge.labels import CONFLICT, NO, RELATIONS, SAME, YES, Example, Label
 from tools.judge.public import graded, graded_sets, labelled_sets
 from tools.judge.requests import neighbours, request_pairs
+from tools.judge.statuses import states, statuses
 from tools.teaching.everyday import everyday
 from tools.teaching.untidy import with_typos
 
@@ -42,7 +44,11 @@ def lessons(gold: Gold, lexicon: Lexicon) -> Sets:
     texts = [text for text in dict.fromkeys(texts) if text and not held.has_text(text)]
     docs = list(parser.pipe(chance.sample(texts, len(texts))))
     partners = {text: other for text, other in paraphrases.items() if other}
-    made = edited_pairs(docs, partners, Words(docs, lexicon), chance) | {
+    words = Words(docs, lexicon)
+    made = edited_pairs(docs, partners, words, chance) | {
+        "statuses": list(islice(statuses(docs, words, chance), _SHORT)),
+        "states": list(islice(states(docs), _SHORT)),
+        "listings": list(short_texts.listings(titles, _SHORT, chance)),
         "distant": list(distant_pairs(chance.sample(articles, _DISTANT), chance)),
         "forms": list(short_texts.forms(_SHORT, chance)),
         "job titles": list(short_texts.job_titles(_SHORT, chance)),

@@ -15,6 +15,7 @@ from tools.judge.requests import request_pairs
 
 _SIZES = {"quora": 2200, "paws": 1100, "mrpc": 700, "clinc150": 1200, "arxiv": 100}
 _SIZES |= {"asset": 250, "jfleg": 200, "refutations": 300, "edits": 400, "scientsbank": 300}
+_SOURCES = {"paws": "paws-wiki"}
 
 
 def reserved_sets(gold: Gold) -> list[DataSet]:
@@ -31,7 +32,9 @@ def reserved_sets(gold: Gold) -> list[DataSet]:
         ]
         chosen = chance.sample(usable, min(size, len(usable)))
         grades = np.array([_grade(example.label) for example in chosen])
-        data_sets.append(DataSet(name, [example[:2] for example in chosen], grades))
+        data_sets.append(
+            DataSet(_SOURCES.get(name, name), [example[:2] for example in chosen], grades)
+        )
     return data_sets
 
 

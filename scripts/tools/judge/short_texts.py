@@ -1,4 +1,4 @@
-"""Pairs that are not sentences: the answers on a form, job titles, and the names of things."""
+"""Pairs that are not sentences: answers on a form, job titles, products and names."""
 
 import random
 from collections import defaultdict
@@ -29,6 +29,14 @@ _TRADES = (
 _POSTS = (
     "manager/mgr,engineer/eng.,analyst,director/dir.,technician/tech,clerk,consultant,inspector,"
     "officer,administrator/admin,adviser/advisor,supervisor,planner,representative/rep,auditor"
+)
+_GOODS = "kettle,router,tablet,drill,watch,camera,jacket,printer,speaker,bike,monitor,mixer,tent"
+_EDITIONS = "Plus,Mini,Lite,Ultra,XL,Air,Sport,Junior,Pro,Max,Deluxe,Compact,II,SE,Classic,Go"
+_PARTS = "cover,charger,strap,battery,filter,stand,manual,cable,bag,spare lid,mount,sleeve,refill"
+_DETAILS = (
+    "black/blk,white/wht,grey/gray,red,dark green",
+    "small/size S,medium/size M,large/size L,64GB/64 GB,2 pack/pack of 2",
+    "steel/in steel,wool/made of wool,wireless/cordless,women's/for women",
 )
 
 
@@ -88,3 +96,29 @@ def sibling_titles(titles: Sequence[str], count: int, chance: random.Random) -> 
         spellings += [f"{tail}, {head} of"] * bool(of)
         if chance.random() < 0.5:
             yield Example(one, chance.choice([s for s in spellings if s != one] or [one]), SAME)
+
+
+def listings(titles: Sequence[str], count: int, chance: random.Random) -> Iterator[Example]:
+    """One product written in two ways, or beside another of its range, or one of its parts."""
+    names = sorted({title for title in titles if title.isalpha() and 3 < len(title) < 9})
+
+    def written(name: str, details: Sequence[str]) -> str:
+        spelt = [chance.choice(its.split("/")) for its in chance.sample(details, len(details))]
+        text = chance.choice([" ", ", ", " - "]).join([name, *spelt])
+        return chance.choice([text, text, text.title(), text.lower()])
+
+    for _ in range(count):
+        editions = chance.sample(_EDITIONS.split(","), 2)
+        parts = [chance.choice(names), chance.choice(_GOODS.split(",")), str(chance.randint(2, 90))]
+        name = " ".join([*parts[: chance.randint(2, 3)], *editions[: chance.randint(0, 1)]])
+        details = [chance.choice(its.split(",")) for its in _DETAILS if chance.random() < 0.4]
+        part = chance.choice(_PARTS.split(","))
+        other, label = chance.choice(
+            [
+                *[(name, SAME)] * 2,
+                (f"{name} {editions[1]}", CHANGED),
+                (chance.choice([f"{part.capitalize()} for {name}", f"{name} {part}"]), CHANGED),
+            ]
+        )
+        if (first := written(name, details)) != (second := written(other, details)):
+            yield Example(first, second, label)

@@ -1,9 +1,9 @@
 """Training on a prepared folder. It needs only torch, numpy, scipy and safetensors."""
 
-import argparse
+import shutil
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, replace
 from itertools import chain, count, islice
 from pathlib import Path
 
@@ -22,8 +22,11 @@ _PART = 8
 _GRADED_SHARE, _USUAL_SHARE = 1.3, 0.1
 _SHARES = {"sick": 0.3, "quora": 0.5, "paws": 0.4, "mrpc": 0.6, "arxiv": 1.5, "everyday": 1.0}
 _SHARES |= {"evouna": 0.22, "scientsbank": 0.35, "asset": 0.15, "jfleg": 0.15, "clss": 0.4}
+_SHARES |= {"made/stat": 1.3, "made/listings": 1.0, "made/sibling": 0.3, "made/job": 0.3}
 """How much of a source is read in one pass. Graded pairs, and those that show what people call a
 match, are scarce. Generated pairs and contradictions are plentiful."""
+_HARD = ("made/stat", "made/listings")
+"""Other sets let such differences pass, so the judge is slow to learn that they count."""
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,18 @@ class Settings:
     start: str = ""
     """Tuned weights to go on from. They have learnt what the untuned judge can teach, so its two
     readings of each pair are saved."""
+    stress: float = 1.0
+    """How many times their usual share the `_HARD` sources get."""
     leave_out: str = ""
     """The starts of the names of sources to measure on and not learn from, with commas between."""
     seed: int = 0
+
+
+ROUNDS = (
+    Settings(),
+    Settings(steps=2650, rate=1e-4, frozen=3, seed=1),
+    Settings(steps=320, rate=9e-5, frozen=3, stress=7, seed=3),
+)
 
 
 class Tuning:
@@ -126,6 +138,7 @@ class Tuning:
         shares = np.where(course.grades[:, 0] == course.grades[:, 1], _GRADED_SHARE, _USUAL_SHARE)
         for source, share in _SHARES.items():
             shares[course.rows_of([source])] = share
+        shares[course.rows_of(_HARD)] *= self._settings.stress
         shares[course.rows_of(self._left_out)] = shares[course.is_reserved] = 0
 
         def one_pass() -> Iterator[Array]:
@@ -216,23 +229,14 @@ def _with_new_head(published: dict[str, torch.Tensor]) -> dict[str, torch.Tensor
     return weights
 
 
-def parsed(arguments: Sequence[str] | None = None) -> tuple[Path, Path, Settings]:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--output", type=Path, help="for checkpoints and weights; else the folder")
-    for field in fields(Settings):
-        option = f"--{field.name.replace('_', '-')}"
-        parser.add_argument(option, type=type(field.default), default=field.default)
-    options = vars(parser.parse_args(arguments))
-    folder, output = options.pop("folder"), options.pop("output")
-    return folder, output or folder, Settings(**options)
-
-
-def tune(folder: Path, output: Path, settings: Settings) -> None:
-    tuning = Tuning(folder, settings)
-    tuning.run(output)
-    print(*tuning.figures(), sep="\n")
-
-
-if __name__ == "__main__":
-    tune(*parsed())
+def tune(folder: Path, leave_out: str = "") -> None:
+    """Each round starts from the one before, and one that has finished is not run again."""
+    start = ""
+    for number, settings in enumerate(ROUNDS, 1):
+        output = folder / f"round-{number}{leave_out and '-without-'}{leave_out}"
+        tuning = Tuning(folder, replace(settings, start=start, leave_out=leave_out))
+        if not (output / TUNED).exists():
+            tuning.run(output)
+            print(*tuning.figures(), sep="\n")
+        start = str(output / TUNED)
+    shutil.copyfile(start, folder / TUNED)

@@ -14,12 +14,9 @@ from tools.gold import Gold, keep, pair_key, source_of
 from tools.tables import Tables
 from tools.teaching.everyday import everyday
 from tools.teaching.negations import negations
-from tools.teaching.rewrites import Rewriter
-from tools.teaching.texts import neighbours, usable_texts
 from tools.teaching.untidy import NOISES, noisy, products
 
 _EACH_NOISE, _PRODUCTS, _ADJECTIVES = 250, 300, 70
-_EACH_EDIT, _NEIGHBOURS = 90, 1400
 _SHORT = 24
 
 
@@ -42,17 +39,6 @@ def made_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:
     words = (word for pair, _ in short for text in pair for word in folded_words(text))
     made = [*untidy, negations(words, lexicon, _ADJECTIVES, chance), everyday()]
     return [keep(data, lambda pair: pair_key(pair) not in gold.forbidden) for data in made]
-
-
-def unlabelled_sets(gold: Gold, lexicon: Lexicon) -> list[DataSet]:
-    """For `labelled_by` to give labels to."""
-    chance = random.Random(0)
-    texts = [text for text in usable_texts(gold, chance) if len(text.split()) <= _SHORT * 2 // 3]
-    made = {
-        "rewrites": Rewriter(texts, lexicon, chance).pairs(_EACH_EDIT),
-        "neighbours": neighbours(texts, gold, _NEIGHBOURS, chance),
-    }
-    return [DataSet(name, pairs, np.zeros(len(pairs))) for name, pairs in made.items()]
 
 
 def labelled_by(teacher: Model, data_sets: Sequence[DataSet], tables: Tables) -> list[DataSet]:

@@ -16,7 +16,7 @@ import pyarrow.parquet
 import pytest
 from pandas.testing import assert_frame_equal
 
-from samples import REQUESTS, SENTENCES, pairs_matched_by_time
+from samples import CROWDED_REQUESTS, REQUESTS, SENTENCES, pairs_matched_by_time
 from scorer import Columns, InputError, ModelError, SamesenseError, Scorer, UnavailableError
 from scorer.distributed import blocks
 from scorer.distributed.folders import check_rows
@@ -356,3 +356,16 @@ def test_the_example_in_the_docs(client, samesense):
         assert_is_shown(done.stdout + done.stderr, shown)
     for code in others:
         exec(code, {})
+
+
+def test_a_crowd_holds_back_the_same_pairs_as_on_one_machine(client, scorer, tmp_path):
+    pd.DataFrame({"text": CROWDED_REQUESTS}).to_parquet(source := tmp_path / "crowd.parquet")
+    jobs = scorer.on_dask(client)
+    jobs.pairs(source, output=tmp_path / "pairs")
+    jobs.dedupe(source, tmp_path / "clean", tmp_path / "dropped")
+    pairs, dropped = (pd.read_parquet(tmp_path / name) for name in ("pairs", "dropped"))
+    wanted = {(pair.left, pair.right, pair.decision) for pair in scorer.pairs(source)}
+    assert set(zip(pairs.left, pairs.right, pairs.decision, strict=True)) == wanted
+    assert "different" in set(pairs.decision)
+    wanted = {(row.id, row.kept) for row in scorer.dedupe(source).dropped}
+    assert set(zip(dropped.id, dropped.kept, strict=True)) == wanted
