@@ -1,10 +1,13 @@
 """The documents of a user's own index, and their fields under dotted names."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 Query = str | Mapping[str, Any]
 """A query string; or a clause of the query language or a search's body, perhaps as JSON."""
+
+Outcome = Literal["written", "changed", "inexact"]
+"""A document holds its result; or it was changed or deleted; or a write would alter a number."""
 
 
 class Document(NamedTuple):

@@ -1,8 +1,9 @@
 """The two official clients, made to look alike: plain dicts out, and `Fault` on failure."""
 
+import json
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import Any, Protocol
 
@@ -17,14 +18,18 @@ class Client(Protocol):
         """One attempt at a method of the official client, such as `indices.create`."""
 
 
-def make_client(address: ClusterAddress, settings: Settings) -> Client:
+Loads = Callable[[Any], Any]
+"""Parses the JSON of a reply."""
+
+
+def make_client(address: ClusterAddress, settings: Settings, loads: Loads = json.loads) -> Client:
     options: dict[str, Any] = {"max_retries": 0}  # theirs do not pause; `Connection` retries
     if settings.authorization:
         options["headers"] = {"authorization": settings.authorization}
     if address.scheme == "https":
         options["ssl_context"] = trusting(settings.ca_certificate)
     make = _opensearch if address.is_opensearch else _elasticsearch
-    client, nodes = make(address.urls, settings.timeout, options)
+    client, nodes = make(address.urls, settings.timeout, loads, options)
     for url, node in nodes if address.scheme == "https" else ():
         if uses_proxy(host := url.split("/")[2]):
             node.pool = tunnel_to(host, options["ssl_context"], settings.timeout)
@@ -36,11 +41,17 @@ _Nodes = Iterable[tuple[str, Any]]
 
 
 def _elasticsearch(
-    urls: list[str], timeout: float, options: dict[str, Any]
+    urls: list[str], timeout: float, loads: Loads, options: dict[str, Any]
 ) -> tuple[Client, _Nodes]:
     import elasticsearch
 
-    client = elasticsearch.Elasticsearch(urls, request_timeout=timeout, **options)
+    class Serializer(elasticsearch.JsonSerializer):
+        def json_loads(self, data: bytes) -> Any:
+            return loads(data)
+
+    client = elasticsearch.Elasticsearch(
+        urls, request_timeout=timeout, serializer=Serializer(), **options
+    )
 
     def call(endpoint: str, **arguments: Any) -> Any:
         try:
@@ -59,15 +70,29 @@ def _elasticsearch(
     return call, ((node.base_url, node) for node in client.transport.node_pool.all())
 
 
-def _opensearch(urls: list[str], timeout: float, options: dict[str, Any]) -> tuple[Client, _Nodes]:
+def _opensearch(
+    urls: list[str], timeout: float, loads: Loads, options: dict[str, Any]
+) -> tuple[Client, _Nodes]:
     try:
         import opensearchpy
     except ImportError:
         raise missing_extra("An opensearch+ address", "opensearch", "opensearch-py") from None
 
+    class Serializer(opensearchpy.JSONSerializer):
+        def loads(self, s: str) -> Any:
+            try:
+                return loads(s)
+            except ValueError as error:
+                raise opensearchpy.SerializationError(s, error) from None
+
     logging.getLogger("opensearch").addHandler(logging.NullHandler())
     client = opensearchpy.OpenSearch(
-        urls, timeout=timeout, retry_on_timeout=True, pool_maxsize=10, **options
+        urls,
+        timeout=timeout,
+        retry_on_timeout=True,
+        pool_maxsize=10,
+        serializer=Serializer(),
+        **options,
     )
 
     def call(endpoint: str, **arguments: Any) -> Any:

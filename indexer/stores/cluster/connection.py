@@ -1,5 +1,6 @@
 """Requests that either succeed in full or raise a clear error. All are safe to repeat."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +13,7 @@ import numpy as np
 from indexer.arrays import Array
 from indexer.errors import InputError, UnavailableError
 from indexer.parallel import batches
-from indexer.stores.cluster.clients import Client, make_client
+from indexer.stores.cluster.clients import Client, Loads, make_client
 from indexer.stores.cluster.faults import (
     ROLES_REMEDY,
     UNREACHABLE,
@@ -41,10 +42,13 @@ _SEARCH_FILTER = ",".join(
 
 
 class Connection:
-    def __init__(self, address: ClusterAddress, name: str | None = None) -> None:
+    def __init__(
+        self, address: ClusterAddress, name: str | None = None, loads: Loads = json.loads
+    ) -> None:
         self.name = name or str(address)
         self._address, self._settings = address, Settings.from_environment()
-        self._made = os.getpid(), make_client(address, self._settings)
+        self._make_client = partial(make_client, address, self._settings, loads)
+        self._made = os.getpid(), self._make_client()
         self._is_proxied = address.scheme == "https" and any(map(uses_proxy, address.hosts))
         self._has_answered = False
         self._granted: set[tuple[str, str]] = set()
@@ -53,7 +57,7 @@ class Connection:
     def _client(self) -> Client:
         """A forked child makes its own: on the parent's sockets, it would get others' replies."""
         if self._made[0] != os.getpid():
-            self._made = os.getpid(), make_client(self._address, self._settings)
+            self._made = os.getpid(), self._make_client()
         return self._made[1]
 
     def call(self, endpoint: str, *, unless: str | tuple[str, ...] = (), **arguments: Any) -> Any:

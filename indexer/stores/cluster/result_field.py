@@ -1,22 +1,30 @@
 """The one field of a user's documents that we write."""
 
+import json
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from indexer.errors import InputError
 from indexer.parallel import batches
 from indexer.progress import Progress, counted
+from indexer.stores.cluster import exact_json
+from indexer.stores.cluster.connection import Connection
 from indexer.stores.cluster.faults import Fault
 from indexer.stores.cluster.schema import as_ours, is_ours
 from indexer.stores.cluster.user_index import PAGE, UserIndex
-from indexer.stores.documents import Document
+from indexer.stores.documents import Document, Outcome
+from indexer.threads import cached_property
 
 _Change = tuple[Document, Any]
 
 _NAME = re.compile(r"(?!_)[\w@-]+(?:\.[\w@-]+)*")
 _REMEDY = "Name a new field, or write a file with --output."
+_BULK_CHARACTERS = 5_000_000
+_FINAL = "index.final_pipeline"
+"""No request can turn this pipeline off, but a partial update does not run it."""
 _NEVER = (2**62, 1)
 """A version that no document has."""
 
@@ -28,7 +36,8 @@ class ResultField:
                 f"{name[:40]!r} cannot name a field to write to. Use letters, digits, - and _, "
                 "with no _ at the start."
             )
-        self._index, self._name, self._call = index, name, index.connection.call
+        self._index, self._name = index, name
+        self._connection = Connection(index.place, index.name, exact_json.loads)
         self._definitions = index.schema.definitions(name)
 
     def check(self) -> None:
@@ -45,11 +54,13 @@ class ResultField:
                     f"{self._index.name}: {index} leaves some fields out of _source, and any "
                     "update of a document would lose them. Write a file with --output instead."
                 )
-        self._index.connection.require(["read", "index"], list(self._definitions))
-        # Only a write finds a block on an index, or a lack of rights on OpenSearch.
+        self._connection.require(["read", "index"], list(self._definitions))
+        # Only a write finds a block on an index, or a lack of rights on OpenSearch. This one must
+        # be an update: servers refuse those to a role that hides fields, which we would lose.
         trials = [Document(index, "samesense", "trial", _NEVER, {}) for index in self._definitions]
+        actions = [_lines("update", trial, {"doc": {}}) for trial in trials]
         with self._index.explaining(_REMEDY):
-            self._index.connection.retrying(lambda: self._update([(its, {}) for its in trials]))
+            self._connection.retrying(partial(self._send, actions))
 
     def claim(self, documents: Sequence[Document]) -> None:
         """Map the field and mark it as ours, unless it holds the user's own values."""
@@ -61,52 +72,88 @@ class ResultField:
                 self._refuse(f"in {index} it has values, and is not marked as samesense's")
             # A field that the user fills in other documents stays the user's.
             holding = {"query": {"exists": {"field": self._name}}}
-            if not (its and self._index.connection.count(index, holding)):
+            if not (its and self._connection.count(index, holding)):
                 body = {"properties": {self._name: as_ours(its)}}
                 with self._index.explaining(_REMEDY):
-                    self._call("indices.put_mapping", index=index, body=body)
+                    self._connection.call("indices.put_mapping", index=index, body=body)
 
-    def write(self, changes: Sequence[_Change], progress: Progress) -> list[int]:
-        """Return the places of the documents that were left, since they had changed or gone."""
+    def write(self, changes: Sequence[_Change], progress: Progress) -> list[Outcome]:
         pages = batches(counted(changes, "Writing back", progress, len(changes)), lambda _: 1, PAGE)
-        retrying = self._index.connection.retrying
         with self._index.explaining(_REMEDY):
-            held = [holds for page in pages for holds in retrying(partial(self._write, page))]
-        return [at for at, holds in enumerate(held) if not holds]
+            attempts = (partial(self._write, page) for page in pages)
+            return list(chain.from_iterable(map(self._connection.retrying, attempts)))
 
-    def _write(self, changes: Sequence[_Change]) -> list[bool]:
-        """Whether each document was not skipped. Looking first makes this safe to repeat."""
-        body, root = {"docs": [its.locator for its, _ in changes]}, self._name.partition(".")[0]
-        replies = self._call("mget", body=body, _source_includes=root)["docs"]
-        held, updates = [], []
+    def _write(self, changes: Sequence[_Change]) -> list[Outcome]:
+        """It looks at each document first, and so is safe to repeat."""
+        asked = [
+            read.locator | {"_source": read.fields.get(self._name) != value}
+            for read, value in changes
+        ]
+        replies = self._connection.call("mget", body={"docs": asked})["docs"]
+        outcomes, actions = list[Outcome](), []
         for (read, value), reply in zip(changes, replies, strict=True):
             if "found" not in reply:
                 raise Fault(503, reply.get("error", "a document's reply was empty"))
-            now = Document.of(reply) if reply["found"] else None
-            is_there = now is not None and now.fields.get(self._name) == value
-            is_unchanged = now is not None and now.version == read.version
-            is_our_change = is_there and read.fields.get(self._name) != value
-            held.append(is_unchanged or is_our_change)
-            if is_unchanged and not is_there:
-                updates.append((read, _setting(reply.get("_source", {}), self._name, value)))
-        if updates and not self._update(updates):
+            if (reply.get("_seq_no"), reply.get("_primary_term")) != read.version:
+                # The change may be our own, from an attempt whose reply was lost.
+                is_there = "_source" in reply and Document.of(reply).fields.get(self._name) == value
+                outcomes.append("written" if is_there else "changed")
+            elif read.fields.get(self._name) == value:
+                outcomes.append("written")
+            elif action := self._action(reply, value):
+                actions.append(action)
+                outcomes.append("written")
+            else:
+                outcomes.append("inexact")
+        if False in [self._send(batch) for batch in batches(actions, len, _BULK_CHARACTERS)]:
             raise Fault(503, "documents kept changing")
-        return held
+        return outcomes
 
-    def _update(self, updates: Sequence[_Change]) -> bool:
+    def _action(self, reply: dict[str, Any], value: Any) -> str | None:
+        """Lines for a bulk request that keep every other value, or None if there are none.
+
+        A partial update passes each decimal through a double, so the whole source is sent instead
+        wherever that is safe.
+        """
+        document, source = Document.of(reply), reply["_source"]
+        part = _setting(source, self._name, value)
+        if document.index_name in self._rewritable:
+            return _lines("index", document, _merged(source, part))
+        for name, its in document.fields.items():
+            if (numbers := exact_json.decimals(its)) and (
+                self._index.schema.indexes_as_text(document.index_name, name)
+                or not all(map(exact_json.fits_a_double, numbers))
+            ):
+                return None
+        return _lines("update", document, {"doc": part})
+
+    @cached_property
+    def _rewritable(self) -> set[str]:
+        """The indices in which a document stays as it is when its source is indexed again."""
+        settings = self._connection.call(
+            "indices.get_settings", index=self._index.target, name=_FINAL, flat_settings=True
+        )
+        return {
+            index
+            for index in self._definitions
+            if settings.get(index, {}).get("settings", {}).get(_FINAL, "_none") == "_none"
+            if not self._index.schema.has_vectors(index)
+        }
+
+    def _send(self, actions: Sequence[str]) -> bool:
         """False if one of the documents is no longer at the version that was read."""
-        lines = []
-        for document, part in updates:
-            condition = dict(zip(("if_seq_no", "if_primary_term"), document.version, strict=True))
-            lines += [{"update": document.locator | condition}, {"doc": part}]
-        items = self._call(
-            "bulk", body=lines, refresh="true", filter_path="items.*.status,items.*.error"
+        items = self._connection.call(
+            "bulk",
+            body="".join(actions),
+            pipeline="_none",
+            refresh="true",
+            filter_path="items.*.status,items.*.error",
         )["items"]
-        results = [item["update"] for item in items]
+        results = [result for item in items for result in item.values()]
         faults = [Fault(its["status"], its["error"]) for its in results if "error" in its]
         if real := [fault for fault in faults if not fault.was_overtaken]:
             raise min(real, key=lambda fault: fault.waiting_helps)
-        return not faults and len(results) == len(updates)
+        return not faults and len(results) == len(actions)
 
     def _refuse(self, reason: str) -> None:
         raise InputError(
@@ -115,8 +162,18 @@ class ResultField:
 
 
 def _setting(source: dict[str, Any], field: str, value: Any) -> dict[str, Any]:
-    """An update merges objects but would replace an array, so beside one the name stays dotted."""
+    """The part to merge into the source. An array cannot take a key, so there the dot stays."""
     head, dot, rest = field.partition(".")
     if dot and field not in source and isinstance(inner := source.get(head, {}), dict):
         return {head: _setting(inner, rest, value)}
     return {field: value}
+
+
+def _merged(source: dict[str, Any], part: dict[str, Any]) -> dict[str, Any]:
+    ((key, its),) = part.items()
+    return source | {key: _merged(source.get(key, {}), its) if isinstance(its, dict) else its}
+
+
+def _lines(action: str, read: Document, body: dict[str, Any]) -> str:
+    condition = dict(zip(("if_seq_no", "if_primary_term"), read.version, strict=True))
+    return f"{json.dumps({action: read.locator | condition})}\n{exact_json.dumps(body)}\n"

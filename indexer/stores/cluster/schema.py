@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 Definition = dict[str, Any]
 
 _MARK = {"written_by": "samesense"}
 _TEXT_TYPES = ("text", "match_only_text", "search_as_you_type", "semantic_text")
+_TERM_TYPES = {*_TEXT_TYPES, "keyword", "wildcard", "version", "flattened", "flat_object"}
 _BULKY_TYPES = ("dense_vector", "knn_vector", "sparse_vector", "rank_features", "binary")
 
 
@@ -48,6 +49,18 @@ class Schema:
         """Vectors, binary data and our own results, which say nothing more about a document."""
         every = chain(*(fields.items() for fields in self._fields.values()))
         return {name for name, its in every if its.get("type") in _BULKY_TYPES or is_ours(its)}
+
+    def has_vectors(self, index: str) -> bool:
+        """A server may keep those apart from `_source`, and leave them out when it is read."""
+        types = (its.get("type", "") for its in self._fields[index].values())
+        return any("vector" in name or "semantic" in name for name in types)
+
+    def indexes_as_text(self, index: str, field: str) -> bool:
+        """Whether a number in the field is indexed by its spelling, so that 1.10 is not 1.1."""
+        paths = accumulate(field.split("."), "{}.{}".format)
+        around = [self._fields[index].get(path, {}) for path in paths]
+        forms = [*around, *around[-1].get("fields", {}).values()]
+        return any(its.get("type") in _TERM_TYPES for its in forms)
 
     def full_text(self, field: str) -> list[str]:
         """Those of the field and its multi-fields that a search for words looks in."""

@@ -22,7 +22,7 @@ _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff
 
 class UserIndex:
     def __init__(self, address: str, query: Query | None) -> None:
-        place = ClusterAddress.of_index(address)
+        self.place = place = ClusterAddress.of_index(address)
         self.name = str(place) if place.is_opensearch else f"elasticsearch+{place}"
         self.target, body = place.prefix, _body_of(query)
         self._query = body.get("query", {"match_all": {}})

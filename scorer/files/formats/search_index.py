@@ -18,6 +18,12 @@ from scorer.files.table import Row, Table, warn
 
 ID = "_id"
 _MOST_IDS_NAMED = 10
+_SKIPPED = {
+    "changed": "changed or deleted during the job, so no result was written. Run the job again to "
+    "take the changes in.",
+    "inexact": "no result was written, since the server would alter a decimal number in another "
+    "field. Store such numbers as strings, or write a file with --output.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Written:
     documents: int
     """How many hold their result."""
     skipped: tuple[str, ...]
-    """The ids of the others, which were changed or deleted after they were read."""
+    """The ids of the others, which a warning explains."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,14 +116,12 @@ def write_back(table: Table, values: Sequence[Any], progress: Progress) -> Writt
         )
     target = result_field(index_at(table.source.address), table.source.write_back)
     keywords = [None if value is None else as_text(value) for value in values]
-    rows, changes = list(table.rows), list(zip(table.read, keywords, strict=True))
-    left = [rows[at] for at in target.write(changes, progress)]
-    if left:
-        warn(
-            f"{table.places(left)}: changed or deleted during the job, "
-            "so no result was written. Run the job again to take the changes in."
-        )
-    return Written(len(values) - len(left), tuple(row.cells[ID] for row in left))
+    outcomes = target.write(list(zip(table.read, keywords, strict=True)), progress)
+    left = [(row, its) for row, its in zip(table.rows, outcomes, strict=True) if its in _SKIPPED]
+    for outcome, reason in _SKIPPED.items():
+        if rows := [row for row, its in left if its == outcome]:
+            warn(f"{table.places(rows)}: {reason}")
+    return Written(len(values) - len(left), tuple(row.cells[ID] for row, _ in left))
 
 
 def search_index(address: Address) -> SearchIndex:

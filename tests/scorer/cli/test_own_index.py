@@ -7,6 +7,7 @@ import secrets
 import shlex
 import threading
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
@@ -16,6 +17,8 @@ from fastapi.testclient import TestClient
 
 from clusters import ENGINES, relay_to
 from indexer.stores import index_at
+from indexer.stores.cluster.connection import Connection
+from indexer.stores.cluster.settings import ClusterAddress
 from samples import REQUESTS, pairs_matched_by_time
 from scorer import Columns, InputError, SearchIndex, TableWarning, UnavailableError
 from scorer.files.lists import TextList
@@ -404,6 +407,64 @@ def test_a_dotted_field_beside_arrays_routing_and_vectors(make, server, fast):
         "2": same | others["2"] | {"ml.group": "1"},
         "3": same | {"ml": {"group": "1"}},
     }
+
+
+NUMBERS = '"pi":3.14159265358979323846,"parts":[{"price":1.50},1e3,-0.0],"big":18446744073709551617'
+
+
+def with_raw_sources(index, sources):
+    """Gives what reads a source back as the server holds it, with its decimals as texts."""
+    place = ClusterAddress.of_index(index.at())
+    call = Connection(place, loads=partial(json.loads, parse_float=str)).call
+    lines = (f'{{"index":{{"_id":"{key}"}}}}\n{source}\n' for key, source in sources.items())
+    assert not call("bulk", index=index.name, body="".join(lines), refresh="true")["errors"]
+    return lambda key: call("get", index=index.name, id=key)["_source"]
+
+
+@pytest.mark.filterwarnings("error::scorer.TableWarning")
+def test_every_other_value_is_kept_as_it_was_written(make, fast):
+    index = make({}, dynamic=False, properties={"subject": TEXT, "version": KEYWORD})
+    odd = r'"version":1.10,"note":"é \ud83d\ude00 \ud800 \\u0041 \" \n","empty":{},"ml":{"by":null}'
+    source = f'{{"subject":"Same",{NUMBERS},{odd}}}'
+    stored = with_raw_sources(index, {"1": source, "2": '{"subject":"Same"}'})
+    expected = json.loads(source, parse_float=str) | {"ml": {"by": None, "group": "1"}}
+    assert fast.dedupe(writing(index.at(), "ml.group")).write_back().documents == 2
+    assert list(stored("1").items()) == list(expected.items())
+    assert index.ask("GET", "/_count?q=version:1.10")["count"] == 1
+
+
+@pytest.mark.parametrize("server", ["elasticsearch"], indirect=True)  # for its processor
+@pytest.mark.parametrize("setting", ["default_pipeline", "final_pipeline"])
+def test_no_pipeline_runs_again_and_no_number_is_rounded(make, server, fast, setting, recwarn):
+    index = make({}, dynamic=False, properties={"subject": TEXT})
+    sources = {"1": f'{{"subject":"Same",{NUMBERS}}}', "2": '{"subject":"Same","price":0.1}'}
+    stored = with_raw_sources(index, sources)
+    stamp = {"processors": [{"set_security_user": {"field": "author"}}]}
+    server.request("PUT", f"/_ingest/pipeline/{index.name}", stamp)
+    index.ask("PUT", "/_settings", {setting: index.name})
+    skipped = fast.dedupe(writing(index.at())).write_back().skipped
+    is_final = setting == "final_pipeline"
+    assert skipped == ("1",) * is_final
+    assert any("would alter" in str(warning.message) for warning in recwarn) == is_final
+    for key, source in sources.items():
+        result = {} if key in skipped else {"group": "1"}
+        assert stored(key) == json.loads(source, parse_float=str) | result
+    index.put({"3": {}})
+    assert "author" in stored("3")
+
+
+@pytest.mark.parametrize("server", ["elasticsearch"], indirect=True)  # for its vectors
+def test_beside_vectors_a_number_that_is_a_keyword_is_left_alone(make, fast):
+    properties = {"subject": TEXT, "version": KEYWORD, "vector": {"type": "dense_vector"}}
+    index = make({}, properties=properties)
+    sources = {"1": '"version":1.10', "2": '"version":"1.10","price":1.50'}
+    with_raw_sources(
+        index, {key: f'{{"subject":"Same","vector":[1,2],{its}}}' for key, its in sources.items()}
+    )
+    with pytest.warns(TableWarning, match="document 1: .* would alter a decimal"):
+        assert fast.dedupe(writing(index.at())).write_back().skipped == ("1",)
+    assert index.values("group") == {"1": None, "2": "1"}
+    assert index.ask("GET", "/_count?q=version:1.10 AND _exists_:vector")["count"] == 2
 
 
 def test_writing_back_fetches_only_what_the_job_reads(make, relay, samesense):
