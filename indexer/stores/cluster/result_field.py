@@ -70,7 +70,7 @@ class ResultField:
                 continue
             if index in filled:
                 self._refuse(f"in {index} it has values, and is not marked as samesense's")
-            # A field that the user fills in other documents stays the user's.
+            # If documents outside the query have values, the field is the user's: no mark.
             holding = {"query": {"exists": {"field": self._name}}}
             if not (its and self._connection.count(index, holding)):
                 body = {"properties": {self._name: as_ours(its)}}
@@ -84,7 +84,7 @@ class ResultField:
             return list(chain.from_iterable(map(self._connection.retrying, attempts)))
 
     def _write(self, changes: Sequence[_Change]) -> list[Outcome]:
-        """It looks at each document first, and so is safe to repeat."""
+        """Each document is fetched first, so this is safe to repeat after a lost reply."""
         asked = [
             read.locator | {"_source": read.fields.get(self._name) != value}
             for read, value in changes
@@ -94,8 +94,10 @@ class ResultField:
         for (read, value), reply in zip(changes, replies, strict=True):
             if "found" not in reply:
                 raise Fault(503, reply.get("error", "a document's reply was empty"))
-            if (reply.get("_seq_no"), reply.get("_primary_term")) != read.version:
-                # The change may be our own, from an attempt whose reply was lost.
+            if read.index_name not in self._definitions:  # the alias has been moved
+                outcomes.append("changed")
+            elif (reply.get("_seq_no"), reply.get("_primary_term")) != read.version:
+                # The change may be our own, from an earlier attempt.
                 is_there = "_source" in reply and Document.of(reply).fields.get(self._name) == value
                 outcomes.append("written" if is_there else "changed")
             elif read.fields.get(self._name) == value:

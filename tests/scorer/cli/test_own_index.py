@@ -334,6 +334,17 @@ def test_a_change_is_reported_although_the_result_is_there_already(make, fast):
         assert result.write_back().skipped == ("3",)
 
 
+def test_nothing_is_written_to_an_index_that_the_alias_has_left(make, fast):
+    old, new = make(), make()
+    old.ask("PUT", f"/_alias/live-{old.name}")
+    result = fast.dedupe(writing(old.at(f"live-{old.name}")))
+    old.ask("DELETE", f"/_alias/live-{old.name}")
+    new.ask("PUT", f"/_alias/live-{old.name}")
+    with pytest.warns(TableWarning, match="Run the job again"):
+        assert result.write_back().documents == 0
+    assert old.sources() == new.sources() == TICKETS
+
+
 @pytest.mark.filterwarnings("ignore::scorer.TableWarning")
 def test_no_write_of_a_busy_client_is_lost(make, fast):
     index, is_done, views = make(), threading.Event(), dict.fromkeys("24", 0)
