@@ -42,7 +42,7 @@ class Searcher:
         header = header_of(self._index.name, mapped)
         self._fields = ListShape(Columns(text=text)).find_text(header, [])
         self._searched = self._index.full_text(self._fields)
-        self._shown = fields_named(mapped, self._index.listed or source.fields)
+        self._shown = fields_named(mapped, self._index.listed, source.fields)
 
     def search(
         self,

@@ -40,7 +40,7 @@ __all__ = [
 
 Address = str | os.PathLike[str]
 
-_INDEX = re.compile(r"(?:elasticsearch|opensearch)\+\w+:")
+_INDEX = re.compile(r"(?:elasticsearch|opensearch)(?:\+\w+)?:[/\\]")
 _HOST_AND_PORT = re.compile(r"(?:.+@)?[\w.-]+:\d+(?:[/,].*)?|[^/\\]+:[^/\\]+@.+")
 
 

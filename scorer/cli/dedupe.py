@@ -93,7 +93,8 @@ def dedupe(
     for table in (output, record):
         Destination.of(table)  # a wrong name should not cost the whole search
     query, other_query = options.queries(file, other, query, other_query)
-    fields = None if output or add or keep == "fullest" else keep.split(":", 1)[1:]
+    needs_every_field = output or add or decisions or keep == "fullest"
+    fields = None if needs_every_field else keep.split(":", 1)[1:]  # as in max:FIELD
     columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
     layout = encoding, sheet, header, delimiter
     texts, *known = TextList.read_each(

@@ -72,6 +72,8 @@ def search(
     selection, other_query = options.queries(name, source, selection, other_query)
     if is_index(name) and (ignore or must_agree or may_differ):
         raise InputError("An index is searched for texts, and not records. For those, use join.")
+    if not is_index(name) and ":" in name:  # it may hold a password, so it is not repeated
+        raise InputError("Start an index's address with elasticsearch+ or opensearch+.")
     if not is_index(name) and (field or selection is not None):
         raise InputError("--field and --query are for an index. With a collection, use --where.")
     scorer = Scorer.load(model, store)

@@ -249,7 +249,9 @@ def _usual(wanted: Sequence[str], table: Table, option: str) -> str:
 def _find(wanted: Sequence[str], table: Table, option: str) -> str:
     if found := _matching(wanted, table.columns):
         return found[0]
-    layout = "" if table.types else ", or, if those are wrong, give --header or --delimiter"
+    layout = (
+        "" if table.types or table.key else ", or, if those are wrong, give --header or --delimiter"
+    )
     raise InputError(
         f"{table.name} has no '{wanted[0]}' column; its columns are {_quoted(table.columns)}. "
         f"Name the column with {table.advice(option)}{layout}."

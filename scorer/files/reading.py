@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -33,6 +34,11 @@ def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iter
     if is_index(source):
         yield index_table(source, shape, labelled)
         return
+    if os.fspath(source).startswith(("http:/", "https:/")) and not format_of(Path(source)):
+        raise InputError(
+            "A web address cannot be read. For an index, start it with elasticsearch+ or "
+            "opensearch+. For a file, download it first."
+        )
     file = source if isinstance(source, TableFile) else TableFile(source)
     path = local_path(file)
     name = "standard input" if str(path) == "-" else str(path)

@@ -164,7 +164,9 @@ def _body_of(query: Query | None) -> dict[str, Any]:
         raise InputError(f"The query is not valid JSON ({error}). Correct it.") from None
     if not body.keys() & {"query", "_source"}:
         return {"query": body}
-    if body.keys() - {"query", "_source"} or not isinstance(body.get("_source", []), list):
+    fields = body.get("_source", [])
+    are_names = isinstance(fields, list) and all(isinstance(name, str) for name in fields)
+    if body.keys() - {"query", "_source"} or not are_names:
         raise InputError(
             'The query can hold only a "query", and a "_source" that is a list of fields. '
             "Leave out the rest."

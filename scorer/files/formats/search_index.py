@@ -77,13 +77,14 @@ def index_table(address: Address, shape: Shape, labelled: bool) -> IndexTable:
     named = read + fields_named(mapped, *own.roles().values())
     if ours in read + fields_named(mapped, own.must_agree):
         raise InputError(f"{index.name}: the job reads {ours!r}. Name a new field to write to.")
-    extra = index.listed if index.listed is not None else () if labelled else source.fields
-    if extra is None or (own.all_columns and not extra):
-        extra = "*"
+    extra = fields_named(mapped, index.listed, source.fields)
+    is_chosen = labelled or index.listed is not None or source.fields is not None
+    if not is_chosen or (own.all_columns and not extra):
+        extra = ["*"]
     elif not own.all_columns:
         header = header_of(index.name, [*(name for name in mapped if name not in unread), *read])
         named += _found(shape, header, labelled)
-    fetched = [*named, *fields_named(mapped, extra), *listed(ours)]
+    fetched = [*named, *extra, *listed(ours)]
 
     if target := None if ours is None else result_field(index, ours):
         target.check()

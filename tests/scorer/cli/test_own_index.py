@@ -213,6 +213,7 @@ def test_what_cannot_be_read_is_said_plainly(make):
         (SearchIndex(index.at(), {"trem": {}}), r"unknown query \[trem\]"),
         (SearchIndex(index.at(), '{"term": '), "not valid JSON"),
         (SearchIndex(index.at(), {"query": {"match_all": {}}, "size": 2}), "can hold only"),
+        (SearchIndex(index.at(), {"_source": [1]}), "can hold only"),
         (writing(index.at()), "any update of a document would lose them"),
     ]:
         with pytest.raises(InputError, match=message):
@@ -227,6 +228,10 @@ def test_what_cannot_be_read_is_said_plainly(make):
         ("groups elasticsearch+https://ada:s3cret@127.0.0.1:1/a", "cannot hold credentials"),
         ("groups elasticsearch+https://ada:s3cret@127.0.0.1:1", "not understood"),
         ("groups opensearch+http://127.0.0.1:1", "not understood"),
+        ("groups elasticsearch://ada:s3cret@127.0.0.1:1/a", "cannot hold credentials"),
+        ("groups elasticsearch://127.0.0.1:1/a", "not understood"),
+        ("groups https://ada:s3cret@127.0.0.1:1/a", "start it with elasticsearch+"),
+        ("search https://ada:s3cret@127.0.0.1:1/a text --store mine", "with elasticsearch+"),
         ("groups a.csv --query status:open", "A query needs an index"),
         ("dedupe a.csv --write-back group", "--write-back needs an index"),
         ("dedupe a.csv", "Give --output"),
@@ -491,6 +496,10 @@ def test_writing_back_fetches_only_what_the_job_reads(make, relay, samesense):
     assert (said["written"], said["skipped"], fetched) == (5, [], {"subject", "votes"})
     assert index.values("group") == GROUPS | dict.fromkeys("135", "5")
     assert "no document was found" in samesense(*command, "--query", "status:absent").stderr
+
+    samesense(*command, "--keep", "max:votes", "--query", '{"_source": ["status"]}')
+    Path("roles.csv").write_text("left,right,decision,column\n,,ignore,status\n")
+    samesense(*command, "--text", "subject", "--decisions", "roles.csv")
 
     against = "--query", "status:closed", "--against", index.at(), "--other-query", "status:open"
     samesense(*command, *against, "--html", "page.html")
