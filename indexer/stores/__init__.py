@@ -1,4 +1,4 @@
-"""Where knowledge bases are kept, and users' own indices. Only this package knows their kinds."""
+"""Stores of knowledge bases, and users' own indices. Only this package tells their kinds apart."""
 
 import os
 import re
@@ -73,7 +73,8 @@ def index_at(address: str, query: Query | None = None) -> "UserIndex":
     return UserIndex(address, query)
 
 
-def result_field(index: "UserIndex", name: str) -> "ResultField":
+def result_field(address: str, name: str) -> "ResultField":
+    """The field of an index that results are written to."""
     from indexer.stores.cluster.result_field import ResultField
 
-    return ResultField(index, name)
+    return ResultField(address, name)

@@ -12,7 +12,7 @@ ListColumns = Columns | str | Sequence[str]
 
 
 class PairNames(TypedDict, total=False):
-    """Here and below, a key means what the field of `Columns` with that name does."""
+    """In these classes, each key means the same as the field of `Columns` with its name."""
 
     text1: Names
     text2: Names
@@ -65,7 +65,7 @@ def two_list_columns(
 def columns_to_classify(
     columns: ListColumns, example_columns: ListColumns | None, named: ExampleNames
 ) -> tuple[Columns, Columns]:
-    """Those of the examples, and those of the texts."""
+    """The columns of the examples, and those of the texts."""
     given = _checked(named, ExampleNames)
     text, own = given.pop("example_text", None), _with(columns, given)
     theirs = second_columns(example_columns or replace(own, id=None), text, None)

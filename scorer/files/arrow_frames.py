@@ -83,7 +83,8 @@ class DuckDb(Arrow):
         import duckdb
 
         anchor: Any = duckdb.sql("SELECT 1") if self.anchor is None else self.anchor
-        # DuckDB finds the variable by its name. It would rename columns that differ only in case.
+        # The query finds this variable by its name. Its columns are numbered, since DuckDB would
+        # rename those that differ only in case.
         samesense_result = arrow.rename_columns(list(map(str, range(arrow.num_columns))))  # noqa: F841
         columns = _cast(arrow.column_names, types or [None] * arrow.num_columns)
         return anchor.query("samesense_anchor", f"SELECT {columns} FROM samesense_result")

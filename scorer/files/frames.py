@@ -20,7 +20,7 @@ class _ArrowStream(Protocol):
 
 
 class _Framelike(Protocol):
-    """Lazy frames have no stream, and nor have pandas's stubs."""
+    """For type checkers, which see no Arrow stream on a lazy frame or on pandas's."""
 
     @property
     def columns(self) -> Any: ...
@@ -95,7 +95,10 @@ def matrix_frame(values: Array, names: Sequence[str], source: Table) -> Frame:
 
 
 def of_one_type(first: Table, second: Table) -> dict[str, Table]:
-    """For `OutputTable.stacked`. A column that has two types would lose cells to either."""
+    """Each column whose type the two frames do not disagree on, with a frame that has it.
+
+    This is for `OutputTable.stacked`. If the types differ, neither can hold all the cells.
+    """
     found = {}
     for one, other in ((second, first), (first, second)):
         for column, kind in one.types.items():

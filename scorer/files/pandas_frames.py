@@ -40,7 +40,7 @@ def _cells(column: Any) -> list[Any]:
 def index_ids(index: Any) -> list[str | int]:
     """A frame's index, so that `frame.loc` finds the rows that a result names.
 
-    If it has repeats or blanks, the ids are such that `frame.loc` can find no wrong row by them.
+    If it has repeats or blanks, the ids are `row 1` and so on, which `frame.loc` cannot mistake.
     """
     if _tells_rows_apart(index):
         return [label if type(label) is int else str(label) for label in index.tolist()]

@@ -75,7 +75,7 @@ class Connection:
         return self.retrying(attempt)
 
     def try_once(self, endpoint: str, **arguments: Any) -> None:
-        """For tidying up what the server would, in time, tidy up itself."""
+        """Failure is ignored. This is for freeing something that expires anyway."""
         with suppress(Fault):
             self._client(endpoint, **arguments)
 
@@ -164,18 +164,8 @@ class Connection:
 
     def search(self, header: dict[str, Any], bodies: Sequence[dict[str, Any]]) -> list[Array]:
         """For each search, a row for each hit, of its two sort values."""
-        header = header | {"allow_partial_search_results": False}
-
-        def attempt(group: list[dict[str, Any]]) -> list[Any]:
-            lines = [line for body in group for line in (header, body)]
-            replies = self._client("msearch", body=lines, filter_path=_SEARCH_FILTER)["responses"]
-            _require_count(replies, group)
-            for reply in replies:
-                require_whole(reply)
-            hits = (reply.get("hits", {}).get("hits", []) for reply in replies)
-            return [np.array([hit["sort"] for hit in found]).reshape(-1, 2) for found in hits]
-
-        return self._in_groups(attempt, bodies, _SEARCHES_A_REQUEST)
+        found = self._hits(header, bodies, filter_path=_SEARCH_FILTER)
+        return [np.array([hit["sort"] for hit in hits]).reshape(-1, 2) for hits in found]
 
     def sources(self, index: str, body: dict[str, Any]) -> list[dict[str, Any]]:
         """The source of each hit of one search."""
@@ -191,15 +181,20 @@ class Connection:
         self, index: str, bodies: Iterable[dict[str, Any]]
     ) -> list[list[dict[str, Any]]]:
         """For each search, its hits whole."""
-        header = {"index": index, "allow_partial_search_results": False}
+        return self._hits({"index": index}, bodies)
+
+    def _hits(
+        self, header: dict[str, Any], bodies: Iterable[dict[str, Any]], **options: str
+    ) -> list[list[dict[str, Any]]]:
+        header = header | {"allow_partial_search_results": False}
 
         def attempt(group: list[dict[str, Any]]) -> list[Any]:
             lines = [line for body in group for line in (header, body)]
-            replies = self._client("msearch", body=lines)["responses"]
+            replies = self._client("msearch", body=lines, **options)["responses"]
             _require_count(replies, group)
             for reply in replies:
                 require_whole(reply)
-            return [reply["hits"]["hits"] for reply in replies]
+            return [reply.get("hits", {}).get("hits", []) for reply in replies]
 
         return self._in_groups(attempt, bodies, _SEARCHES_A_REQUEST)
 

@@ -11,7 +11,6 @@ from indexer.errors import InputError
 from indexer.parallel import batches
 from indexer.progress import Progress, counted
 from indexer.stores.cluster import exact_json
-from indexer.stores.cluster.connection import Connection
 from indexer.stores.cluster.faults import Fault
 from indexer.stores.cluster.schema import as_ours, is_ours
 from indexer.stores.cluster.user_index import PAGE, UserIndex
@@ -30,15 +29,15 @@ _NEVER = (2**62, 1)
 
 
 class ResultField:
-    def __init__(self, index: UserIndex, name: str) -> None:
+    def __init__(self, address: str, name: str) -> None:
         if not _NAME.fullmatch(name):
             raise InputError(
                 f"{name[:40]!r} cannot name a field to write to. Use letters, digits, - and _, "
                 "with no _ at the start."
             )
-        self._index, self._name = index, name
-        self._connection = Connection(index.place, index.name, exact_json.loads)
-        self._definitions = index.schema.definitions(name)
+        self._index, self._name = UserIndex(address, None, exact_json.loads), name
+        self._connection = self._index.connection
+        self._definitions = self._index.schema.definitions(name)
 
     def check(self) -> None:
         """Refuse now what would fail, or do harm, once the results are there."""

@@ -20,7 +20,7 @@ class Schema:
         self._fields = {index: dict(_walk(its)) for index, its in mappings.items()}
 
     def definitions(self, field: str) -> dict[str, Definition]:
-        """By index. It is empty in one that does not map the field."""
+        """Each index's definition of the field, which is empty if the index does not map it."""
         return {index: fields.get(field, {}) for index, fields in self._fields.items()}
 
     def is_enclosed(self, index: str, field: str) -> bool:
@@ -32,10 +32,8 @@ class Schema:
         """The fields whose values are in `_source`. Others can be searched, but not read."""
         found = []
         for index, fields in self._fields.items():
-            copies, source = (
-                {*chain(*(f.get("copy_to", ()) for f in fields.values()))},
-                self.sources[index],
-            )
+            copies = {*chain(*(its.get("copy_to", ()) for its in fields.values()))}
+            source = self.sources[index]
             found += [
                 name
                 for name, its in fields.items()
@@ -51,7 +49,7 @@ class Schema:
         return {name for name, its in every if its.get("type") in _BULKY_TYPES or is_ours(its)}
 
     def has_vectors(self, index: str) -> bool:
-        """A server may keep those apart from `_source`, and leave them out when it is read."""
+        """A server may keep vectors apart from `_source`, and leave them out when it is read."""
         types = (its.get("type", "") for its in self._fields[index].values())
         return any("vector" in name or "semantic" in name for name in types)
 
@@ -63,11 +61,11 @@ class Schema:
         return any(its.get("type") in _TERM_TYPES for its in forms)
 
     def full_text(self, field: str) -> list[str]:
-        """Those of the field and its multi-fields that a search for words looks in."""
+        """The forms of a field, itself and its multi-fields, that are split into words."""
         return sorted({name for name, its in self._forms(field) if its["type"] in _TEXT_TYPES})
 
     def exact(self, field: str) -> list[str]:
-        """Those of them that hold whole values."""
+        """The forms of a field that hold whole values."""
         return sorted({name for name, its in self._forms(field) if its["type"] not in _TEXT_TYPES})
 
     def _forms(self, field: str) -> Iterator[tuple[str, Definition]]:

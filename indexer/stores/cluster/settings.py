@@ -28,7 +28,7 @@ class ClusterAddress:
     path: str
     """Where a reverse proxy serves the cluster, such as `/search`. Usually it is empty."""
     prefix: str
-    """Begins the name of every index of the store. Or it names a user's own indices."""
+    """Begins the name of every index of a store. For a user's own index, it is the whole name."""
 
     @classmethod
     def parse(cls, address: str) -> Self:
@@ -57,7 +57,7 @@ class ClusterAddress:
 
     @classmethod
     def of_index(cls, address: str) -> Self:
-        """An address that ends in a user's own index. It may have been through `Path`."""
+        """An address that ends in a user's own index. `Path` may have changed its slashes."""
         server, _, index = (
             re.sub(":/+", "://", address.replace("\\", "/")).rstrip("/").rpartition("/")
         )

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from indexer.errors import InputError, SamesenseError
+from indexer.stores.cluster.clients import Loads
 from indexer.stores.cluster.connection import Connection
 from indexer.stores.cluster.faults import Fault, require_whole
 from indexer.stores.cluster.schema import Schema
@@ -18,17 +19,18 @@ _KEEP_ALIVE = "5m"
 _MOST_CLAUSES = 1000
 """A server refuses a query of over 1,024, and makes one of each word in each field."""
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
+"""In scripts that have no spaces, each character counts as a word."""
 
 
 class UserIndex:
-    def __init__(self, address: str, query: Query | None) -> None:
-        self.place = place = ClusterAddress.of_index(address)
+    def __init__(self, address: str, query: Query | None, loads: Loads = json.loads) -> None:
+        place = ClusterAddress.of_index(address)
         self.name = str(place) if place.is_opensearch else f"elasticsearch+{place}"
         self.target, body = place.prefix, _body_of(query)
         self._query = body.get("query", {"match_all": {}})
         self.listed: list[str] | None = body.get("_source")
-        """The fields that the query asks for, if it says."""
-        self.connection = Connection(place, self.name)
+        """The fields that the query lists in its `_source`, if it has one."""
+        self.connection = Connection(place, self.name, loads)
         with self.explaining("Check the name."):
             self.schema = Schema(self.connection.call("indices.get_mapping", index=self.target))
         if not self.schema.sources:
@@ -99,16 +101,8 @@ class UserIndex:
     ) -> list[list[Document]]:
         """For each text, the documents that the index's own search ranks best."""
         filters = [self._query, *(self._any_of(*condition) for condition in where.items())]
-        matches = (
-            {
-                "multi_match": {
-                    "query": _cut(text, len(searched)),
-                    "fields": searched,
-                    "type": "most_fields",
-                }
-            }
-            for text in texts
-        )
+        options = {"fields": searched, "type": "most_fields"}
+        matches = ({"multi_match": {"query": _cut(t, len(searched)), **options}} for t in texts)
         queries = ({"bool": {"must": match, "filter": filters}} for match in matches)
         bodies = (_fetching(query, includes, [], size) for query in queries)
         with self.explaining():
@@ -126,16 +120,17 @@ class UserIndex:
 
     @contextmanager
     def explaining(self, remedy: str = "Check the query, and the names in it.") -> Iterator[None]:
-        """Some faults have other remedies here than in a store, whose requests are all ours."""
+        """Reword faults that the user's own names or query caused. A store has no such faults."""
         try:
             yield
         except SamesenseError as error:
-            fault = error.__cause__
-            if isinstance(fault, Fault) and fault.is_missing_index:
+            if not isinstance(fault := error.__cause__, Fault):
+                raise
+            if fault.is_missing_index:
                 raise InputError(f"{self.name}: {fault.root_cause}. Check the name.") from None
-            if isinstance(fault, Fault) and fault.mentions("index_closed_exception"):
+            if fault.mentions("index_closed_exception"):
                 raise InputError(f"{self.name} names an index that is closed. Open it.") from None
-            if isinstance(fault, Fault) and fault.status == 400 and fault.root_cause:
+            if fault.status == 400 and fault.root_cause:
                 raise InputError(f"{self.name} refused: {fault.root_cause}. {remedy}") from None
             raise
 
@@ -175,6 +170,6 @@ def _body_of(query: Query | None) -> dict[str, Any]:
 
 
 def _cut(text: str, fields: int) -> str:
-    """A long text as its first different words. Only the choice of candidates is made by those."""
+    """Shorten a long query to its first distinct words. Rescoring still sees all of it."""
     words, most = _WORD.findall(text), _MOST_CLAUSES // (2 * fields)  # a word may be split in two
     return text if len(words) <= most else " ".join(list(dict.fromkeys(words))[:most])

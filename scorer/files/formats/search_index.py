@@ -60,7 +60,7 @@ class IndexTable(Table):
         return self.places([row])
 
     def places(self, rows: Iterable[Row]) -> str:
-        ids = [str(row.cells.get(ID, row.number)) for row in rows]  # some may be of --against
+        ids = [str(row.cells.get(ID, row.number)) for row in rows]  # a file's row has no `_id`
         shown, more = ", ".join(ids[:_MOST_IDS_NAMED]), len(ids[_MOST_IDS_NAMED:])
         rest = f" and {more:,} more" if more else ""
         return f"{self.name}, document{'s' * (len(ids) > 1)} {shown}{rest}"
@@ -86,7 +86,7 @@ def index_table(address: Address, shape: Shape, labelled: bool) -> IndexTable:
         named += _found(shape, header, labelled)
     fetched = [*named, *extra, *listed(ours)]
 
-    if target := None if ours is None else result_field(index, ours):
+    if target := None if ours is None else result_field(source.address, ours):
         target.check()
     documents = sorted(index.documents(fetched, sorted(unread - {*fetched})), key=_by_id)
     present = dict.fromkeys(chain(*(document.fields for document in documents)))
@@ -115,7 +115,7 @@ def write_back(table: Table, values: Sequence[Any], progress: Progress) -> Writt
             f"{table.name} was not read for writing back. Give the job "
             'SearchIndex(address, write_back="FIELD"), so that the field is checked first.'
         )
-    target = result_field(index_at(table.source.address), table.source.write_back)
+    target = result_field(table.source.address, table.source.write_back)
     keywords = [None if value is None else as_text(value) for value in values]
     outcomes = target.write(list(zip(table.read, keywords, strict=True)), progress)
     left = [(row, its) for row, its in zip(table.rows, outcomes, strict=True) if its in _SKIPPED]
@@ -130,7 +130,7 @@ def search_index(address: Address) -> SearchIndex:
 
 
 def fields_named(mapped: Sequence[str], *given: Names) -> list[str]:
-    """A name that the mapping lacks is kept, since a document can have more than is mapped."""
+    """The names as the mapping spells them. Others stay, since a field need not be mapped."""
     names = chain(*map(listed, given))
     return [name if name == ID else (*columns_named([name], mapped), name)[0] for name in names]
 
@@ -159,6 +159,6 @@ def _found(shape: Shape, header: Table, labelled: bool) -> list[str]:
 
 
 def _by_id(document: Document) -> tuple[str, str, str]:
-    """An index has no order that outlasts a write, and `--keep first` needs one. 9 precedes 10."""
+    """Sorts 9 before 10. `--keep first` needs an order, and an index's own changes with writes."""
     padded = re.sub(r"\d+", lambda digits: digits[0].zfill(40), document.id)
     return padded, document.id, document.index_name
