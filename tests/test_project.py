@@ -50,7 +50,7 @@ def test_samesense_has_the_names_of_scorer():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_install_runs_the_python_recipes_outside_the_checkout(tmp_path, scorer, way):
+def test_an_install_runs_the_python_recipes_outside_the_checkout(tmp_path, scorer, started, way):
     pip, site = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "site"
     if way == "wheel":
         subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
@@ -63,8 +63,8 @@ def test_an_install_runs_the_python_recipes_outside_the_checkout(tmp_path, score
     subprocess.run(install, check=True)
     assert {path.parent.name for path in site.glob("*/py.typed")} >= {"samesense", "scorer"}
 
-    def python(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(site)}
+    def python(*arguments, **variables):
+        environment = os.environ | variables | {"PYTHONPATH": str(site)}
         command = [sys.executable, *arguments]
         done = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
@@ -77,7 +77,19 @@ def test_an_install_runs_the_python_recipes_outside_the_checkout(tmp_path, score
     session = INSTALLED.format(site=str(site), score=scorer.score("a dog", "a cat").score)
     (tmp_path / "recipes.txt").write_text("\n".join([session, *recipes]), "utf-8")
     python("-m", "doctest", "recipes.txt")
-    assert "dedupe" in python("-m", "samesense", "--help")
+
+    server, page = started("elasticsearch"), (ROOT / "docs/own-index.md").read_text("utf-8")
+    server.request("PUT", f"/{way}", {"settings": {"number_of_replicas": 0}})
+    for key, subject, status in re.findall(r"(?m)^\| (\d) \| (.*) \| (\w+) \|$", page):
+        server.request("PUT", f"/{way}/_doc/{key}?refresh", {"subject": subject, "status": status})
+    tickets = f"elasticsearch+{server.address}/{way}"
+    try:
+        (_, *words), shown = next(iter(steps(page.replace("$TICKETS", tickets))))
+        assert python("-m", "samesense", *words).splitlines() == shown.splitlines()[:1]
+        recipe = re.search(r"(?s)```python\n(.*?)```", page)[1]
+        assert python("-c", recipe, TICKETS=tickets) == "4 ()\n"
+    finally:
+        server.request("DELETE", f"/{way}")
 
 
 @pytest.mark.parametrize("name", PAGES)
