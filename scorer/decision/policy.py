@@ -7,7 +7,6 @@ saved models. Only a stage that is fitted to a user's own labels comes after it.
 
 from collections.abc import Sequence, Sized
 from enum import Enum, auto
-from math import isnan
 
 import numpy as np
 
@@ -26,11 +25,11 @@ _SHARED_TOKENS, _SHARED_WEIGHT = [150, 600], [0, 0.9]
 """A shared signature counts for nothing. But two texts that share hundreds of tokens are versions
 of one document, so their score moves this far towards `_NEARLY_THE_SAME`."""
 _NEARLY_THE_SAME = 3.8
-_CLEARLY_FOLLOWS, _SURELY_FOLLOWS = 1.0, 3.0
-"""The judge's log-odds, for chances of 0.73 and 0.95. The first clears a changed word in a near
-copy. With the second, the tuned judge shows that added words say nothing."""
-CROWDED = 0.45
-"""A text is in a crowd if it has this mean cosine with its ten nearest in a list."""
+_CLEARLY_FOLLOWS = 1.0
+"""The judge's log-odds that clear a changed word in a near copy: a chance of 0.73."""
+CROWDED, _AMONG_COPIES = 0.45, 0.95
+"""A text is in a crowd if its mean cosine with its ten nearest in a list is between these. Above
+that they are its near copies, and which of them are the nearest is chance."""
 _SURE_MATCH = 4.8
 _NEIGHBOURS_NEEDED = [4, _SURE_MATCH], [6, 0]
 """From a match's score to how many of those ten its two texts must share, in a crowd."""
@@ -83,7 +82,7 @@ def limited(scores: Array, pairs: Evidence) -> Array:
 def is_lost_in_a_crowd(score: float, crowding: float, shared_neighbours: int) -> bool:
     """Whether a list holds a match back. `crowding` is that of the less crowded text."""
     is_weak = score < _SURE_MATCH and shared_neighbours < np.interp(score, *_NEIGHBOURS_NEEDED)
-    return bool(is_weak and crowding >= CROWDED)
+    return bool(is_weak and CROWDED <= crowding < _AMONG_COPIES)
 
 
 def decide(score: float, conflicts: Sized, warnings: Sized, threshold: float) -> Decision:
@@ -94,20 +93,19 @@ def decide(score: float, conflicts: Sized, warnings: Sized, threshold: float) ->
     return Decision.MATCH if score >= threshold else Decision.DIFFERENT
 
 
-def relate(decision: Decision, diff: Diff, odds: Sequence[float], is_tuned: bool) -> Relation:
+def relate(decision: Decision, diff: Diff, implies: Sequence[bool | None]) -> Relation:
     """The strict reading, in which no detail is unimportant.
 
-    `odds` has, for each text, the judge's log-odds that the other follows from it. They are NaN
-    where the judge was not asked. `is_tuned` says whether that judge is the tuned one.
+    `implies` says for each text whether the judge finds that the other follows from it. It is None
+    where the judge was not asked.
     """
     if decision is Decision.CONFLICT:
         return Relation.CONFLICT
     if decision is Decision.UNREADABLE or diff.overlooked:
         return Relation.DIFFERENT
-    adds, implies = diff.adds, [None if isnan(its) else its > 0 for its in odds]
-    # A judge may pass over an added word, a tense or a role, so the diff has a say too.
-    adds_nothing = not any(adds) or (is_tuned and min(odds) >= _SURELY_FOLLOWS)
-    is_reworded = all(implies) and adds_nothing and not diff.changes_tense_or_roles
+    adds = diff.adds
+    # Even a sure judge may pass over a tense, a role or a word such as "promptly".
+    is_reworded = all(implies) and not any(adds) and not diff.changes_tense_or_roles
     if decision is Decision.MATCH and (diff.is_harmless or is_reworded):
         return Relation.SAME
     only_adds = all(found.kind == "addition" for found in diff.having(Status.UNKNOWN))

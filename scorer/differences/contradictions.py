@@ -35,12 +35,15 @@ def conflicts_of(pairs: Pairs) -> list[list[Difference]]:
 
 
 def _misleads_the_judge(found: Diff) -> bool:
-    """It sees a contradiction in any two links, emoji or foreign words, or in a reordered list."""
+    """It sees a contradiction in any two links, emoji or foreign words, in a reordered list,
+    and in a change of punctuation.
+    """
     if own := found.own[0] + found.own[1]:
         return all(
             t.kind in (TokenKind.LINK, TokenKind.EMOJI) or t.is_in_another_script for t in own
         )
-    return bool(found.structure.list_exchanges or found.structure.mutual_exchanges)
+    is_relisted = found.structure.list_exchanges or found.structure.mutual_exchanges
+    return bool(is_relisted or not any(found.moved))
 
 
 def _contradiction(found: Diff, lengths: list[int]) -> Difference:

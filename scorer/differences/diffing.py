@@ -109,7 +109,12 @@ def _take_out_synonyms(gaps: Sequence[Gap], language: PlugIn) -> Iterator[Differ
 
 
 def _adds(gaps: Sequence[Gap], language: PlugIn) -> tuple[bool, bool]:
-    filled = {tuple(any(map(language.has_substance, side)) for side in gap.sides) for gap in gaps}
+    def has_more(ours: Tokens, theirs: Tokens) -> bool:
+        # Words count, and not tokens, since "ten days" is one token but "ten working days" three.
+        words = {word for token in theirs for word in token.written.split()}
+        return any(language.has_substance(t) and not words >= {*t.written.split()} for t in ours)
+
+    filled = {(has_more(*gap.sides), has_more(*gap.sides[::-1])) for gap in gaps}
     return (True, False) in filled, (False, True) in filled
 
 
@@ -169,6 +174,10 @@ def _changes_a_symbol(gap: Gap, first: Text, second: Text, language: PlugIn) -> 
     if all(gap.sides):
         is_one_swap = len(gap.first) == len(gap.second) == 1
         is_rounded = is_one_swap and compare_values(gap.first[0], gap.second[0]) is Agreement.ROUGH
+        # A unit on one side is no rounding: the "A" of "21A" may not be a unit at all.
+        is_rounded &= (
+            len({bool(t.quantity and t.quantity.unit) for t in gap.first + gap.second}) == 1
+        )
         return not is_rounded and all(any(map(language.is_opaque, side)) for side in gap.sides)
     # An added link or smile leaves the meaning alone. An added sign, or one more star, does not.
     other = second if gap.first else first

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from math import isnan, nan
+from math import isnan
 from typing import SupportsFloat, TypeVar
 
 from indexer.arrays import Array
@@ -171,7 +171,7 @@ def _result(
     if resources.any_language and not diff.is_respelling:
         warnings += _unchecked_warnings(pairs, row)
     decision = decide(score, conflicts, warnings, THRESHOLD)
-    relation = relate(decision, diff, *_implications(pairs, row))
+    relation = relate(decision, diff, _implications(pairs, row))
     reasons = reasons_for(score, decision, diff, conflicts, in_doubt)
     if not reasons and relation is relation.converse:  # as for most pairs: nothing is to be located
         return Result(score, (low, high), (), warnings, relation=relation)
@@ -186,12 +186,11 @@ def _result(
     )
 
 
-def _implications(pairs: Pairs, row: int) -> tuple[list[float], bool]:
-    """The judge's odds that each text implies the other, and whether it is the tuned judge."""
+def _implications(pairs: Pairs, row: int) -> list[bool | None]:
     if not pairs.analysis.resources.asks_judge:
-        return [nan, nan], False
-    opinions = pairs.shared(judgements_of)
-    return opinions.implies[row].tolist(), not isnan(opinions.grade[row])
+        return [None, None]
+    odds = pairs.shared(judgements_of).implies[row].tolist()
+    return [None if isnan(its) else its > 0 for its in odds]
 
 
 def _problems(resources: Resources) -> Callable[[str], str]:

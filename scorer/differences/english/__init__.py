@@ -73,12 +73,23 @@ class English(PlugIn):
         for gap in gaps:
             if changes_a_function_word(gap, first, second, self._meaning_of):
                 yield gap.difference("function word")
+            elif _adds_a_letter(gap, first if gap.first else second):
+                yield gap.difference("symbol")
         is_reordered = any(found.moved) and not any(found.own)
         if is_reordered and (moves_a_scope(first, second) or _exchanges_values(first, second)):
             yield unknown("word order", *found.moved)
 
     def structure(self, first: Text, second: Text) -> Structure:
         return compare(self._mentions(first), self._mentions(second), self._meaning_of)
+
+
+def _adds_a_letter(gap: Gap, text: Text) -> bool:
+    """As in "plan B" or "[x]". An initial or a piece of a word does not count."""
+    token, *others = gap.first + gap.second
+    if others or len(token.form) != 1 or token.form in "ai":
+        return False
+    is_initial = text.text[token.end : token.end + 2] == ". "
+    return token.form.isalpha() and not is_initial and text.text[token.start - 1] not in "'\u2019"
 
 
 def _exchanges_values(first: Text, second: Text) -> bool:

@@ -37,8 +37,9 @@ def measure(context: Context) -> Iterator[str]:
         "`fast`": _samesense(Scorer.load("fast", STARTER)),
         "`multilingual`": _samesense(Scorer.load("multilingual", STARTER)),
     }
-    rows = []
-    for name, (pairs, wanted) in _sets(context).items():
+    rows, sets = [], _sets(context)
+    context.peer_cosines([pair for pairs, _ in sets.values() for pair in pairs])  # in one process
+    for name, (pairs, wanted) in sets.items():
         verdicts = [decide(pairs) for decide in deciders.values()]
         for measure_name in wanted:
             shares = (getattr(verdict, measure_name) for verdict in verdicts)

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -34,6 +35,32 @@ def model(request):
 def test_the_relation_in_either_order(model, first, second, relation):
     forth, back = model.score(first, second), model.score(second, first)
     assert forth.relation == back.relation.converse == relation
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The fee is payable within ten [business ]days.",
+        "Each box holds 5 [net ]kg of flour.",
+        "The supplier shall [promptly ]notify the customer of any breach.",
+        "Backups are [fully ]encrypted at rest.",
+    ],
+)
+def test_an_added_word_is_never_the_same(model, text):
+    assert model.score(re.sub(r"[][]", "", text), re.sub(r"\[.*\]", "", text)).relation != "same"
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The lift was out of order.", "The lift is out of order."),
+        ("Sending the invoice to the client", "Sent the invoice to the client"),
+        ("We will go with the plan B budget", "We will go with the plan budget"),
+        ("Flat 7A, Mill Lane, Hull", "Flat 7, Mill Lane, Hull"),
+    ],
+)
+def test_a_tense_or_a_letter_alone_keeps_statements_apart(model, pair):
+    assert not model.score(*pair)
 
 
 def test_a_limiting_word_does_not_say_more(model):

@@ -45,7 +45,7 @@ def test_each_left_row_is_written_once_and_in_order(scorer, tmp_path, kind):
 def test_a_pair_in_conflict_is_never_joined(scorer):
     joined = scorer.join(LEFT[3:4], RIGHT, threshold=2)
     assert joined.partners == (None,)
-    assert "row 1: a row reaches the threshold, but is in conflict" in joined.warnings[-1]
+    assert "row 1: a row reaches the threshold, but is held back" in joined.warnings[-1]
 
 
 def test_a_tie_is_named_unless_it_is_between_aliases(scorer):

@@ -69,7 +69,7 @@ def test_an_impossible_count_is_refused(scorer, count):
 def test_small_lists_and_copies(scorer, texts, sizes):
     found = scorer.groups(texts)
     assert [theme.size for theme in found.themes] == sizes
-    assert found.to_html().count("<circle") == len(sizes)
+    assert found.to_html().count("--share:") == len(sizes)
 
 
 def test_rows_beyond_the_tree_join_their_neighbours(monkeypatch):
