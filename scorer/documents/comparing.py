@@ -8,15 +8,15 @@ from scorer.decision import Relation, check_threshold
 from scorer.documents import edits
 from scorer.documents.alignment import Link, align
 from scorer.documents.changes import Change, Comparison, Ground, Kind, Line
-from scorer.documents.paragraphs import Level
-from scorer.documents.places import Places, followed, is_a_value, is_set_apart, renumbering
+from scorer.documents.paragraphs import LAYOUT, LINK, Level
+from scorer.documents.places import Places, followed, is_set_apart, leans_on_its_place, renumbering
 from scorer.documents.reading import Document
 from scorer.documents.sentences import compounds_in, wording
 from scorer.documents.versions import TOP, Version
 from scorer.engine import Engine
 from scorer.limits import MAX_SCORE
 
-_SAYS_LITTLE = Ground("order", sentence="It has moved, and its meaning depends on where it stands.")
+_LEANS = Ground("order", sentence="It has moved, and its meaning depends on where it stands.")
 
 
 def compare(
@@ -29,12 +29,13 @@ def compare(
     check_threshold(threshold)
     paragraphs = [paragraph for its in documents for paragraph in its.paragraphs]
     compounds = compounds_in(paragraphs) if any("\n" in its.text for its in paragraphs) else ()
-    old, new = (Version(document, compounds, ignore_links) for document in documents)
+    forms = {document.form for document in documents}
+    ignored = [LINK] * ignore_links + [LAYOUT] * (len(forms) > 1)
+    old, new = (Version(document, compounds, ignored) for document in documents)
     links = align(old, new, engine.retriever, progress)
-    is_exact = documents[0].form == documents[1].form and documents[0].form not in ("text", "pdf")
     changes = _judged(engine, old, new, links, threshold, progress)
     links = [link for link in links if link.is_copy or link in changes]
-    places = Places(old, new, links, is_exact)
+    places = Places(old, new, links, forms)
     for link in links:
         grounds = [*_unequal_parts(old, new, link), *places.grounds(link)]
         if grounds or link in places.moved:
@@ -65,6 +66,7 @@ def _judged(
     """The edited sentences, less pairs that turn out to be unrelated."""
     numbers = renumbering(old, new, links)
     changes = {its: _change(Kind.REWORDED, old, new, its) for its in links if not its.is_copy}
+    # An edit that only follows the new numbers of the clauses needs no judge.
     pairs = {
         link: (its.text1, its.text2)
         for link, its in changes.items()
@@ -74,7 +76,8 @@ def _judged(
     results = counted(engine.results(pairs.values()), "Judging", progress, len(pairs))
     close_ups = []
     for link, result in zip(pairs, results, strict=True):
-        change = changes[link] = edits.judged(changes[link], result, threshold)
+        is_heading = new[link.new][0].level < Level.CLAUSE
+        change = changes[link] = edits.judged(changes[link], result, threshold, is_heading)
         if edits.are_unrelated(change):
             del changes[link]
         elif any(its.is_code for its in old[link.old] + new[link.new]):
@@ -140,8 +143,8 @@ def _in_runs(
             )
         # A heading may go along with a sentence that was edited, and so is in another run.
         is_alone = change.is_moved and (ours.stop, theirs.stop) not in starts
-        if is_alone and not change.grounds and all(map(is_a_value, old[ours])):
-            change = edits.failed(change, [_SAYS_LITTLE])
+        if is_alone and not change.grounds and leans_on_its_place(old[ours]):
+            change = edits.failed(change, [_LEANS])
         found[link] = change
     return found
 
@@ -179,7 +182,7 @@ def _alone(kind: Kind, version: Version, at: int) -> Change:
     """A sentence that only one version has. If it is a thing that was not read, that is said."""
     run = range(at, at + 1)
     text, place = version.text(run), version.place(run)
-    things = {its for its in version.marks(run) if f"[{its[0].kind}" in text}
+    things = {(mark, on) for mark, on in version.marks(run) if f"[{mark.kind}" in text}
     if kind == Kind.REMOVED:
         change = Change(kind, text, "", place, None, relation=Relation.MORE)
         return edits.failed(change, list(edits.unequal_marks("", "", things, set())))

@@ -1,9 +1,10 @@
 """Whether an edit of a sentence is shown to be harmless. Each test can only find that it is not."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, product, zip_longest
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -11,7 +12,17 @@ from rapidfuzz.distance import Indel
 from indexer.text.tokens import term_of
 from scorer.decision import Decision, Reason, Relation
 from scorer.documents.changes import Change, Ground, Kind, quoted
-from scorer.documents.paragraphs import CODE, HIDDEN, LINK, NOTE, STRUCK, UNREAD, Mark, cells
+from scorer.documents.paragraphs import (
+    CODE,
+    HIDDEN,
+    LAYOUT,
+    LINK,
+    NOTE,
+    STRUCK,
+    UNREAD,
+    Mark,
+    cells,
+)
 from scorer.documents.sentences import wording
 from scorer.documents.versions import ADDRESS
 from scorer.engine.results import Result
@@ -22,9 +33,9 @@ from scorer.text.spans import Span
 Marked = set[tuple[Mark, str]]
 
 _JOINS = 1
-"""Edits with no more tokens than this between them are told of as one phrase."""
+"""Edits that are this many tokens apart, or fewer, are quoted as one phrase."""
 _PHRASE = 2
-"""In words of substance."""
+"""The fewest words of substance that make a phrase."""
 _FORCE = {
     word: words
     for words in (
@@ -40,12 +51,18 @@ _FORCE = {
 """Words that say how binding a clause is, or how far it reaches. The judge passes over them."""
 _LONG, _CONTEXT = 45, 12
 """In tokens: a sentence whose length may hide an edit, and how much is judged around one."""
-_UNREAD_SIGNS = r"[\u00b2\u00b3\u00b9\u2070-\u209f\u202a-\u202e\u2066-\u2069]+|[\^_]\([^()]*\)"
-"""Raised and lowered text, and controls that turn text around."""
+_UNREAD_SIGNS = (
+    r"[\u00b2\u00b3\u00b9\u2070-\u209f\u202a-\u202e\u2066-\u2069]+|[\^_]\([^()]*\)|\b[^\W_]+_\w+"
+)
+"""Raised and lowered text, controls that turn text around, and names such as `max_size`."""
+_BEFORE_A_CAPITAL = set(".!?:|")
+_DEFINITE = re.compile(r"\bthe (?:\w+ )?$", re.IGNORECASE)
+_RELATIVE = re.compile(r"(\w+)(,?) (?:who|whose|which)\b")
 _PUNCTUATION = set(",;:.'\"")
 _MOST_PHRASES = 6
-_RELATED, _WORDS_OF_A_VALUE = 2.6, 3
+_RELATED = 2.6
 """Of authors' edits, 99 in 100 score more. Of neighbouring sentences, nine in ten score less."""
+_WORDS_OF_A_VALUE = 3
 
 
 class Edit(NamedTuple):
@@ -58,7 +75,10 @@ class Edit(NamedTuple):
 
 
 def edits_between(text1: str, text2: str, joins: int = 0) -> list[Edit]:
-    """With `joins`, near edits are one and punctuation is none. Case counts if it is alone."""
+    """Case counts only if nothing else differs.
+
+    With `joins`, edits within that many tokens are one, and those of punctuation are left out.
+    """
     texts, tokens = (text1, text2), (tokens_of(text1), tokens_of(text2))
     forms = [[token.form for token in its] for its in tokens]
     if forms[0] == forms[1]:
@@ -101,11 +121,12 @@ def close_ups(change: Change, is_row: bool) -> list[Pair]:
             for text, its, run in zip(texts, tokens, edit[2:], strict=True)
             for near in [its[max(run.start - _CONTEXT, 0) : run.stop + _CONTEXT]]
         )
-        found += [(old, new)] * (len(old) < 0.75 * len(change.text1))
+        if len(old) < 0.75 * len(change.text1):
+            found.append((old, new))
     return found
 
 
-def judged(change: Change, result: Result, threshold: float) -> Change:
+def judged(change: Change, result: Result, threshold: float, is_heading: bool) -> Change:
     change = replace(
         change,
         score=result.score,
@@ -114,7 +135,10 @@ def judged(change: Change, result: Result, threshold: float) -> Change:
         relation=result.relation,
     )
     if result.relation is Relation.SAME and result.decide(threshold) is Decision.MATCH:
-        return failed(change, list(_came_or_went(change)))
+        texts = change.text1, change.text2
+        grounds = [*_came_or_went(*texts), *_other_number(*texts), *_other_comma(*texts)]
+        are_capitals_for_show = is_heading or any(map(str.isupper, texts))
+        return failed(change, grounds if are_capitals_for_show else [*grounds, *_recased(*texts)])
     narrow = [its for its in result.reasons if len(its.span1.text) < len(change.text1) - 1]
     if result.conflicts and narrow:
         return failed(change, narrow)
@@ -157,15 +181,51 @@ def _told(edit: Edit) -> Ground:
     return Ground("addition", *edit[:2], sentence=said)
 
 
-def _came_or_went(change: Change) -> Iterator[Ground]:
+def _came_or_went(text1: str, text2: str) -> Iterator[Ground]:
     """Phrases with nothing in their place, and words of force, unless they merely moved."""
-    terms1, terms2 = _terms(change.text1), _terms(change.text2)
-    force1, force2 = _force(change.text1), _force(change.text2)
-    for edit in edits_between(change.text1, change.text2):
+    terms1, terms2, force1, force2 = _terms(text1), _terms(text2), _force(text1), _force(text2)
+    for edit in edits_between(text1, text2):
         went, came = _terms(edit.went.text), _terms(edit.came.text)
         is_lone = not (went and came) and len((went - terms2) | (came - terms1)) >= _PHRASE
         if is_lone or _force(edit.went.text) - force2 or _force(edit.came.text) - force1:
             yield _told(edit)
+
+
+def _recased(text1: str, text2: str) -> Iterator[Ground]:
+    """Within a sentence, a capital makes a defined term, a name or another unit."""
+    before, after = _spellings(text1), _spellings(text2)
+    for form in before:
+        for was, now in zip(before[form], after[form], strict=False):
+            if was != now:
+                yield Ground("wording", sentence=f"{quoted(was)} became {quoted(now)}.")
+
+
+def _spellings(text: str) -> defaultdict[str, list[str]]:
+    found = defaultdict(list)
+    for above, (form, start, end) in pairwise(tokens_of(text)):
+        if form[0].isalpha() and above.form not in _BEFORE_A_CAPITAL:
+            found[form].append(wording(text[start:end]))
+    return found
+
+
+def _other_number(text1: str, text2: str) -> Iterator[Ground]:
+    """One against several, in a rule or of a definite thing. Elsewhere it is mostly grammar."""
+    is_a_rule = not _force(text1).isdisjoint((_FORCE["must"], _FORCE["may"]))
+    for edit in edits_between(text1, text2):
+        for went, came in product(tokens_of(edit.went.text), tokens_of(edit.came.text)):
+            a, b = went.form.removesuffix("'s"), came.form.removesuffix("'s")
+            is_plural = term_of(a) and term_of(a) == term_of(b) and (a[-1] == "s") != (b[-1] == "s")
+            if is_plural and (is_a_rule or _DEFINITE.search(text1[: edit.went.start + went.start])):
+                yield _told(edit)
+
+
+def _other_comma(text1: str, text2: str) -> Iterator[Ground]:
+    """Without a comma, "staff who drive" are some of the staff. With one, they are all."""
+    before, after = (dict(_RELATIVE.findall(text)) for text in (text1, text2))
+    for word, comma in before.items():
+        if after.get(word, comma) != comma:
+            said = f"The comma after {quoted(word)} {'went' if comma else 'came'}."
+            yield Ground("wording", sentence=said)
 
 
 def _force(text: str) -> set[str]:
@@ -177,15 +237,13 @@ def _terms(text: str) -> set[str]:
 
 
 def moved_cells(text1: str, text2: str, head: str) -> Iterator[Ground]:
-    """Of two rows. A cell that is filled, emptied or given another's value is never reworded."""
+    """Of two rows. Only a cell that has words in both, and not another's, may be reworded."""
     before, after = ([wording(its) for its in cells(text)] for text in (text1, text2))
     names = cells(head)
-    for at, (a, b) in enumerate(zip_longest(before, after)):
-        if (
-            (a or b)
-            and a != b
-            and (not a or not b or a in after or b in before or len(before) != len(after))
-        ):
+    for at, (a, b) in enumerate(zip_longest(before, after, fillvalue="")):
+        has_words = all(any(map(str.isalpha, its)) for its in (a, b))
+        has_moved = a in after or b in before or len(before) != len(after)
+        if a != b and (has_moved or not has_words):
             column = quoted(names[at]) if names[at : at + 1] not in ([], [""]) else at + 1
             was, now = (quoted(its) if its else "nothing" for its in (a, b))
             yield Ground("place", sentence=f"Column {column} had {was}, and now has {now}.")
@@ -201,7 +259,7 @@ def unequal_marks(text1: str, text2: str, marks1: Marked, marks2: Marked) -> Ite
             both = " against ".join(quoted(its) for its in (a, b) if its)
             yield Ground("symbol", sentence=f"An address, code or raised text differs: {both}.")
             break
-    # Struck text is read as gone, so it may come and go. But it may not be edited unseen.
+    # Struck text is read as gone, so it may come and go. If both have some, it must be the same.
     is_struck = all(any(mark.kind == STRUCK for mark, _ in its) for its in (marks1, marks2))
     passed = (LINK, CODE) if is_struck else (LINK, CODE, STRUCK)
     for kind in sorted({mark.kind for mark, _ in marks1 ^ marks2}.difference(passed)):
@@ -213,8 +271,9 @@ def unequal_marks(text1: str, text2: str, marks1: Marked, marks2: Marked) -> Ite
 
 
 def _not_compared(kind: str, old: Marked, new: Marked) -> Ground:
-    (mark, on), verb = min(new or old), "differs" if old and new else "came" if new else "went"
-    where = f" at {quoted(on)}" * bool(on)
+    mark, on = min(new or old)
+    verb = "differs" if old and new else "came" if new else "went"
+    where = f" at {quoted(on)}" if on else ""
     if kind == UNREAD:
         said = "This page has no text, so it was not compared. Run OCR on the file."
     elif mark == HIDDEN:
@@ -222,6 +281,7 @@ def _not_compared(kind: str, old: Marked, new: Marked) -> Ground:
     elif mark == NOTE:
         said = f"The mark of a note {verb}{where}."
     else:
-        key = f" {quoted(mark.key)}" * (kind in ("style", "markup", "field") and bool(mark.key))
+        is_named = mark.key and kind in ("style", "markup", "field", "comment", LAYOUT)
+        key = f" {quoted(mark.key)}" if is_named else ""
         said = f"Not compared: the {kind}{key}{where} {verb}."
     return Ground("not compared" if mark not in (HIDDEN, NOTE) else kind, sentence=said)

@@ -12,6 +12,7 @@ from scorer.documents import css
 from scorer.documents.paragraphs import (
     CODE,
     HIDDEN,
+    LAYOUT,
     LINK,
     LOWERED,
     RAISED,
@@ -45,17 +46,18 @@ _VOID = set("area base br col embed hr img input link meta source track wbr".spl
 _SHOWN = {"img": "picture", "input": "field", "embed": "object"}
 _LAYOUT_ATTRIBUTES = re.compile(
     r"v?align|width|height|border|cell(?:padding|spacing)|colspan|scope|start|id|name|target|rel|"
-    r"(?:xml:)?lang|dir|face|role|tabindex|loading|style|class|xmlns.*|aria-.*|data-.*"
+    r"(?:xml:)?lang|face|role|tabindex|loading|style|class|xmlns.*|aria-.*|data-.*"
 )
 _ENDED_BY = {"li": "li p", "dt": "dt dd p", "dd": "dt dd p", "option": "option"}
 _ENDED_BY |= {"td": "td th p", "th": "td th p", "tr": "tr td th p"}
 _DEEPEST, _DEEPEST_MARKDOWN = 500, 100
+_FRONT_MATTER = re.compile(r"(?s)[-+]{3} *\n(?=[\w-]+ *[:=])(.*?)\n[-+]{3} *(?:\n|\Z)")
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*)(\s[^<>]*|/)?>")
 
 
 def html_paragraphs(html: str) -> list[Paragraph]:
     reader = _Reader(css.Sheet.of(html))
-    reader.feed(html)
+    reader.feed(html.replace("<![", "<! ["))  # a comment to browsers, but an error to this parser
     reader.handle_data(unescape(reader.rawdata))  # such as a tag or a comment that never ends
     return reader.finish()
 
@@ -67,7 +69,9 @@ def markdown_paragraphs(text: str) -> list[Paragraph]:
 
     options = {"breaks": True, "maxNesting": _DEEPEST_MARKDOWN + 3, "inline_definitions": True}
     markdown = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
-    tokens, lines, columns = markdown.parse(text), re.split(r"\r\n?|\n", text), 0
+    front = _FRONT_MATTER.match(text := re.sub(r"\r\n?", "\n", text))
+    text = text[front.end() :] if front else text
+    tokens, lines, columns = markdown.parse(text), text.split("\n"), 0
     row: list[str] = []
     addresses = {
         its.attrs.get("href") or its.attrs.get("src")
@@ -93,7 +97,8 @@ def markdown_paragraphs(text: str) -> list[Paragraph]:
             token.info = ""
         elif token.type == "inline":
             _escape_stray_tags(token.children or [])
-    return html_paragraphs(markdown.renderer.render(tokens, markdown.options, {}))
+    html = markdown.renderer.render(tokens, markdown.options, {})
+    return html_paragraphs(f"<pre>{escape(front[1])}</pre>{html}" if front else html)
 
 
 def _escape_stray_tags(tokens: "list[Token]") -> None:
@@ -148,6 +153,8 @@ class _Reader(HTMLParser):
         level, counts = max(self._open[-1].level, writer.level * (tag == "p")), Counter[str]()
         if re.fullmatch(r"h[1-6]", tag):
             level = Level.HEADING + int(tag[1]) - 1
+        elif tag == "summary":
+            level = Level.LABEL
         elif tag in ("li", "dd", "pre"):
             level = max(level + 2, Level.ITEM)
         if tag in _SHOWN:
@@ -156,18 +163,22 @@ class _Reader(HTMLParser):
             source = "" if given.get("src", "").startswith("data:") else given.get("src", "")
             writer.opaque(_SHOWN[tag], "", tidy(f"{words} {given.get('alt', '')} {source}"), marks)
         elif tag == "br":
-            writer.write("\n")
+            writer.write("\n", marks)
         elif tag == "ol":
-            start = given.get("start", "")[:9]
-            counts["li"] = int(start) - 1 if start.isdecimal() else 0
+            counts["li"] = _whole(given.get("start")) - 1
         elif tag == "li" and self._open[-1].tag == "ol":
             writer.number = f"{self._counted(tag)}."
         elif tag == "tr":
             writer.open_rows += 1
+            table = self._table()
+            counts["cell"] = int(table["tr"] < table["last spanned row"])
         elif tag in ("td", "th"):
             if self._counted("cell") > 1:
                 writer.next_cell()
-            counts["span"] = int(span) if (span := given.get("colspan", "")[:2]).isdecimal() else 1
+            else:
+                table = self._table()
+                table["last spanned row"] = table["tr"] + _whole(given.get("rowspan"))
+            counts["span"] = _whole(given.get("colspan"), most=99)
         elif tag not in _KNOWN:
             writer.mark(Mark("markup", _written(tag, given)))
         if tag not in _VOID:
@@ -189,9 +200,9 @@ class _Reader(HTMLParser):
             self.writer.write(data if self.writer.is_code else data.replace("\n", " "), inner.marks)
 
     def handle_comment(self, data: str) -> None:
-        self._unseen.setdefault("comment", []).append(tidy(data))
+        self.writer.mark(Mark("comment", tidy(data)))
 
-    handle_pi = unknown_decl = handle_comment
+    handle_pi = handle_comment
 
     def _marks(self, tag: str, given: Mapping[str, str]) -> Iterator[Mark]:
         rest = {
@@ -199,6 +210,8 @@ class _Reader(HTMLParser):
         }
         if tag in _SPELT and not (tag == "code" and self.writer.is_code):
             yield _SPELT[tag]
+        if tag in ("aside", "blockquote", "details"):
+            yield Mark(LAYOUT, f"<{tag}>")
         if tag == "a" and (address := rest.pop("href", "")):
             yield Mark(LINK, address)
         if rest.pop("hidden", None) is not None:
@@ -207,9 +220,12 @@ class _Reader(HTMLParser):
             yield Mark("markup", _written(tag, rest))
         yield from self._sheet.marks(tag, given)
 
-    def _counted(self, what: str, depth: int = -1) -> int:
-        self._open[depth].counts[what] += 1
-        return self._open[depth].counts[what]
+    def _counted(self, what: str) -> int:
+        self._open[-1].counts[what] += 1
+        return self._open[-1].counts[what]
+
+    def _table(self) -> Counter[str]:
+        return next(its.counts for its in reversed(self._open) if its.tag in ("", "table"))
 
     def _end_implied_by(self, tag: str) -> None:
         ended = _ENDED_BY.get(tag, "p" if tag in _BLOCKS else "").split()
@@ -226,8 +242,8 @@ class _Reader(HTMLParser):
             for _ in range(1, closed.counts["span"]):
                 writer.next_cell()
             if closed.tag == "tr":
-                table = max(at for at, its in enumerate(self._open) if its.tag in ("", "table"))
-                writer.end_row(is_first=self._counted("tr", table) == 1)
+                writer.end_row(is_first=not self._table()["tr"])
+                self._table()["tr"] += 1
             elif closed.tag in _BLOCKS:
                 writer.end()
             elif closed.tag == "option":
@@ -235,6 +251,10 @@ class _Reader(HTMLParser):
             if closed.tag in _BLOCKS:  # the rest of an item is under its first paragraph
                 writer.level = outer.level + (outer.tag == "li")
                 writer.is_code &= closed.tag != "pre"
+
+
+def _whole(value: str | None, most: int = 10**9) -> int:
+    return min(int(value[:9]), most) if value and value.isdecimal() else 1
 
 
 def _written(tag: str, attributes: Mapping[str, str]) -> str:

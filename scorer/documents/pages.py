@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from scorer.documents.paragraphs import Paragraph
+from scorer.documents.sentences import NUMBER
 from scorer.text.spans import tidy
 
 PAGE_NUMBER = "\ue000"
@@ -51,9 +53,9 @@ def running_heads(edges: Sequence[Sequence[str]]) -> list[list[str]]:
 
 
 def _forms(line: str, page: int) -> Iterator[tuple[tuple[str | None, int | None], str]]:
-    """What other pages may have in common with the line, and what it then says.
+    """The ways in which the line may recur on other pages, each with what it then says.
 
-    That is all of it, or all but a number that is so far from the count of pages, or that alone.
+    A form is some words and the distance of a number from the page's own. None stands for any.
     """
     yield (line := tidy(line), None), line
     for number in _NUMBER.finditer(line) if len(line) < _LONGEST_HEAD else ():
@@ -71,13 +73,25 @@ def text_paragraphs(text: str) -> tuple[list[Paragraph], list[str]]:
     numbers = [int(its[1] or its[2]) for its in _PAGE_LINE.finditer(text.replace("\f", "\n"))]
     if len(numbers) > 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
         text = "\f".join(_PAGE_LINE.sub("\f", page) for page in text.split("\f"))
-    pages = [page.strip().split("\n") for page in text.split("\f") if page.strip()]
+    pages = [_lines(page) for page in text.split("\f") if page.strip()]
     heads: list[str] = []
     for step in (1, -1) if len(pages) > 1 else ():
         edges = [list(filter(str.strip, page[::step])) for page in pages]
         for page, running in zip(pages, running_heads(edges), strict=True):
             for _ in running:
-                page[:] = "\n".join(page[1:] if step > 0 else page[:-1]).strip().split("\n")
+                page[:] = _lines("\n".join(page[1:] if step > 0 else page[:-1]))
             heads += running
     flow = "\n".join(line for page in pages for line in page)
-    return [Paragraph(part) for part in re.split(r"\n\s*\n", flow)], heads
+    parts = re.split(r"\n\s*\n", flow)
+    return [Paragraph(part, is_code=_is_in_columns(part)) for part in parts], heads
+
+
+def _lines(page: str) -> list[str]:
+    return list(dropwhile(lambda line: not line.strip(), page.rstrip().split("\n")))
+
+
+def _is_in_columns(paragraph: str) -> bool:
+    """In a table that is typed out, only the spaces say which column a value is in."""
+    lines = [line.strip() for line in paragraph.split("\n")]
+    gaps = [re.split(r"\t| {3}", line)[0] for line in lines if "\t" in line or "   " in line]
+    return sum(not NUMBER.fullmatch(first) for first in gaps) > max(len(lines) / 2, 1)

@@ -40,6 +40,8 @@ class Mark(NamedTuple):
 
 
 LINK, CODE, STRUCK, UNREAD = "link", "code", "struck text", "page with no text"
+LAYOUT = "layout"
+"""Layout that may say what belongs to what. Formats differ in it, so it counts only within one."""
 HIDDEN, NOTE = Mark("hidden text"), Mark("note")
 RAISED, LOWERED, STRIKE = Mark("raised"), Mark("lowered"), Mark("strike")
 """These three are spelt out in the text, and so never reach a paragraph."""
@@ -55,6 +57,8 @@ class Paragraph(NamedTuple):
     is_code: bool = False
     marks: Iterable[Marks] = ()
     """For each character of `ink(text)`, if any has a mark."""
+    indent: int = 0
+    """The spaces that were typed before it."""
 
 
 _STORED_AS = {chr(at): normalize("NFKC", chr(at)) for at in range(0xFB00, 0xFB07)}
@@ -116,6 +120,8 @@ class Writer:
 
     def end_row(self, is_first: bool) -> None:
         self.open_rows -= 1
+        if self.open_rows:
+            self.mark(Mark(LAYOUT, "end of an inner row"))
         self.level = Level.ROW + (not is_first)
         self.end()
 
@@ -125,9 +131,12 @@ class Writer:
             return
         text, marks = self._joined()
         if text.strip():
-            if self.level == Level.ROW + 1:  # it may head the rows below, or continue the one above
+            if self.level == Level.ROW + 1:
                 first, *others = cells(text)
-                self.level += 2 if not first else any(others)
+                if not first:  # it continues the row above
+                    self.level += 2
+                elif any(others):  # a row with only a first cell heads those below
+                    self.level += 1
             paragraph = Paragraph(text, self.level, self.number, self.is_code, marks)
             self.paragraphs.append(paragraph)
             self.number = ""
@@ -195,4 +204,4 @@ def _spelt_out(runs: Sequence[tuple[str, Marks]]) -> Iterator[tuple[str, Marks]]
 
 
 def _bare(address: str) -> str:
-    return re.sub(r"^(?:mailto:|https?://)|/$", "", ink(address))
+    return re.sub(r"^(?:mailto:|https://)|/$|\s", "", address)

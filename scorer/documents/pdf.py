@@ -30,8 +30,9 @@ _SAID = (b"Contents", b"V", b"AS")
 _THIN = 3
 """In points: a rule, an underline or a strike."""
 _SMALL, _SHIFTED = 0.85, 0.08
+"""As shares of a line's size: how small raised or lowered type is, and how far off its baseline."""
 _KERN, _GAP, _GAP_WITH_A_SPACE = 0.14, 1, 4
-"""Those five are shares of the size of the type."""
+"""In the same unit: the widest gap within a word, and within a line."""
 
 
 @dataclass
@@ -123,7 +124,7 @@ def _annotations(document: Any, page: Any, areas: list[tuple[Box, Mark]]) -> Ite
 
 
 def _shape(path: Any, is_over_text: bool) -> object:
-    """The same wherever on the page it is. There is none for a frame, or a pale box behind text."""
+    """Its colour and outline, but not its place. None for a frame, or a pale box behind text."""
     points, x, y, fill, stroke = [], c_float(), c_float(), c_int(), c_int()
     for at in range(raw.FPDFPath_CountSegments(path)):
         raw.FPDFPathSegment_GetPoint(raw.FPDFPath_GetPathSegment(path, at), x, y)
@@ -171,6 +172,7 @@ def _lines(text: Any, areas: list[tuple[Box, Mark]]) -> list[Line]:
         if line is place or abs(place.y - line.y) > 0.6 * size or gap > widest:
             lines.append(line := place)
         elif len(line.runs) < 4 and abs(place.size - line.size) > (1 - _SMALL) * size:
+            # The line opened with a drop cap or a note's number, so its true size shows only now.
             if place.size > line.size and place.y > line.y + _SHIFTED * size:
                 line.runs = [(its, (*its_marks, RAISED)) for its, its_marks in line.runs]
                 line.y = place.y

@@ -12,26 +12,30 @@ from scorer.documents.versions import TOP, Version
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _REFERENCE = re.compile(
-    r"((?:\b(?:clause|section|article|paragraph|step|item|chapter|part)s?|\u00a7) ?)"
-    r"(\d++(?:\.\d+)*+)(?! of (?!this|these))",
+    r"(?:\b(?:clause|section|article|paragraph|step|item|chapter|part)(s)?|\u00a7) ?"
+    r"\d++(?:\.\d+)*+(?(1)(?:(?:,|,? and|,? or| to) \d++(?:\.\d+)*+)*+)(?! of (?!this|these))",
     re.IGNORECASE,
 )
 """To a clause of the same document, and not "section 5 of the Act"."""
+_OF_A_STEP = re.compile(r"(?:First|Then|Next|After(?:wards| that)|Finally|Otherwise)\b")
 _FEW_LETTERS = 12
 
 
 class Places:
-    def __init__(self, old: Version, new: Version, links: Sequence[Link], is_exact: bool) -> None:
-        """`is_exact` if both files say what stands under what, so that it need not be guessed."""
-        self._old, self._new, self._is_exact = old, new, is_exact
+    def __init__(self, old: Version, new: Version, links: Sequence[Link], forms: set[str]) -> None:
+        self._old, self._new, self._has_one_form = old, new, len(forms) == 1
+        self._is_exact = self._has_one_form and forms.isdisjoint(("text", "pdf"))
+        """Whether both files say what stands under what, so that it need not be guessed."""
         self.moved = _out_of_order([its for its in links if not is_set_apart(old, new, its)])
         self._became: defaultdict[int, set[int]] = defaultdict(set, {TOP: {TOP}})
+        """For each old paragraph, the new ones that its sentences are in."""
         lists: defaultdict[int, list[Link]] = defaultdict(list)
         for link in links:
             for sentence in old[link.old]:
                 self._became[sentence.paragraph] |= {its.paragraph for its in new[link.new]}
             before, after = self._paragraphs(link)
-            if old.paragraphs[before][0].number or new.paragraphs[after][0].number:
+            firsts = old.paragraphs[before][0], new.paragraphs[after][0]
+            if any(its.number or its.level >= Level.NOTE for its in firsts):
                 lists[old.parents[before]].append(link)
         self._kept = set[int]().union(*self._became.values())
         stayed = [self._paragraphs(link) for link in links if link not in self.moved]
@@ -53,10 +57,12 @@ class Places:
             yield Ground("order", sentence="The order of a numbered list has changed.")
         elif link in self.moved and (before in self._stayed[0] or after in self._stayed[1]):
             yield Ground("order", sentence="It has moved without the rest of its paragraph.")
-        for found in _REFERENCE.finditer(self._old.text(link.old)) if self._numbers else ():
-            number = self._numbers.get(found[2])
-            if number and found[0] in _references(self._new.text(link.new)):
-                said = f"It still cites {quoted(found[0])}, which is now numbered {number}."
+        elif self._is_exact and link.is_copy and _is_an_item_recut(self._old, self._new, link):
+            yield Ground("place", sentence="Its item now ends elsewhere.")
+        for cited in _references(self._old.text(link.old)) if self._numbers else ():
+            due = followed(cited, self._numbers)
+            if due != cited and cited in _references(self._new.text(link.new)):
+                said = f"It still cites {quoted(cited)}, which is now {quoted(due)}."
                 yield Ground("reference", sentence=said)
 
     def _is_under_another(self, link: Link) -> bool:
@@ -68,7 +74,14 @@ class Places:
             return True
         if was not in self._became or now not in self._kept:
             return False  # a heading that came or went is a change of its own
-        return self._is_exact or was in self._left or now in self._arrived
+        if was in self._left or now in self._arrived:
+            return True
+        a, b = self._old[link.old][0], self._new[link.new][0]
+        if self._has_one_form and a.is_item and b.is_item and a.level != b.level:
+            return True
+        # A line that only looks like a heading may lose that look by a harmless edit.
+        above = self._old.paragraphs.get(was, [])[:1] + self._new.paragraphs.get(now, [])[:1]
+        return self._is_exact and all(its.level != Level.LABEL for its in above)
 
     def _paragraphs(self, link: Link) -> tuple[int, int]:
         return self._old[link.old][0].paragraph, self._new[link.new][0].paragraph
@@ -86,23 +99,40 @@ def renumbering(old: Version, new: Version, links: Sequence[Link]) -> dict[str, 
 
 def followed(text: str, numbers: Mapping[str, str]) -> str:
     """With each reference to a clause given that clause's new number."""
-    return _REFERENCE.sub(lambda found: found[1] + numbers.get(found[2], found[2]), text)
+
+    def renumbered(reference: re.Match[str]) -> str:
+        return _NUMBER.sub(lambda number: numbers.get(number[0], number[0]), reference[0])
+
+    return _REFERENCE.sub(renumbered, text)
 
 
-def is_a_value(sentence: Sentence) -> bool:
-    """Whether it says too little to take its meaning with it: a figure, a yes or a label."""
-    if sentence.level < Level.BODY:
-        return not sentence.text.endswith(".")
-    return sentence.level < Level.ITEM and sum(map(str.isalpha, sentence.text)) <= _FEW_LETTERS
+def leans_on_its_place(run: Sequence[Sentence]) -> bool:
+    """Whether it cannot take its meaning with it when it moves."""
+    return bool(_OF_A_STEP.match(run[0].text)) or all(map(_says_little, run))
+
+
+def _says_little(sentence: Sentence) -> bool:
+    """Such as a figure, a yes, a label, a picture or a command."""
+    is_a_picture = any(mark.kind == "picture" and not on for mark, on in sentence.marks)
+    is_a_label = sentence.level < Level.BODY and not sentence.text.endswith(".")
+    is_short = sentence.level < Level.ITEM and sum(map(str.isalpha, sentence.text)) <= _FEW_LETTERS
+    return sentence.is_code or is_a_picture or is_a_label or is_short
 
 
 def is_set_apart(old: Version, new: Version, link: Link) -> bool:
-    """Whether one version has in its flow what the other has beside it, which is no move."""
+    """Whether it is a running head in one version and body text in the other. That is no move."""
     return (old[link.old][0].level == Level.ASIDE) != (new[link.new][0].level == Level.ASIDE)
 
 
-def _references(text: str) -> set[str]:
-    return {found[0] for found in _REFERENCE.finditer(text)}
+def _is_an_item_recut(old: Version, new: Version, link: Link) -> bool:
+    """As when a proviso to a whole list is joined to its last item."""
+    runs = old[link.old], new[link.new]
+    counts = {len({sentence.paragraph for sentence in run}) for run in runs}
+    return len(counts) > 1 and runs[0][0].is_item
+
+
+def _references(text: str) -> list[str]:
+    return [found[0] for found in _REFERENCE.finditer(text)]
 
 
 def _out_of_order(links: Sequence[Link]) -> set[Link]:

@@ -57,27 +57,25 @@ def paragraphs_of(text: str, form: str) -> list[Paragraph]:
 
 
 def _with_heads(old: Document, new: Document) -> list[Document]:
-    """Each running head is compared once. But a version that has none is not asked for any."""
-    found = []
-    for its, other in ((old, new), (new, old)):
-        heads, warnings = [head for head in dict.fromkeys(its.heads) if head], its.warnings
-        if not (any(other.heads) or any(_is_a_head(paragraph) for paragraph in other.paragraphs)):
-            flow = {
-                ink(line) for paragraph in other.paragraphs for line in paragraph.text.split("\n")
-            }
-            left_out = [head for head in heads if ink(head) not in flow]
-            warnings += tuple(
-                f'Only {its.name} has the running head "{head}".' for head in left_out
-            )
-            heads = [head for head in heads if head not in left_out]
-        paragraphs, seen = [], set()
-        for paragraph in [*its.paragraphs, *(Paragraph(head, Level.ASIDE) for head in heads)]:
-            paragraphs += [paragraph] * (
-                not _is_a_head(paragraph) or ink(paragraph.text) not in seen
-            )
-            seen.add(ink(paragraph.number + paragraph.text))
-        found.append(its._replace(paragraphs=paragraphs, warnings=warnings))
-    return found
+    return [_with_own_heads(old, new), _with_own_heads(new, old)]
+
+
+def _with_own_heads(document: Document, other: Document) -> Document:
+    """Each running head is compared once. If the other version has none, a guessed one passes."""
+    texts = {ink(its.text) for its in document.paragraphs}
+    heads = [head for head in dict.fromkeys(document.heads) if head and ink(head) not in texts]
+    left_out = []
+    if not (any(other.heads) or any(map(_is_a_head, other.paragraphs))):
+        lines = {ink(line) for its in other.paragraphs for line in its.text.split("\n")}
+        left_out = [head for head in heads if ink(head) not in lines]
+    asides = [its for its in document.paragraphs if _is_a_head(its)]
+    asides += [Paragraph(head, Level.ASIDE) for head in heads if head not in left_out]
+    once = {ink(its.text): its for its in asides}.values()
+    warnings = (f'Only {document.name} has the running head "{head}".' for head in left_out)
+    return document._replace(
+        paragraphs=[*(its for its in document.paragraphs if not _is_a_head(its)), *once],
+        warnings=tuple(warnings),
+    )
 
 
 def _is_a_head(paragraph: Paragraph) -> bool:
@@ -94,7 +92,7 @@ def _read(source: Address, form: str | None, encoding: str | None) -> Document:
     for mark, kind in _UNREAD.items():
         if content.startswith(mark):
             raise InputError(f"{name} is {kind}. Save it as .docx or as plain text.")
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(b"PK\x03\x04") or path.suffix.lower() == ".docx":
         return _docx(content, name)
     if content.lstrip().startswith(b"%PDF-") or path.suffix.lower() == ".pdf":
         return _pdf(content, name)

@@ -63,13 +63,14 @@ _TYPED = str.maketrans(
     | {"\u2015": "\u2014", "\u2026": "..."}
 )
 _DASH = re.compile(r" ?\u2014 ?| ?--? |(?<=\S)--(?=\S)")
+_BREAK_AFTER_A_SLASH = re.compile(r"/(?<=\S/) ")
 _COMPOUND = re.compile(r"(?<!\w)(?=([^\W\d]+)-([^\W\d]+))")
 _BROKEN_WORD = re.compile(r"(?<!\w)([^\W\d]{2,})-\n(?=([^\W\d]{2,}))")
 _LETTER = re.compile(r"[^\s-][\s-]*")
 _BAR = re.compile(r"(?<!\\)\|")
 _NARROWEST_WRAP, _WORDS_OF_A_HEADING = 30, 7
-_WORDS_OF_A_LABEL = 10
-_LONGEST, _LONGEST_ROW = 2000, 500
+_WORDS_OF_A_LABEL = 16
+_LONGEST, _LONGEST_ROW, _WIDEST_INDENT = 2000, 500, 80
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,10 @@ class Sentence:
         return Level.ROW <= self.level < Level.NOTE
 
     @property
+    def is_item(self) -> bool:
+        return Level.CLAUSE <= self.level < Level.LEAD_IN or Level.ITEM <= self.level < Level.ROW
+
+    @property
     def wording(self) -> str:
         """A row has the wording of the same cells in a format that has no tables."""
         if self.is_code:
@@ -100,7 +105,7 @@ def wording(text: str) -> str:
     """Equal for texts that differ only in their typography, and where their lines were broken."""
     text = text if text.isascii() else without_idle_spaces(text.translate(_TYPED))
     text = _DASH.sub("-", text) if "-" in text or "\u2014" in text else text
-    return text.replace("/ ", "/").replace(" (", "(")
+    return _BREAK_AFTER_A_SLASH.sub("/", text).replace(" (", "(")
 
 
 def compounds_in(paragraphs: Iterable[Paragraph]) -> set[tuple[str, str]]:
@@ -114,6 +119,7 @@ def sentences_of(
     paragraphs: Sequence[Paragraph], compounds: Container[tuple[str, str]] = ()
 ) -> list[Sentence]:
     """A hyphen at the end of a line is dropped, unless it joins one of the `compounds`."""
+    # The parts of a paragraph share one iterator of its marks, and each takes its own in turn.
     shown = (
         its._replace(text=cleaned(its.text), marks=its.marks and iter(its.marks))
         for its in paragraphs
@@ -125,17 +131,14 @@ def sentences_of(
         number = own or number
         level = part.level
         if level == Level.BODY:
-            level = _level(number, bool(label), text, parts[place : place + 1])
-        if level == Level.BODY and sentences and sentences[-1].text.endswith(":"):
-            level += 1
-        # Its number may have been taken off the text, or put on it.
+            level = _level(number, bool(label), part, parts[place : place + 1])
+        # Marks go by character, so they shift if a number was taken off the text or put on it.
         added = len(ink(text)) - len(ink(part.text)) if part.marks else 0
         marks = chain([()] * added, part.marks)
         lost = {mark for its in islice(marks, max(-added, 0)) for mark in its}
         is_whole = Level.ROW <= level < Level.NOTE and len(text) < _LONGEST_ROW
         for whole in text.splitlines() if part.is_code else [text] if is_whole else _split(text):
-            pieces = textwrap.wrap(whole, _LONGEST) if len(whole) > _LONGEST else [whole.rstrip()]
-            for piece in pieces:
+            for piece in _pieces(whole):
                 if not is_blank(piece):
                     its = _marks_on(piece, marks, lost) if part.marks else frozenset()
                     sentences.append(Sentence(piece, place, number, part.is_code, level, its))
@@ -143,8 +146,16 @@ def sentences_of(
     return sentences
 
 
+def _pieces(sentence: str) -> list[str]:
+    """One that is too long to judge is cut at its commas, where an edit shifts no other cut."""
+    if len(sentence) <= _LONGEST:
+        return [sentence.rstrip()]
+    clauses = re.split(r"(?<=[;,]) ", sentence)
+    return [piece for clause in clauses for piece in textwrap.wrap(clause, _LONGEST)]
+
+
 def _marks_on(text: str, marks: Iterator[Marks], lost: set[Mark]) -> frozenset[tuple[Mark, str]]:
-    """`lost` are those on its number."""
+    """`lost` are the marks of the number that was taken off it."""
     on = defaultdict(list, {mark: list[str]() for mark in lost})
     for its, letter in zip(islice(marks, len(ink(text))), _LETTER.finditer(text), strict=False):
         for mark in set(its):
@@ -155,19 +166,20 @@ def _marks_on(text: str, marks: Iterator[Marks], lost: set[Mark]) -> frozenset[t
     )
 
 
-def _level(number: str, is_item: bool, text: str, following: Sequence[Paragraph]) -> int:
+def _level(number: str, is_item: bool, part: Paragraph, following: Sequence[Paragraph]) -> int:
     """Where the format does not say, the look of the paragraph does."""
     if number:
         return Level.CLAUSE + min(number.strip(".").count("."), 8) + 9 * number.endswith(")")
     if is_item:
-        return Level.ITEM
-    is_short = text.count(" ") < _WORDS_OF_A_LABEL
-    if text.endswith("?") or (is_short and text.endswith(":")):
-        # A list is under the paragraph before it anyway, and that one reaches no further.
+        return Level.ITEM + part.indent
+    if (text := part.text).endswith(("?", ":")):
+        # As body text, it heads only the list after it, and not the paragraphs after that.
         is_list = any(its.level > Level.BODY or re.match(_BULLET, its.text) for its in following)
         return Level.BODY if is_list else Level.LEAD_IN
-    is_label = is_short and text[:1].isalpha() and not _LINE_ENDS.search(text)
-    return Level.LABEL if is_label else Level.BODY
+    has_words = any(map(str.isalpha, text)) and not text.startswith("[")
+    is_short = has_words and text.count(" ") < _WORDS_OF_A_LABEL
+    is_title = text.count(" ") == 1 or (" " in text and (text.istitle() or text.isupper()))
+    return Level.LABEL if is_short and (is_title or not _LINE_ENDS.search(text)) else Level.BODY
 
 
 def _numbers(parts: Sequence[Paragraph]) -> Iterator[tuple[str, str, str]]:
@@ -227,13 +239,15 @@ def _unwrapped(paragraph: Paragraph, compounds: Container[tuple[str, str]]) -> I
     if paragraph.is_code:
         yield paragraph
         return
-    if not (lines := list(filter(None, map(tidy, paragraph.text.split("\n"))))):
+    if not (typed := list(filter(tidy, paragraph.text.split("\n")))):
         return
+    lines = list(map(tidy, typed))
+    indents = [min(len(line) - len(line.lstrip()), _WIDEST_INDENT) for line in typed]
     width = max(
         [_NARROWEST_WRAP, *(len(its) for its in lines if " " in its or SPACELESS.match(its))]
     )
-    joined, number = [lines[0]], paragraph.number
-    for above, line in pairwise(lines):
+    joined, paragraph = [lines[0]], paragraph._replace(indent=indents[0])
+    for (above, line), indent in zip(pairwise(lines), indents[1:], strict=True):
         next_word = line[0] if SPACELESS.match(line) else line.split(" ", 1)[0]
         had_room = len(above) + len(next_word) < 0.7 * width
         has_ended = had_room and above.rsplit(" ", 1)[-1] not in STOP_WORDS
@@ -246,10 +260,10 @@ def _unwrapped(paragraph: Paragraph, compounds: Container[tuple[str, str]]) -> I
             may_end = len(above.split()) <= _WORDS_OF_A_HEADING or bool(_LINE_ENDS.search(above))
             is_new = has_ended and may_end and not line[0].islower()
         if is_new and not Level.ROW <= paragraph.level < Level.NOTE:
-            yield paragraph._replace(text=_joined(joined, compounds), number=number)
-            joined, number = [], ""
+            yield paragraph._replace(text=_joined(joined, compounds))
+            joined, paragraph = [], paragraph._replace(number="", indent=indent)
         joined.append(line)
-    yield paragraph._replace(text=_joined(joined, compounds), number=number)
+    yield paragraph._replace(text=_joined(joined, compounds))
 
 
 def _joined(lines: Sequence[str], compounds: Container[tuple[str, str]]) -> str:

@@ -26,7 +26,11 @@ def pdf_paragraphs(pages: Sequence[Page]) -> tuple[list[Paragraph], list[str]]:
     lines = [line for page in pages for line in page.lines]
     size = Counter(round(line.size, 1) for line in lines for _ in line.runs).most_common(1)
     body = size[0][0] if size else 0
-    steps = [(b.y - a.y) / a.size for a, b in pairwise(lines) if a.size]
+    # Where most paragraphs have one line, the usual step is that between paragraphs.
+    wrapped = [
+        (a, b) for a, b in pairwise(lines) if b.text[0].isalpha() and not b.text[0].isupper()
+    ]
+    steps = [(b.y - a.y) / a.size for a, b in wrapped or pairwise(lines) if a.size]
     leading = median([step for step in steps if 0.9 < step < 2.4] or [1.2])
     notes = {id(run): note for page in pages for run, note in _take_notes(page, body)}
     rows = [row for page in pages for row in _rows(page, leading, body)]
@@ -139,10 +143,12 @@ def _rows(page: Page, leading: float, body: float) -> list[list[Block]]:
         is_beside = line.y < last.y + near and all(its.right < line.left for its in level)
         is_column = len(level) > 2 and level[0].right - level[0].left > 0.3 * page.width
         is_a_figure = last.text.isdecimal() and last.size < 1.1 * body
-        is_a_number = len(rows[-1]) == len(block) == 1 and NUMBER.fullmatch(last.text)
+        is_a_number = len(rows[-1]) == len(level) == 1 and NUMBER.fullmatch(last.text)
         if is_beside and is_a_number and not is_a_figure:
+            if len(block) > 1:
+                rows.append([[block.pop()]])
             last.y = line.y
-            block.append(line)
+            rows[-1][0].append(line)
         elif is_beside and line.y > block[0].y - 2.5 * near and not is_column:
             if len(rows[-1]) == 1 and len(level) < len(block):
                 del block[-len(level) :]

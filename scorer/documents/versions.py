@@ -21,18 +21,19 @@ _LONGEST_HEADING = 80
 
 class Version:
     def __init__(
-        self, document: Document, compounds: Container[tuple[str, str]], ignore_links: bool
+        self, document: Document, compounds: Container[tuple[str, str]], ignored: Container[str]
     ) -> None:
+        """`ignored` has the kinds of mark that are not to be compared."""
         self.name, self.sentences = document.name, sentences_of(document.paragraphs, compounds)
         if len(self.sentences) > MAX_DOCUMENT_SENTENCES:
             raise InputError(
                 f"{self.name} has {len(self.sentences):,} sentences, and the limit is "
                 f"{MAX_DOCUMENT_SENTENCES:,}. Compare it in parts."
             )
-        if ignore_links:
-            self.sentences = list(map(_without_addresses, self.sentences))
+        if ignored:
+            self.sentences = [_without(ignored, sentence) for sentence in self.sentences]
         self.wordings = [sentence.wording for sentence in self.sentences]
-        self.warnings = document.warnings + (f"{self.name} has no text.",) * (not self.sentences)
+        self.warnings = document.warnings if self.sentences else (f"{self.name} has no text.",)
         self.paragraphs = {
             number: list(its) for number, its in groupby(self.sentences, lambda s: s.paragraph)
         }
@@ -86,9 +87,11 @@ class Version:
             above.append(first)
 
 
-def _without_addresses(sentence: Sentence) -> Sentence:
-    links = {its for its in sentence.marks if its[0].kind == LINK}
+def _without(kinds: Container[str], sentence: Sentence) -> Sentence:
     text = sentence.text
-    for link, _ in links:
-        text = text.replace(f" ({link.key})", "")
-    return replace(sentence, text=ADDRESS.sub("[link]", text), marks=sentence.marks - links)
+    if LINK in kinds:
+        for address in {mark.key for mark, _ in sentence.marks if mark.kind == LINK}:
+            text = text.replace(f" ({address})", "")
+        text = ADDRESS.sub("[link]", text)
+    marks = frozenset((mark, on) for mark, on in sentence.marks if mark.kind not in kinds)
+    return replace(sentence, text=text, marks=marks)

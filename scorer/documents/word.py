@@ -8,6 +8,8 @@ from zipfile import ZipFile
 
 from scorer.documents.pages import PAGE_NUMBER, without_page_number
 from scorer.documents.paragraphs import (
+    HIDDEN,
+    LAYOUT,
     LINK,
     NOTE,
     Level,
@@ -29,15 +31,15 @@ from scorer.documents.word_styles import (
 from scorer.text.spans import tidy
 
 _WRAPPERS = set(
-    "document body hdr ftr comments footnote endnote sdt sdtContent customXml smartTag "
+    "document body hdr ftr footnote endnote sdt sdtContent customXml smartTag "
     "ins moveTo dir bdo ruby rubyBase rt txbxContent Choice".split()
 )
 _LAYOUT = re.compile(
     r"\w+Pr(?:Ex)?|tblGrid|\w+(?:Start|End)|proofErr|lastRenderedPageBreak|softHyphen|Fallback|"
-    r"del|moveFrom|\w*[sS]eparator|(?:foot|end)noteRef|annotationRef|commentReference"
+    r"del|moveFrom|\w*[sS]eparator|(?:foot|end)noteRef|annotationRef"
 )
 """Tracked changes are read as accepted, so what they delete is here too."""
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OPAQUE = {"drawing": "picture", "pict": "picture", "object": "embedded file", "sym": "symbol"}
 _OPAQUE |= {"oMath": "equation", "oMathPara": "equation", "altChunk": "inserted file"}
 _SAVED_ANEW = re.compile(r"rsid\w*|(?:para|text|anchor|edit)Id|id|spid|gfxdata|(?:Shape|Object)ID")
@@ -46,10 +48,10 @@ _SETTINGS = re.compile(
     r"|word/(?:(?:theme|glossary|fonts|printerSettings|webextensions)/.*|(?:styles\w*|numbering|"
     r"settings|webSettings|fontTable|people|comments\w+|intelligence\d?)\.xml)"
 )
-_ASIDES = ("header", "footer", "comments")
 _FIELDS_OF_TEXT = re.compile(r"(?:REF|NOTEREF|STYLEREF|SEQ|TOC|XE|FORM\w+|HYPERLINK)\b")
-"""Their results say all that there is to say."""
+"""Only the result of such a field is compared, and not its code."""
 _FIELDS_OF_PAGES = re.compile(r"(?:PAGE|NUMPAGES|SECTIONPAGES|PAGEREF)\b")
+_PAGE_NUMERAL = re.compile(r"[- ]*(?:\d+|[ivxlc]+|[IVXLC]+)[- ]*")
 _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"?([^\\"\s]+)')
 _LONGEST_NAME = 500
 
@@ -98,16 +100,18 @@ class _Reader:
         self._styles = Styles(package.xml("word/styles.xml"), package.xml("word/numbering.xml"))
         self._notes = {
             (kind, attribute(note, "id")): (f"word/{kind}s.xml", note)
-            for kind in ("footnote", "endnote")
+            for kind in ("footnote", "endnote", "comment")
             for note in package.xml(f"word/{kind}s.xml")
         }
         self._part, self._style, self._table_style = "", "", ""
         self._level: int | None = None
-        self._rows = self._cells = 0
+        self._rows = self._cells = self._last_depth = 0
+        self._tabs: int | None = None
+        """How many have come since the last text of the paragraph, if it has any."""
         self._fields: list[str] = []
         """The code of each field that is open."""
         self._later: list[tuple[str, Element]] = []
-        """Notes and text boxes, which follow the paragraph that they belong to."""
+        """Notes, comments and text boxes, which follow the paragraph that they belong to."""
 
     def read(self) -> list[Paragraph]:
         package, writer = self._package, self._writer
@@ -118,10 +122,9 @@ class _Reader:
                 filter(re.compile(r"customXml/item\d+\.xml").match, package.names)
             )
         start = len(writer.paragraphs)
-        for kind in _ASIDES:
-            for part in sorted(package.unread):
-                if re.fullmatch(rf"word/{kind}\d*\.xml", part):
-                    self._read_part(part, package.xml(part), Level.ASIDE)
+        for part in sorted(package.unread, reverse=True):
+            if re.fullmatch(r"word/(?:header|footer)\d*\.xml", part):
+                self._read_part(part, package.xml(part), Level.ASIDE)
         for part, note in list(self._notes.values()):
             self._read_part(part, note, Level.ASIDE)
         for part in sorted(package.unread):
@@ -172,8 +175,13 @@ class _Reader:
                 address = self._package.targets(self._part).get(attribute(element, "id"))
                 link = f"{address}#{attribute(element, 'anchor')}".removesuffix("#")
                 self._read_all(element, (*marks, Mark(LINK, link)) if address else marks)
-            case "footnoteReference" | "endnoteReference":
-                writer.mark(NOTE)
+            case "tab":
+                if self._tabs is not None:
+                    self._tabs += 1
+                writer.write(" ", marks)
+            case "footnoteReference" | "endnoteReference" | "commentReference":
+                if name != "commentReference":
+                    writer.mark(NOTE)
                 note = name.removesuffix("Reference"), attribute(element, "id")
                 self._later += [self._notes.pop(note)] if note in self._notes else []
             case "fldSimple":
@@ -199,12 +207,18 @@ class _Reader:
             case _ if name in _WRAPPERS:
                 self._read_all(element, marks)
             case _ if not _LAYOUT.fullmatch(name):
-                words: list[str] = []
-                # A plain picture is known by what it shows, and not by its size or its frame.
-                parts = element.findall("*/*/{*}graphicData/{*}pic/{*}blipFill") or [element]
-                key = digest([list(self._contents(its, words)) for its in parts])
-                shown = tidy(" ".join(words))[:_LONGEST_NAME]
-                writer.opaque(_OPAQUE.get(name, f"{name} element"), key, shown, marks)
+                self._read_opaque(element, _OPAQUE.get(name, f"{name} element"), marks)
+
+    def _read_opaque(self, element: Element, kind: str, marks: Marks) -> None:
+        """A plain picture is known by what it shows, says and links to, but not by its frame."""
+        picture = element.findall("*/*/{*}graphicData/{*}pic/{*}blipFill")
+        parts = [*picture, *element.iterfind("*/{*}docPr/{*}hlinkClick")] if picture else [element]
+        about = element.find("*/{*}docPr")
+        words = [attribute(about, "title"), attribute(about, "descr")]
+        key = digest([list(self._contents(its, words)) for its in parts])
+        if attribute(about, "hidden") in ("1", "true"):
+            marks = (*marks, HIDDEN)
+        self._writer.opaque(kind, key, tidy(" ".join(words))[:_LONGEST_NAME], marks)
 
     def _read_paragraph(self, element: Element, marks: Marks) -> None:
         writer, styles = self._writer, self._styles
@@ -212,9 +226,7 @@ class _Reader:
         properties = styles.properties(element, "pPr", self._style)
         # A drop cap goes on in the next paragraph, and so does one whose end was deleted.
         goes_on = attribute(properties.get("framePr"), "dropCap", "none") != "none"
-        goes_on |= (
-            not children(element.find("{*}pPr/{*}rPr")).keys().isdisjoint(["del", "moveFrom"])
-        )
+        goes_on |= bool(children(element.find("{*}pPr/{*}rPr")).keys() & {"del", "moveFrom"})
         number, depth = ("", 0) if goes_on else styles.number(element, self._style)
         if not writer.open_rows:
             heading = styles.heading_depth(self._style, properties)
@@ -225,6 +237,13 @@ class _Reader:
             writer.number = number
         elif number:
             writer.write(f"{number} ")
+        # After a subclause, the indent says whether a proviso is to that one or to them all.
+        indent = attribute(properties.get("ind"), "left") or attribute(
+            properties.get("ind"), "start"
+        )
+        if self._last_depth and not number and indent.strip("0"):
+            marks = (*marks, Mark(LAYOUT, f"indent {indent}"))
+        self._last_depth, self._tabs = depth, None
         self._read_all(element, (*marks, *marks_of(properties)))
         if not goes_on:
             writer.end()
@@ -264,7 +283,11 @@ class _Reader:
 
     def _write(self, text: str, marks: Marks) -> None:
         links = (Mark(LINK, its[1]) for its in map(_LINK_FIELD.match, self._fields) if its)
-        if not any(_FIELDS_OF_PAGES.match(code.strip()) for code in self._fields[-1:]):
+        if self._tabs and self._tabs > 1:  # they may set out a table
+            self._writer.mark(Mark(LAYOUT, f"{self._tabs} tabs"))
+        self._tabs = 0
+        is_of_pages = self._fields and _FIELDS_OF_PAGES.match(self._fields[-1].strip())
+        if not (is_of_pages and _PAGE_NUMERAL.fullmatch(text)):
             self._writer.write(text, (*marks, *links))
 
     def _read_field_sign(self, element: Element, marks: Marks) -> None:

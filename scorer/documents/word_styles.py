@@ -19,7 +19,7 @@ _LAYOUT = re.compile(
 )
 _SPELT = {"strike": STRIKE, "dstrike": STRIKE, "vanish": HIDDEN}
 _SPELT |= {"superscript": RAISED, "subscript": LOWERED}
-_PICTURE_FONTS = re.compile("dings|dingbats", re.IGNORECASE)
+_PICTURE_FONTS = re.compile("dings|dingbats|^symbol$", re.IGNORECASE)
 _OFF = ("0", "false", "off", "none", "baseline", "auto")
 _TINY = 8
 """In half points."""
@@ -58,9 +58,8 @@ def marks_of(properties: Properties) -> Iterator[Mark]:
         if value in _OFF or _LAYOUT.fullmatch(name):
             continue
         if name in ("color", "shd"):
-            is_plain = not re.fullmatch(r"[\da-fA-F]{6}", value) or is_light(value) == (
-                name == "shd"
-            )
+            is_a_colour = re.fullmatch(r"[\da-fA-F]{6}", value)
+            is_plain = not is_a_colour or is_light(value) == (name == "shd")
         elif name == "sz":
             is_plain = not value.isdecimal() or int(value) > _TINY
         elif name == "rFonts":
@@ -102,7 +101,7 @@ class Styles:
         return depth if depth < 9 else None
 
     def number(self, paragraph: Element, style: str) -> tuple[str, int]:
-        """What Word shows before this paragraph, which must be the next, and its depth."""
+        """The number that Word shows, and its depth. Ask once for each paragraph, in order."""
         given: Properties = {}
         for holder in [*self._lineage(style), paragraph]:
             given |= children(holder.find("{*}pPr/{*}numPr"))

@@ -160,6 +160,10 @@ def test_markup_that_may_hide_a_word_is_reported(scorer, tag, is_reported):
         ("html", "<p>Hi.<iframe src={}></iframe>", "a", "b"),
         ("html", "<p>Hi.<script>show({}", "1", "2"),
         ("html", "<p><img src='data:image/png,{}'>", "a", "b"),
+        ("html", "<p>Hi.<![odd {}]>", "1", "2"),
+        ("markdown", "---\naccess:\n  admin: yes\n{}public: yes\n---\nHi.", "", "  "),
+        ("markdown", "See [my-bank.com]({}).", "https://my-bank.com", "https://mybank.com"),
+        ("markdown", "See [example.org]({}://example.org).", "https", "http"),
         ("markdown", "- [{}] Tested", " ", "x"),
         ("markdown", "Run `make {}` to start.", "test", "tests"),
         ("markdown", "![A map](map{}.png)", "1", "2"),
@@ -168,6 +172,18 @@ def test_markup_that_may_hide_a_word_is_reported(scorer, tag, is_reported):
 )
 def test_what_is_not_prose_must_be_equal(scorer, form, text, old, new):
     assert scorer.compare_texts(text.format(old), text.format(new), format=form).meaning_changed
+
+
+def test_a_comment_is_quoted_where_it_stands(scorer):
+    old, new = (f"Pay now. <!-- {its} -->\n\nGo home." for its in ("agreed", "disputed"))
+    (change,) = scorer.compare_texts(old, new, format="markdown").changes
+    assert change.text2 == "Pay now."
+    assert '"disputed"' in change.reasons()[0]
+
+
+def test_a_line_may_break_within_a_link(scorer):
+    old, new = (f"Before you start, read [the{gap}guide](/a)." for gap in " \n")
+    assert not scorer.compare_texts(old, new, format="markdown").changes
 
 
 def _styled(properties):
@@ -196,6 +212,12 @@ def test_a_word_style_that_may_hide_a_word_is_reported(scorer, tmp_path, propert
     assert [its.kind for its in found.changes] == ["changed"] * is_reported
 
 
+PICTURE = (
+    "<w:r><w:drawing><inline><docPr {}/><graphic><graphicData><pic><blipFill/></pic>"
+    "</graphicData></graphic></inline></w:drawing></w:r>"
+)
+
+
 @pytest.mark.parametrize(
     "markup",
     [
@@ -203,6 +225,9 @@ def test_a_word_style_that_may_hide_a_word_is_reported(scorer, tmp_path, propert
         '<w:r><w:fldChar><w:checkBox><w:default w:val="{}"/></w:checkBox></w:fldChar></w:r>',
         '<w:r><w:sym w:font="Wingdings" w:char="F0F{}"/></w:r>',
         field('HYPERLINK "https://example.org/{}"', "here"),
+        PICTURE.format('descr="Plan {}"'),
+        PICTURE.format('hidden="{}"'),
+        field("PAGE", "No. {}"),
     ],
 )
 def test_ticks_symbols_and_links_in_word(scorer, tmp_path, markup):
@@ -210,6 +235,47 @@ def test_ticks_symbols_and_links_in_word(scorer, tmp_path, markup):
     assert [its.kind for its in compared_in_word(scorer, tmp_path, *versions).changes] == [
         "changed"
     ]
+
+
+TAB, COMMENT = "<w:r><w:tab/></w:r>", '<w:r><w:commentReference w:id="1"/></w:r>'
+FIRST, SECOND = (f'<w:r><w:footnoteReference w:id="{at}"/></w:r>' for at in (1, 2))
+NOTES = {
+    "comments": f'<w:comment w:id="1">{paragraph("We do not accept this.")}</w:comment>',
+    "footnotes": "".join(
+        f'<w:footnote w:id="{at}">{paragraph(text)}</w:footnote>'
+        for at, text in enumerate(["It holds only in Ireland.", "It holds for one year."], 1)
+    ),
+}
+MAIL, CHAT = run("Mail is free of charge. "), run("Chat is free of charge. ")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (paragraph(MAIL + COMMENT) + paragraph(CHAT), paragraph(MAIL) + paragraph(CHAT + COMMENT)),
+        (paragraph(MAIL + FIRST + CHAT + SECOND), paragraph(MAIL + SECOND + CHAT + FIRST)),
+        tuple(paragraph(run("Roof") + TAB * count + run("X")) for count in (1, 2)),
+        tuple(
+            item("Not for:") + item("loss,", depth=2) + paragraph("unless it was careless.", its)
+            for its in ("", '<w:ind w:left="1440"/>')
+        ),
+        (paragraph(run("m")), paragraph(run("m", '<w:rFonts w:ascii="Symbol"/>'))),
+    ],
+    ids=["comment moved", "notes exchanged", "tabs", "proviso indented", "Greek font"],
+)
+def test_the_same_words_set_another_way_in_word(scorer, tmp_path, old, new):
+    assert compared_in_word(scorer, tmp_path, (old, NOTES), (new, NOTES)).meaning_changed
+
+
+def test_a_new_header_is_reported_though_the_body_has_its_words(scorer, tmp_path):
+    body = paragraph("Draft")
+    assert compared_in_word(scorer, tmp_path, body, (body, {"header": body})).meaning_changed
+
+
+def test_an_empty_file_is_not_a_word_file(scorer, tmp_path):
+    (path := tmp_path / "a.docx").touch()
+    with pytest.raises(InputError, match=r"not a whole \.docx"):
+        scorer.compare(path, path)
 
 
 def test_a_tick_list_is_read(scorer, tmp_path):

@@ -40,7 +40,8 @@ def texts_in(text, form="text"):
         ("weekdays, and it", "weekdays. It", ["reworded"]),
         ("invoice. Late", "invoice, and late", ["reworded"]),
         ("weekdays, and it is free", "weekdays. It is not free", ["changed"]),
-        ("European Union", "european union", ["reworded"]),
+        ("European Union", "european union", ["changed"]),
+        ("Late payments", "late payments", ["reworded"]),
         (" Late payments bear interest.", "", ["removed"]),
         ("interest.", "interest. Tulips open in April.", ["added"]),
         ("Late payments bear interest.", "Tulips open in April.", ["removed", "added"]),
@@ -80,6 +81,42 @@ def test_the_length_of_a_sentence_hides_no_edit(scorer, before, after):
         "Provider has incurred in collecting it, including the fees of its lawyers and agents."
     )
     assert kinds(scorer.compare_texts(old, old.replace(before, after))) == ["changed"]
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("The Provider performs the {} with care.", "Services", "services"),
+        ("- Perform the Services and other {}", "services", "Services"),
+        ("The dose is 5 {}.", "mg", "Mg"),
+        ("It was signed by {}.", "Müller", "Muller"),
+        ("Set {} first.", "max_retries", "max-retries"),
+        ("The Customer pays the annual {} in May.", "fee", "fees"),
+        ("The Landlord shall insure {} goods.", "a tenant's", "tenants'"),
+        ("Employees{0} who work remotely{0} must use a VPN.", "", ","),
+        ("| Year | Result |\n|-|-|\n| 2025 | {} |", "(500)", "500"),
+    ],
+)
+def test_a_capital_a_plural_or_a_comma_can_be_a_change(scorer, text, old, new):
+    found = scorer.compare_texts(text.format(old), text.format(new), format="markdown")
+    assert kinds(found) == ["changed"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("# Late Payment", "# Late payment"),
+        ("No warranty is given for it.", "NO WARRANTY IS GIVEN FOR IT."),
+        ("In May we store your data.", "In May, we store your data."),
+    ],
+)
+def test_capitals_for_show_and_idle_commas_pass(scorer, old, new):
+    assert kinds(scorer.compare_texts(old, new, format="markdown")) == ["reworded"]
+
+
+def test_an_edit_of_a_very_long_sentence_is_one_change(fast):
+    old = ", ".join(f"the supplier shall bring lot {at}" for at in range(200))
+    assert len(fast.compare_texts(old, old.replace("bring", "never bring", 1)).changes) == 1
 
 
 def test_unrelated_sentences_in_one_place_are_not_paired(scorer):
@@ -181,6 +218,11 @@ def test_a_quantity_is_not_taken_for_numbering(scorer, text):
 def test_a_reference_may_follow_its_clause(scorer, cited, kind):
     old, new = (f"{n}. Fees are due.\n{n + 1}. See {cited.format(n)}." for n in (1, 2))
     assert kinds(scorer.compare_texts(old, new)) == [kind]
+
+
+def test_references_to_several_clauses_may_follow_them(scorer):
+    text = "{0}. Fees are due.\n{1}. Tax is due.\n{2}. Clauses {0} and {1} survive."
+    assert kinds(scorer.compare_texts(text.format(1, 2, 3), text.format(2, 3, 4))) == ["reworded"]
 
 
 def test_a_reference_that_stays_behind_its_clause_is_a_change(scorer):

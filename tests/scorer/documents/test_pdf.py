@@ -75,6 +75,17 @@ def test_a_running_head_is_compared_once(scorer, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("step", [12, 20])
+def test_clauses_of_one_line_are_not_taken_for_a_table(scorer, tmp_path, step):
+    clauses = [(f"1.{at}", its) for at, its in enumerate(PARAGRAPHS, 1)]
+    page = "".join(
+        text(number, 50, 700 - step * at) + text(its, 90, 700 - step * at)
+        for at, (number, its) in enumerate(clauses)
+    )
+    (plain := tmp_path / "a.txt").write_text("\n\n".join(map(" ".join, clauses)))
+    assert not scorer.compare(plain, write_pdf(tmp_path / "a.pdf", page)).changes
+
+
 SENTENCE = text("We will not sell it.", 50, 700)
 HEAD = text("Task", 50, 700) + text("Landlord", 200, 700) + text("Tenant", 350, 700)
 

@@ -38,6 +38,21 @@ def compared(scorer, old, new, form="markdown"):
         ("text", [B, "100", D, "20"], [B, "20", D, "100"]),
         ("text", [f"1. {A}", B, f"2. {C}"], [f"1. {A}", f"2. {C}", B]),
         ("text", ["Allowed", A, B, "Forbidden", D], ["Allowed", A, "Forbidden", B, D]),
+        *(("text", [a, A, B, b, C, D], [a, A, b, C, B, D]) for a, b in [
+            ("2025 prices", "2026 prices"), ("Permitted uses.", "Forbidden uses."), ("## May", "## Must not"),
+            ("The terms that follow apply only to the customers who live in Norway:", "The terms that follow apply only to the customers who live anywhere else:"),
+        ]),
+        ("text", ["- Free\n  - Mail\n- Phone"], ["- Free\n  - Mail\n  - Phone"]),
+        ("text", [f"1. If it fails:\n(a) {B}\n(b) {D}"], [f"1. If it fails:\n(a) {B}\n2. {D}"]),
+        ("text", ["Task   Owner   Tenant\nRoof   X"], ["Task   Owner   Tenant\nRoof           X"]),
+        ("text", [B, "Then erase the old folder.", "Then copy the old folder."], [B, "Then copy the old folder.", "Then erase the old folder."]),
+        ("markdown", [B, "```\nbackup\n```", "```\nerase\n```"], [B, "```\nerase\n```", "```\nbackup\n```"]),
+        ("markdown", ["1. For delay; or\n2. for loss,", "unless it was careless."], ["1. For delay; or\n2. for loss, unless it was careless."]),
+        ("markdown", [f"> {A}\n>\n> {B}"], [f"> {A}", B]),
+        ("markdown", ["<details><summary>In Norway</summary>", A, B, "</details>"], ["<details><summary>In Norway</summary>", A, "</details>", B]),
+        ("markdown", [A, "![The racks](a.png)", C], [A, C, "![The racks](a.png)"]),
+        ("html", ["<table><tr><th>A<th>B<th>C<tr><td rowspan=2>Pro<td>a<td>1<tr><td>b<td>2<tr><td rowspan=2>Free<td>c<td>3<tr><td>d<td>4</table>"], ["<table><tr><th>A<th>B<th>C<tr><td rowspan=2>Pro<td>a<td>1<tr><td>d<td>4<tr><td rowspan=2>Free<td>c<td>3<tr><td>b<td>2</table>"]),
+        ("html", ["<table><tr><td><table><tr><td>a<td>b c<td>d</table></table>"], ["<table><tr><td><table><tr><td>a<td>b<tr><td>c<td>d</table></table>"]),
         ("html", ["<dl><dt>Buyer<dd>Acme<dt>Seller<dd>Beta</dl>"], ["<dl><dt>Buyer<dd>Beta<dt>Seller<dd>Acme</dl>"]),
         ("html", ["<table><tr><th>A<th>B<th>C<tr><td colspan=2>x<td>y</table>"], ["<table><tr><th>A<th>B<th>C<tr><td>x<td colspan=2>y</table>"]),
     ],
@@ -68,6 +83,11 @@ def test_a_new_or_renamed_heading_does_not_change_what_is_under_it(scorer):
     assert {its.text1 + its.text2 for its in changes} <= {
         *("Tulips", "Deliveries", "TulipsDeliveries", "Fees")
     }
+
+
+def test_a_label_that_gains_a_colon_leaves_the_clauses_after_it_alone(scorer):
+    old, new = (["Signed", date, "(a) " + B, "(b) " + D] for date in ("Date", "Date:"))
+    assert {its.text1 for its in compared(scorer, old, new, "markdown")} <= {"Date", ""}
 
 
 def test_a_new_release_above_the_same_headings_is_only_added(scorer):
