@@ -27,8 +27,8 @@ _ONE_THREAD = Lock()
 _HYPHENS = {2: "-", 0xFFFE: "-", 0xAD: "-"}
 _SAID = (b"Contents", b"V", b"AS")
 """An annotation's text, value and state."""
-_THIN = 3
-"""In points: a rule, an underline or a strike."""
+_THIN, _TICK = 3, 16
+"""In points: the greatest height of a rule or a strike, and of a tick."""
 _SMALL, _SHIFTED = 0.85, 0.08
 """As shares of a line's size: how small raised or lowered type is, and how far off its baseline."""
 _KERN, _GAP, _GAP_WITH_A_SPACE = 0.14, 1, 4
@@ -64,6 +64,8 @@ class Page(NamedTuple):
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""
+Letter = tuple[str, Line | None, Marks]
+"""With its place. A space has none, and is empty if the file only leaves a gap for it."""
 
 
 def read_pages(content: bytes) -> list[Page]:
@@ -78,13 +80,24 @@ def read_pages(content: bytes) -> list[Page]:
 
 def _page(document: Any, page: Any) -> Page:
     areas: list[tuple[Box, Mark]] = []
-    things = [*_drawn(page, areas), *_annotations(document, page, areas)]
-    found = Page(_lines(page.get_textpage(), areas), things, page.get_width())
+    drawn, annotations = list(_drawn(page, areas)), list(_annotations(document, page, areas))
+    lines = _lines(_letters(page.get_textpage(), page.get_bbox(), areas))
+    things = [_placed(box, mark, lines) for box, mark in drawn]
+    found = Page(lines, things + annotations, page.get_width())
     page.close()
     return found
 
 
-def _drawn(page: Any, areas: list[tuple[Box, Mark]]) -> Iterator[Thing]:
+def _placed(box: Box, mark: Mark, lines: list[Line]) -> Thing:
+    """A small thing may be a tick, whose meaning is in its column and in the words beside it."""
+    left, bottom, _, top = box
+    beside = [line for line in lines if abs(-line.y - bottom) < line.size]
+    if top - bottom > _TICK or not beside:
+        return Thing(mark)
+    return Thing(Mark(mark.kind, digest([mark.key, round(left)])), f"by {beside[0].text}")
+
+
+def _drawn(page: Any, areas: list[tuple[Box, Mark]]) -> Iterator[tuple[Box, Mark]]:
     """Pictures and drawings. A rule goes to `areas`, since it matters only if it strikes text."""
     texts: list[Box] = []
     for its in page.get_objects():
@@ -92,13 +105,13 @@ def _drawn(page: Any, areas: list[tuple[Box, Mark]]) -> Iterator[Thing]:
         if its.type == raw.FPDF_PAGEOBJ_TEXT:
             texts.append(box)
         elif its.type == raw.FPDF_PAGEOBJ_IMAGE:
-            yield Thing(Mark("picture", digest(bytes(its.get_data()))))
+            yield box, Mark("picture", digest(bytes(its.get_data())))
         elif its.type == raw.FPDF_PAGEOBJ_FORM or right - left < _THIN:
             continue
         elif top - bottom < _THIN and not its.level:  # in a form, its place is not the page's
             areas.append((box, STRIKE))
         elif shape := _shape(its, any(_covers(box, text) for text in texts)):
-            yield Thing(Mark("drawing", digest(shape)))
+            yield box, Mark("drawing", digest(shape))
 
 
 def _covers(box: Box, text: Box) -> bool:
@@ -158,10 +171,10 @@ def _string(getter: Any, annotation: Any, key: object) -> str:
     return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
 
 
-def _lines(text: Any, areas: list[tuple[Box, Mark]]) -> list[Line]:
+def _lines(letters: Iterator[Letter]) -> list[Line]:
     lines: list[Line] = []
     spaces: list[str] = []
-    for letter, place, marks in _letters(text, areas):
+    for letter, place, marks in letters:
         if place is None:
             spaces.append(letter)
             continue
@@ -187,8 +200,7 @@ def _lines(text: Any, areas: list[tuple[Box, Mark]]) -> list[Line]:
     return lines
 
 
-def _letters(text: Any, areas: list[tuple[Box, Mark]]) -> Iterator[tuple[str, Line | None, Marks]]:
-    """A space has no place, and is empty if the file only leaves a gap for it."""
+def _letters(text: Any, paper: Box, areas: list[tuple[Box, Mark]]) -> Iterator[Letter]:
     x, y, edges, matrix = c_double(), c_double(), raw.FS_RECTF(), raw.FS_MATRIX()
     handle, last, near = text.raw, None, areas
     for at in range(text.count_chars()):
@@ -203,10 +215,14 @@ def _letters(text: Any, areas: list[tuple[Box, Mark]]) -> Iterator[tuple[str, Li
             angle = math.atan2(matrix.b, matrix.a)
             cos, sin = math.cos(angle), math.sin(angle)
             size = abs(raw.FPDFText_GetFontSize(handle, at)) * math.hypot(matrix.c, matrix.d)
-            is_unseen = (
-                raw.FPDFTextObj_GetTextRenderMode(thing) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+            is_seen = (
+                raw.FPDFTextObj_GetTextRenderMode(thing) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+                and paper[0] <= x.value <= paper[2]
+                and paper[1] <= y.value <= paper[3]
+                and size > 4
+                and not is_light(_colour(thing))
             )
-            own = (HIDDEN,) * (is_unseen or size <= 4 or is_light(_colour(thing)))
+            own = () if is_seen else (HIDDEN,)
             height = y.value + 0.3 * size  # half way up a small letter
             near = [
                 (box, mark) for box, mark in areas if box[1] - size / 6 < height < box[3] + size / 6

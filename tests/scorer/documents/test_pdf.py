@@ -104,8 +104,14 @@ HEAD = text("Task", 50, 700) + text("Landlord", 200, 700) + text("Tenant", 350, 
             text("The limit is 10", 50, 700) + text("5", 112, 704, 6),
         ),
         tuple(HEAD + text("Roof", 50, 686) + text("X", x, 686) for x in (200, 350)),
+        (SENTENCE, text("We will not sell it.", 50, 900)),
+        tuple(HEAD + text("Roof", 50, 686) + f"{x} 686 m {x + 8} 694 l S" for x in (200, 350)),
+        tuple(SENTENCE + text("No.", 50, 680) + f"30 {y} m 38 {y + 8} l S" for y in (700, 680)),
     ],
-    ids=["struck", "blacked out", "whited out", "white", "picture", "watermark", "raised", "cell"],
+    ids=[
+        *("struck", "blacked out", "whited out", "white", "picture", "watermark", "raised", "cell"),
+        *("off the paper", "tick in another column", "tick in another row"),
+    ],
 )
 def test_what_is_not_plain_text_is_accounted_for(scorer, tmp_path, old, new):
     old, new = write_pdf(tmp_path / "old.pdf", old), write_pdf(tmp_path / "new.pdf", new)
