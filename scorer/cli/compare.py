@@ -11,7 +11,7 @@ from scorer.cli import options
 from scorer.cli.output import print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.decision import THRESHOLD
-from scorer.documents.changes import Change, Comparison, Kind
+from scorer.documents.changes import Change, Comparison, Kind, shortened
 from scorer.files.writing import is_standard_output, refuse_overwriting
 from scorer.scoring import Scorer
 from scorer.text.spans import printable
@@ -97,8 +97,7 @@ def _described(change: Change) -> list[Text]:
     under = printable(f", under {places[-1].heading}") * bool(places[-1].heading)
     lines = [Text.assemble((kind, "bold"), printable(f" {where}"), (under, "dim"))]
     if change.text1 == change.text2 or change.kind == Kind.MOVED:
-        quote = change.text2[:_LONGEST_QUOTE] + "…" * (len(change.text2) > _LONGEST_QUOTE)
-        lines.append(Text(printable(f"  = {quote}")))
+        lines.append(Text(printable(f"  = {shortened(change.text2, _LONGEST_QUOTE)}")))
     else:
         for sign, marked in zip("-+", change.marked_texts(), strict=True):
             pieces = [(printable(text), _STYLES[role]) for text, role in marked.pieces()]

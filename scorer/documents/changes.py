@@ -55,6 +55,10 @@ class Ground(Reason):
         """Its sentence is given."""
 
 
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"
+
+
 def quoted(text: object, longest: int = 120) -> str:
     words, half = str(text), longest // 2
     return f'"{words}"' if len(words) <= longest else f'"{words[:half]}...{words[-half:]}"'

@@ -33,6 +33,11 @@ class Level(IntEnum):
     NOTE = 3000
 
 
+ROWS = range(Level.ROW, Level.NOTE)
+BAR = re.compile(r"(?<!\\)\|")
+"""Between two cells."""
+
+
 class Mark(NamedTuple):
     kind: str
     key: str = ""
@@ -102,6 +107,7 @@ class Writer:
         self.open_rows = 0
         self._runs: list[tuple[str, Marks]] = []
         self._waiting: Marks = ()
+        """Marks that had no word before them, and so go to the next."""
 
     def write(self, text: str, marks: Marks = ()) -> None:
         self._runs.append((text.replace("|", "\\|") if self.open_rows else text, marks))
@@ -163,18 +169,16 @@ class Writer:
                 word = len(ink(text.rsplit(None, 1)[-1]))
                 each += [marks + self._waiting] * size
                 self._waiting = ()
-            elif text.isspace():
-                pass
-            elif each:
+            elif each and not text.isspace():
                 each[-word:] = [its + marks for its in each[-word:]]
-            else:
+            elif not text.isspace():
                 self._waiting += marks
             pieces.append(text)
         return "".join(pieces), each if any(each) else []
 
 
 def cells(row: str) -> list[str]:
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", row)]
+    return [cell.strip() for cell in BAR.split(row)]
 
 
 def _spelt_out(runs: Sequence[tuple[str, Marks]]) -> Iterator[tuple[str, Marks]]:

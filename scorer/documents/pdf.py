@@ -127,8 +127,8 @@ def _annotations(document: Any, page: Any, areas: list[tuple[Box, Mark]]) -> Ite
         raw.FPDFAnnot_GetRect(its, edges)
         box = edges.left, edges.bottom, edges.right, edges.top
         if (kind := raw.FPDFAnnot_GetSubtype(its)) == raw.FPDF_ANNOT_LINK:
-            address = _address(document, its)
-            areas += [(box, Mark(LINK, address))] * bool(address)
+            if address := _address(document, its):
+                areas.append((box, Mark(LINK, address)))
         elif kind != raw.FPDF_ANNOT_POPUP:
             words = [_string(raw.FPDFAnnot_GetStringValue, its, key) for key in _SAID]
             key = digest([kind, box, words, _string(raw.FPDFAnnot_GetAP, its, 0)])

@@ -9,7 +9,7 @@ from itertools import chain, islice, pairwise
 
 from indexer.text.stop_words import STOP_WORDS
 from indexer.text.tokens import is_blank
-from scorer.documents.paragraphs import Level, Mark, Marks, Paragraph, cleaned, ink
+from scorer.documents.paragraphs import BAR, ROWS, Level, Mark, Marks, Paragraph, cleaned, ink
 from scorer.text.scripts import SPACELESS, without_idle_spaces
 from scorer.text.spans import tidy
 
@@ -67,7 +67,6 @@ _BREAK_AFTER_A_SLASH = re.compile(r"/(?<=\S/) ")
 _COMPOUND = re.compile(r"(?<!\w)(?=([^\W\d]+)-([^\W\d]+))")
 _BROKEN_WORD = re.compile(r"(?<!\w)([^\W\d]{2,})-\n(?=([^\W\d]{2,}))")
 _LETTER = re.compile(r"[^\s-][\s-]*")
-_BAR = re.compile(r"(?<!\\)\|")
 _NARROWEST_WRAP, _WORDS_OF_A_HEADING = 30, 7
 _WORDS_OF_A_LABEL = 16
 _LONGEST, _LONGEST_ROW, _WIDEST_INDENT = 2000, 500, 80
@@ -87,7 +86,7 @@ class Sentence:
 
     @property
     def is_row(self) -> bool:
-        return Level.ROW <= self.level < Level.NOTE
+        return self.level in ROWS
 
     @property
     def is_item(self) -> bool:
@@ -98,7 +97,7 @@ class Sentence:
         """A row has the wording of the same cells in a format that has no tables."""
         if self.is_code:
             return self.text
-        return wording(tidy(_BAR.sub("", self.text)) or self.text if self.is_row else self.text)
+        return wording(tidy(BAR.sub("", self.text)) or self.text if self.is_row else self.text)
 
 
 def wording(text: str) -> str:
@@ -132,11 +131,13 @@ def sentences_of(
         level = part.level
         if level == Level.BODY:
             level = _level(number, bool(label), part, parts[place : place + 1])
+        if level == Level.BODY and sentences and sentences[-1].text.endswith(":"):
+            level += 1
         # Marks go by character, so they shift if a number was taken off the text or put on it.
         added = len(ink(text)) - len(ink(part.text)) if part.marks else 0
         marks = chain([()] * added, part.marks)
         lost = {mark for its in islice(marks, max(-added, 0)) for mark in its}
-        is_whole = Level.ROW <= level < Level.NOTE and len(text) < _LONGEST_ROW
+        is_whole = level in ROWS and len(text) < _LONGEST_ROW
         for whole in text.splitlines() if part.is_code else [text] if is_whole else _split(text):
             for piece in _pieces(whole):
                 if not is_blank(piece):
@@ -160,9 +161,10 @@ def _marks_on(text: str, marks: Iterator[Marks], lost: set[Mark]) -> frozenset[t
     for its, letter in zip(islice(marks, len(ink(text))), _LETTER.finditer(text), strict=False):
         for mark in set(its):
             on[mark].append(letter[0])
-    whole = len(ink(_BAR.sub("", text))) if on else 0
+    whole = len(ink(BAR.sub("", text))) if on else 0
     return frozenset(
-        (mark, wording("".join(its).strip()) * (len(its) < whole)) for mark, its in on.items()
+        (mark, wording("".join(its).strip()) if len(its) < whole else "")
+        for mark, its in on.items()
     )
 
 
@@ -172,14 +174,16 @@ def _level(number: str, is_item: bool, part: Paragraph, following: Sequence[Para
         return Level.CLAUSE + min(number.strip(".").count("."), 8) + 9 * number.endswith(")")
     if is_item:
         return Level.ITEM + part.indent
-    if (text := part.text).endswith(("?", ":")):
+    text = part.text
+    is_short = text.count(" ") < _WORDS_OF_A_LABEL
+    if text.endswith("?") or (is_short and text.endswith(":")):
         # As body text, it heads only the list after it, and not the paragraphs after that.
         is_list = any(its.level > Level.BODY or re.match(_BULLET, its.text) for its in following)
         return Level.BODY if is_list else Level.LEAD_IN
-    has_words = any(map(str.isalpha, text)) and not text.startswith("[")
-    is_short = has_words and text.count(" ") < _WORDS_OF_A_LABEL
+    if not is_short or text.startswith("[") or not any(map(str.isalpha, text)):
+        return Level.BODY
     is_title = text.count(" ") == 1 or (" " in text and (text.istitle() or text.isupper()))
-    return Level.LABEL if is_short and (is_title or not _LINE_ENDS.search(text)) else Level.BODY
+    return Level.LABEL if is_title or not _LINE_ENDS.search(text) else Level.BODY
 
 
 def _numbers(parts: Sequence[Paragraph]) -> Iterator[tuple[str, str, str]]:
@@ -194,7 +198,7 @@ def _numbers(parts: Sequence[Paragraph]) -> Iterator[tuple[str, str, str]]:
     for at, (part, (label, number, text)) in enumerate(zip(parts, found, strict=True)):
         is_stray = at in strays if at in counts else not _is_in_a_series(number, numbers)
         if not label or (is_stray and part.level != Level.ASIDE):
-            label, number, text = "", "", f"{part.number} " * bool(part.number) + part.text
+            label, number, text = "", "", f"{part.number} {part.text}" if part.number else part.text
         yield label, number, text
 
 
@@ -259,7 +263,7 @@ def _unwrapped(paragraph: Paragraph, compounds: Container[tuple[str, str]]) -> I
         else:
             may_end = len(above.split()) <= _WORDS_OF_A_HEADING or bool(_LINE_ENDS.search(above))
             is_new = has_ended and may_end and not line[0].islower()
-        if is_new and not Level.ROW <= paragraph.level < Level.NOTE:
+        if is_new and paragraph.level not in ROWS:
             yield paragraph._replace(text=_joined(joined, compounds))
             joined, paragraph = [], paragraph._replace(number="", indent=indent)
         joined.append(line)
@@ -271,7 +275,8 @@ def _joined(lines: Sequence[str], compounds: Container[tuple[str, str]]) -> str:
 
     def mended(word: re.Match[str]) -> str:
         is_compound = (word[1].lower(), word[2].lower()) in compounds
-        return word[1] + "-" * (is_compound or word[1][-1].isupper() != word[2][0].isupper())
+        changes_case = word[1][-1].isupper() != word[2][0].isupper()
+        return f"{word[1]}-" if is_compound or changes_case else word[1]
 
     if any(line.endswith("-") for line in lines[:-1]):
         lines = _BROKEN_WORD.sub(mended, "\n".join(lines)).split("\n")

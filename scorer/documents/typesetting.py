@@ -127,7 +127,8 @@ def _take_notes(page: Page, body: float) -> Iterator[tuple[object, Block]]:
             raised |= {its[0]: (line, at) for at, its in enumerate(line.runs) if RAISED in its[1]}
         else:
             page.lines.remove(line)
-            note += [line] * bool(line.text)
+            if line.text:
+                note.append(line)
 
 
 def _rows(page: Page, leading: float, body: float) -> list[list[Block]]:

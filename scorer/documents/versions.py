@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from indexer.errors import InputError
-from scorer.documents.changes import Place
+from scorer.documents.changes import Place, shortened
 from scorer.documents.paragraphs import LINK, Level, Mark
 from scorer.documents.reading import Document
 from scorer.documents.sentences import Sentence, sentences_of
@@ -59,8 +59,7 @@ class Version:
         if (parent := self.parents[paragraph]) not in self._headings:
             its = self.paragraphs[parent]
             text = its[-1].text if its[-1].text.endswith(":") else its[0].text
-            name = f"{its[0].number} {text[:_LONGEST_HEADING]}".strip()
-            name += "…" * (len(text) > _LONGEST_HEADING)
+            name = f"{its[0].number} {shortened(text, _LONGEST_HEADING)}".strip()
             self._headings[parent] = " \u203a ".join(filter(None, [self.heading(parent), name]))
         return self._headings[parent]
 

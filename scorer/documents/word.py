@@ -332,4 +332,4 @@ class _Reader:
 def _words(element: Element) -> list[str]:
     """A watermark has its words in an attribute."""
     text = element.text or "" if name_of(element.tag) in ("t", "v") else element.get("string", "")
-    return [text] * bool(text)
+    return [text] if text else []
