@@ -35,7 +35,7 @@ Marked = set[tuple[Mark, str]]
 _JOINS = 1
 """Edits that are this many tokens apart, or fewer, are quoted as one phrase."""
 _PHRASE = 2
-"""The fewest words of substance that make a phrase."""
+"""The fewest words of substance that make a phrase. With a rule or a figure, one is enough."""
 _FORCE = {
     word: words
     for words in (
@@ -45,6 +45,7 @@ _FORCE = {
         "all any each every",
         "some",
         "only",
+        "notwithstanding despite regardless",
     )
     for word in words.split()
 }
@@ -56,7 +57,8 @@ _UNREAD_SIGNS = (
 )
 """Raised and lowered text, controls that turn text around, and names such as `max_size`."""
 _BEFORE_A_CAPITAL = set(".!?:|")
-_DEFINITE = re.compile(r"\bthe (?:\w+ )?$", re.IGNORECASE)
+_RULE = re.compile(r"\b(?:[Ss]hall|[Mm]ust|may|will|should)\b")
+_FIGURE = re.compile(r"\b\d+ [a-z]")
 _RELATIVE = re.compile(r"(\w+)(,?) (?:who|whose|which)\b")
 _PUNCTUATION = set(",;:.'\"")
 _MOST_PHRASES = 6
@@ -136,9 +138,14 @@ def judged(change: Change, result: Result, threshold: float, is_heading: bool) -
     )
     if result.relation is Relation.SAME and result.decide(threshold) is Decision.MATCH:
         texts = change.text1, change.text2
-        grounds = [*_came_or_went(*texts), *_other_number(*texts), *_other_comma(*texts)]
-        are_capitals_for_show = is_heading or any(map(str.isupper, texts))
-        return failed(change, grounds if are_capitals_for_show else [*grounds, *_recased(*texts)])
+        grounds = [*_came_or_went(*texts), *_other_comma(*texts)]
+        # Outside a rule, a plural or a capital among other edits is mostly a mend of the grammar.
+        if is_a_rule := _RULE.search(change.text1):
+            grounds += _other_number(*texts)
+        is_only_recased = len({tuple(its.form for its in tokens_of(text)) for text in texts}) == 1
+        if (is_a_rule or is_only_recased) and not (is_heading or any(map(str.isupper, texts))):
+            grounds += _recased(*texts)
+        return failed(change, grounds)
     narrow = [its for its in result.reasons if len(its.span1.text) < len(change.text1) - 1]
     if result.conflicts and narrow:
         return failed(change, narrow)
@@ -183,10 +190,11 @@ def _told(edit: Edit) -> Ground:
 
 def _came_or_went(text1: str, text2: str) -> Iterator[Ground]:
     """Phrases with nothing in their place, and words of force, unless they merely moved."""
+    fewest = 1 if _RULE.search(text1) or _FIGURE.search(text1) else _PHRASE
     terms1, terms2, force1, force2 = _terms(text1), _terms(text2), _force(text1), _force(text2)
     for edit in edits_between(text1, text2):
         went, came = _terms(edit.went.text), _terms(edit.came.text)
-        is_lone = not (went and came) and len((went - terms2) | (came - terms1)) >= _PHRASE
+        is_lone = not (went and came) and len((went - terms2) | (came - terms1)) >= fewest
         if is_lone or _force(edit.went.text) - force2 or _force(edit.came.text) - force1:
             yield _told(edit)
 
@@ -209,13 +217,11 @@ def _spellings(text: str) -> defaultdict[str, list[str]]:
 
 
 def _other_number(text1: str, text2: str) -> Iterator[Ground]:
-    """One against several, in a rule or of a definite thing. Elsewhere it is mostly grammar."""
-    is_a_rule = not _force(text1).isdisjoint((_FORCE["must"], _FORCE["may"]))
+    """One against several."""
     for edit in edits_between(text1, text2):
         for went, came in product(tokens_of(edit.went.text), tokens_of(edit.came.text)):
             a, b = went.form.removesuffix("'s"), came.form.removesuffix("'s")
-            is_plural = term_of(a) and term_of(a) == term_of(b) and (a[-1] == "s") != (b[-1] == "s")
-            if is_plural and (is_a_rule or _DEFINITE.search(text1[: edit.went.start + went.start])):
+            if term_of(a) and term_of(a) == term_of(b) and (a[-1] == "s") != (b[-1] == "s"):
                 yield _told(edit)
 
 

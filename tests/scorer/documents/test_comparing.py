@@ -91,13 +91,16 @@ def test_the_length_of_a_sentence_hides_no_edit(scorer, before, after):
         ("The dose is 5 {}.", "mg", "Mg"),
         ("It was signed by {}.", "Müller", "Muller"),
         ("Set {} first.", "max_retries", "max-retries"),
-        ("The Customer pays the annual {} in May.", "fee", "fees"),
+        ("The Customer will pay the annual {} in May.", "fee", "fees"),
+        ("The Seller shall {}notify the Buyer.", "promptly ", ""),
+        ("Pay in 30 {}days.", "", "calendar "),
+        ("It applies {} clause 4.", "subject to", "notwithstanding"),
         ("The Landlord shall insure {} goods.", "a tenant's", "tenants'"),
         ("Employees{0} who work remotely{0} must use a VPN.", "", ","),
         ("| Year | Result |\n|-|-|\n| 2025 | {} |", "(500)", "500"),
     ],
 )
-def test_a_capital_a_plural_or_a_comma_can_be_a_change(scorer, text, old, new):
+def test_a_word_a_capital_a_plural_or_a_comma_can_be_a_change(scorer, text, old, new):
     found = scorer.compare_texts(text.format(old), text.format(new), format="markdown")
     assert kinds(found) == ["changed"]
 
