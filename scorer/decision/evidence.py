@@ -52,8 +52,7 @@ class Evidence:
             return found
 
         screens = "screen.passed" in columns
-        judge = "judge" if "judge.asked" in columns else "judgement"
-        conflict = f"{judge}.conflict" if f"{judge}.conflict" in columns else "edits.conflict"
+        conflict = "judgement.conflict" if "judgement.conflict" in columns else "edits.conflict"
         is_respelling = has("edits.respelling")
         is_reordered = has("edits.moved") & ~has("edits.own_max")
         is_reordered &= columns.get("conflicts.runs", zeros) > _ONE_PHRASE_MOVED
@@ -64,9 +63,9 @@ class Evidence:
             is_overlooked=has("edits.unseen") | (has("edits.values_differ") & ~is_respelling),
             is_unexplained=has("edits.unexplained"),
             are_questions=has("lexical.is_question_min"),
-            is_judged=has(f"{judge}.asked"),
-            one_follows=has(f"{judge}.entailment_odds"),
-            equivalence=columns.get(f"{judge}.equivalence_odds", zeros),
+            is_judged=has("judgement.asked"),
+            one_follows=has("judgement.entailment_odds"),
+            equivalence=columns.get("judgement.equivalence_odds", zeros),
             only_tense_differs=has("edits.only_tense"),
             is_screened_out=screens & ~has("screen.passed"),
             is_shuffled=screens

@@ -65,11 +65,13 @@ def judgements_of(pairs: Pairs) -> Opinions:
 def start_judging(pairs: Pairs) -> Callable[[], Opinions]:
     """Starts the first reading, and gives a function that waits for it."""
     judge, is_wanted = pairs.analysis.resources.judge, _worth_judging(pairs) & ~pairs.is_spared
+    # The batch keeps that function, which must not hold the batch, or its memory is freed late.
+    found = Opinions(np.full((len(pairs), 2), np.nan), *np.full((3, len(pairs)), np.nan))
     if judge is None or not is_wanted.any():
-        return lambda: _unasked(len(pairs))
+        return lambda: found
     if isinstance(judge, TunedJudge):
-        return _start_both_ways(judge, pairs, is_wanted)
-    return _start_one_way(judge, pairs, is_wanted, _unasked(len(pairs)), backwards=False)
+        return _start_both_ways(judge, pairs, is_wanted, found)
+    return _start_one_way(judge, pairs, is_wanted, found, backwards=False)
 
 
 def finish_judging(pairs: Pairs) -> Callable[[], Opinions]:
@@ -102,12 +104,14 @@ def _worth_judging(pairs: Pairs) -> Array:
     return is_close
 
 
-def _start_both_ways(judge: TunedJudge, pairs: Pairs, is_wanted: Array) -> Callable[[], Opinions]:
+def _start_both_ways(
+    judge: TunedJudge, pairs: Pairs, is_wanted: Array, found: Opinions
+) -> Callable[[], Opinions]:
     texts = pairs.analysis.texts
     wait = judge.start([(texts[a], texts[b]) for a, b in pairs.sides[is_wanted].tolist()])
 
     def finish() -> Opinions:
-        read, found = wait(), _unasked(len(pairs))
+        read = wait()
         found.implies[is_wanted] = _log_odds(read.entailment)
         found.contradiction[is_wanted] = _log_odds(read.contradiction)
         found.grade[is_wanted] = read.grade
@@ -134,10 +138,6 @@ def _start_one_way(
         return found
 
     return finish
-
-
-def _unasked(count: int) -> Opinions:
-    return Opinions(np.full((count, 2), np.nan), *np.full((3, count), np.nan))
 
 
 def _lengths(pairs: Pairs) -> Array:

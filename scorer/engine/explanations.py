@@ -69,12 +69,20 @@ class Explanation(Result):
         conflicts = () if self.decision is Decision.UNREADABLE else self.conflicts
         reworded = [k for k in self.alignment if fold(k.span1.text) != fold(k.span2.text)]
         texts, leftovers = (self.text1, self.text2), (self.leftover1, self.leftover2)
+
+        def unlinked(side: int) -> list[Span]:
+            spans = [(link.span1, link.span2)[side] for link in reworded]
+            linked = {at for span in spans for at in range(span.start, span.end)}
+            return [
+                its for its in own_spans(texts[side], texts[1 - side]) if its.start not in linked
+            ]
+
         return [
             MarkedText(
                 texts[side],
                 {
                     "linked": [(link.span1, link.span2)[side] for link in self.alignment],
-                    "leftover": [*leftovers[side], *own_spans(texts[side], texts[1 - side])],
+                    "leftover": [*leftovers[side], *unlinked(side)],
                     "reworded": [(link.span1, link.span2)[side] for link in reworded],
                     "conflict": [(found.span1, found.span2)[side] for found in conflicts],
                 },

@@ -1,4 +1,4 @@
-"""What the tuned judge makes of a pair: all that an untuned one gives, a grade and a match."""
+"""What only the tuned judge gives: a grade, and the odds of a match."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ start = judgement.start
 def compute(pairs: Pairs) -> Features:
     judgements = pairs.shared(judgements_of)
     match_odds = np.nan_to_num(judgements.match)
-    return judgement.compute(pairs) | {
+    return {
         "grade": np.nan_to_num(judgements.grade),
         "match_odds": match_odds,
         "match": judgements.asked / (1 + np.exp(-match_odds)),

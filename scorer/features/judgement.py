@@ -1,4 +1,4 @@
-"""What an untuned inference model makes of close pairs. It is not asked about the others."""
+"""Whether the judge finds that the texts follow from each other, or contradict each other."""
 
 import numpy as np
 

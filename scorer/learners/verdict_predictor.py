@@ -9,7 +9,7 @@ from indexer.arrays import Array
 MATCH = 4.0
 
 TUNED_COLUMNS = (
-    *("earlier_score", "judge.asked", "lexical.is_question_min"),
+    *("earlier_score", "judgement.asked", "lexical.is_question_min"),
     *("judge.grade", "judge.match_odds"),
 )
 """What the learner reads with the tuned judge. With more, it did worse on left-out data sets."""

@@ -69,7 +69,7 @@ class System:
         """Without the tuned judge, which has learnt from most public sets of labelled pairs."""
         if Needs.TUNED_JUDGE not in self.needs:
             return self
-        features = tuple("judgement" if group == "judge" else group for group in self.features)
+        features = tuple(group for group in self.features if group != "judge")
         return replace(self, features=features, judge=JUDGE)
 
     @property
@@ -165,15 +165,15 @@ class System:
 def _judge(features: Collection[str], declared: EncoderSpec | None, training: str) -> EncoderSpec:
     """The judge of a system that has a stage to weigh its answers."""
     group, usual = ("judge", TUNED_JUDGE) if "judge" in features else ("judgement", JUDGE)
-    if missing := set(_VERDICT_GROUPS) - set(features):
+    if missing := {*_VERDICT_GROUPS, "judgement"} - set(features):
         raise InputError(f"the group '{group}' needs the group '{min(missing)}' too.")
     if training != "macro":
         raise InputError(f"the group '{group}' needs macro training.")
-    wants_tuned = {its == "judge" for its in features if Needs.JUDGE in GROUPS[its]}
-    if wants_tuned != {(declared or usual).repository == TUNED_JUDGE.repository}:
+    is_tuned = (declared or usual).repository == TUNED_JUDGE.repository
+    if is_tuned != (group == "judge") or (is_tuned and "inference" in features):
         raise InputError(
-            "a system has one judge. The group 'judge' reads the tuned one, and the groups "
-            "'judgement' and 'inference' read any other."
+            "a system has one judge. It is the tuned one just when there is the group 'judge', "
+            "and the group 'inference' cannot read that one."
         )
     return declared or usual
 

@@ -12,6 +12,7 @@ from indexer.progress import Progress
 from indexer.stores import STARTER
 from scorer.cli.progress import progress_bars
 from scorer.engine.extraction import Extractor
+from scorer.features import GROUPS, Needs
 from scorer.files.sources import DataSet
 from scorer.systems import Model, Stage, System
 from scorer.systems.calibration import Calibration
@@ -60,7 +61,9 @@ def ship_judged(labelled: Sequence[DataSet], gold: Gold, tables: Tables) -> None
     Their second stages learn from reserved pairs, which are new to both the judge and the features.
     """
     systems = System.named("default"), System.named("precise")
-    unjudged = replace(systems[0], features=tuple(g for g in systems[0].features if g != "judge"))
+    unjudged = replace(
+        systems[0], features=tuple(g for g in systems[0].features if Needs.JUDGE not in GROUPS[g])
+    )
     examples = tables.examples(unjudged, labelled)
     first = first_stage(unjudged, examples)
     others = examples.take(np.flatnonzero([not is_reserved(*pair) for pair in examples.pairs]))

@@ -72,7 +72,7 @@ def documents(context: Context) -> Iterator[str]:
 
     add("Peer", (context.peer_cosines(data.pairs) for data in sets))
     first = replace(model, stages=model.stages[:-1])
-    paragraphs = context.examples([context.gold.paragraphs])
+    paragraphs = context.tables.examples(model.system, [context.gold.paragraphs])
     is_kept = [not name.startswith(("esa.", "distributional.")) for name in paragraphs.names]
     blind = with_document_stage(first, replace(paragraphs, table=paragraphs.table * is_kept))
     for store, tables in stores.items():

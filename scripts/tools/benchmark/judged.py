@@ -1,7 +1,5 @@
 """What the tuned judge and the neighbourhood do on kinds of text that no model learnt from."""
 
-import csv
-import gzip
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -17,20 +15,15 @@ from tools.markdown import markdown
 
 _CUTS = np.arange(0.99, 0.74, -0.005)
 _STEP = 3
-"""Every third request is used, since the whole list takes a quarter of an hour."""
-_RIVALS = 5
-"""The nearest other titles that each duplicate bug is set against."""
+"""Every third request is used, since the whole list is slow to search."""
 
 
 def ranking(context: Context) -> Iterator[str]:
     folder, sets = context.gold.folder, {}
     edits = [row for row in fields(folder / "rewrites/arxiv.test.tsv") if row[0] != "other"]
     sets["Authors' edits: only the wording?"] = _labelled(edits, "wording")
-    pupils = fields(folder / "conflicts/scientsbank.test.tsv")
-    sets["Pupils' answers: correct?"] = _labelled(pupils, "correct")
     news = fields(folder / "formats/msr-para-test.tsv")[1:]
     sets["News paraphrases"] = _labelled([(row[0], *row[3:5]) for row in news], "1")
-    sets["Bug titles: duplicates?"] = _bug_titles(context)
     rows = []
     for name, (pairs, labels) in sets.items():
         first, second = (_vectors(texts) for texts in zip(*pairs, strict=True))
@@ -67,23 +60,6 @@ def intents(context: Context) -> Iterator[str]:
 
 def _labelled(rows: Sequence[Sequence[str]], positive: str) -> tuple[list[Pair], Array]:
     return [(row[1], row[2]) for row in rows], np.array([row[0] == positive for row in rows])
-
-
-def _bug_titles(context: Context) -> tuple[list[Pair], Array]:
-    csv.field_size_limit(1 << 24)
-    with gzip.open(
-        context.gold.folder / "lists/bugs-hadoop.csv.gz", "rt", encoding="utf-8"
-    ) as file:
-        bugs = list(csv.DictReader(file))
-    titles, groups = [bug["title"] for bug in bugs], np.array([bug["group"] for bug in bugs])
-    vectors, found = _vectors(titles), {}
-    for row, group in enumerate(groups):
-        is_duplicate = groups == group
-        if group and is_duplicate.sum() > 1:
-            nearest = np.argsort(np.where(is_duplicate, 1, -vectors @ vectors[row]))[:_RIVALS]
-            for other in {*np.flatnonzero(is_duplicate), *nearest} - {row}:
-                found[titles[min(row, other)], titles[max(row, other)]] = is_duplicate[other]
-    return list(found), np.array(list(found.values()))
 
 
 def _vectors(texts: Sequence[str]) -> Array:

@@ -3,6 +3,7 @@ import random
 import socket
 import subprocess
 import sys
+from dataclasses import asdict
 
 import pytest
 
@@ -17,7 +18,8 @@ def json_lines(finished):
 def test_one_pair(run, scorer):
     expected = scorer.score(*SENTENCES[:2])
     finished = run("score", *SENTENCES[:2])
-    assert (finished.stdout, finished.stderr) == (f"{expected.score:.2f}\n", "")
+    assert finished.stdout == f"{expected.score:.2f}\n"
+    assert finished.stderr.splitlines() == list(map(str, expected.reasons))
     assert json_lines(run("score", *SENTENCES[:2], "--json")) == [
         {
             "score": expected.score,
@@ -26,7 +28,7 @@ def test_one_pair(run, scorer):
             "warnings": [],
             "decision": expected.decision,
             "relation": expected.relation,
-            "reasons": [],
+            "reasons": list(map(asdict, expected.reasons)),
         }
     ]
 

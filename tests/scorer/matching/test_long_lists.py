@@ -15,7 +15,7 @@ import pytest
 from indexer.progress import RESUMING
 from samples import SENTENCES, pairs_matched_by_time
 from scorer.cli import progress
-from scorer.encoders import Judge
+from scorer.encoders import TunedJudge
 from scorer.engine import Engine, workers
 from scorer.matching import journal, scored_pairs, screen, search_keys
 
@@ -199,14 +199,18 @@ def screened(monkeypatch):
     "lists", [[FOR_THE_SCREEN], [[*TEXTS[::6], *REWORDED], [*TEXTS[1::6], *REWORDED.values()]]]
 )
 def test_the_screen_keeps_the_matches_and_spares_the_networks(scorer, screened, monkeypatch, lists):
-    questions, ask = [], Judge.ask
-    monkeypatch.setattr(Judge, "ask", lambda judge, new: questions.extend(new) or ask(judge, new))
+    questions, start = [], TunedJudge.start
+    monkeypatch.setattr(
+        TunedJudge, "start", lambda judge, new: questions.extend(new) or start(judge, new)
+    )
 
     def search():
         questions.clear()
         totals = {}
         found = scorer.pairs(*lists, progress=lambda stage, _, n: totals.update({stage: n}))
-        return {(m.left, m.right): m.score for m in found}, totals["Encoding"], len(questions)
+        # The screen may lose the very weakest matches, and warns of that.
+        clear = {(m.left, m.right): m.score for m in found if m.score >= 4.1}
+        return clear, totals["Encoding"], len(questions)
 
     expected, encoded, asked = search()
     screened()

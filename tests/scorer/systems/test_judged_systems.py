@@ -10,7 +10,7 @@ from scorer.learners.documents_predictor import FIRST_COLUMNS, VIEWS, DocumentPr
 from scorer.learning import starting_point
 from scorer.systems import System
 
-NEEDED = ["embedding", "lexical", "conflicts", "edits"]
+NEEDED = ["embedding", "lexical", "conflicts", "edits", "judgement"]
 
 
 def declared(*groups, **keys):
@@ -25,7 +25,7 @@ def test_training_from_scratch_reads_no_judge_that_has_learnt_from_our_labels(na
 
 
 def test_a_system_has_one_judge():
-    assert (declared("judge").judge, declared("judgement").judge) == (TUNED_JUDGE, JUDGE)
+    assert (declared("judge").judge, declared().judge) == (TUNED_JUDGE, JUDGE)
     untuned = {"repository": JUDGE.repository, "revision": JUDGE.revision, "layers": []}
     for groups, keys in ((["judge", "inference"], {}), (["judge"], {"judge": untuned})):
         with pytest.raises(InputError, match="one judge"):
@@ -39,7 +39,7 @@ def test_only_precise_has_distant_pairs_judged(name, asked):
         ("The shop shuts at noon.", "The store closes at midday."),
         ("Otters swim.", "Tax law"),
     ]
-    assert extractor.table(pairs)[:, extractor.names.index("judge.asked")].tolist() == asked
+    assert extractor.table(pairs)[:, extractor.names.index("judgement.asked")].tolist() == asked
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from safetensors import safe_open
 from samples import SENTENCES, pairs_matched_by_time
 from scorer import ModelError, Scorer, train
 from scorer.aligners import editions
-from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, EncoderSpec
+from scorer.encoders import INFERENCE, JUDGE, MINILM, MPNET, TUNED_JUDGE, EncoderSpec
 from scorer.systems import Model, system
 
 FORMAT_1 = Path(__file__).parents[2] / "formats" / "22076a9"
@@ -43,7 +43,9 @@ def test_format_1_gets_the_encoders_of_its_time_and_is_saved_whole(tmp_path, mon
 
 
 def test_the_signature_names_every_encoder(precise):
-    assert all(spec.name in precise.signature for spec in (MINILM, MPNET, JUDGE))
+    assert all(spec.name in precise.signature for spec in (MINILM, TUNED_JUDGE))
+    released = Scorer.load(FORMAT_1.with_name("5a1511e") / "from-precise.model")
+    assert all(spec.name in released.signature for spec in (MINILM, MPNET, JUDGE))
 
 
 def test_new_aligner_weights_reach_new_models_only(weights_folder, monkeypatch):

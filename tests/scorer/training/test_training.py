@@ -73,7 +73,8 @@ def test_random_labels_do_not_help_even_when_pairs_repeat():
 
 
 def test_distances_for_labels_get_a_warning():
-    assert "backwards" in train([(a, b, 1 - label) for a, b, label in ROWS[:60]]).warnings[0]
+    near = [(a, f"Well, {a}", 0) for a, _, _ in ROWS[:30]]
+    assert "backwards" in train([*near, *((a, b, 1) for a, b, _ in ROWS[30:60])]).warnings[0]
 
 
 @pytest.mark.parametrize(
