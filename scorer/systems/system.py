@@ -123,11 +123,11 @@ class System:
         spaces = _names(declared.get("spaces", ["lsa"]))
         if not features or not spaces or not isinstance(learner.settings, dict):
             raise TypeError("features or spaces is empty, or settings is not a table")
+        needs = _needs(features)
         encoders = {
-            key: _encoder(declared.get(key)) or usual if need in _needs(features) else None
+            key: _encoder(declared.get(key)) or usual if need in needs else None
             for key, (need, usual) in _ENCODERS.items()
         }
-        needs = _needs(features)
         if Needs.ANY_LANGUAGE in needs:
             encoders["encoder"] = _encoder(declared.get("encoder")) or MULTILINGUAL
             if "edits" not in features or Needs.VERDICT in needs:

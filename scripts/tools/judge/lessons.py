@@ -16,7 +16,7 @@ from tools.judge.generated import distant_pairs, edited_pairs, wikipedia
 from tools.judge.held_out import HeldOut, fields
 from tools.judge.labels import CONFLICT, NO, RELATIONS, SAME, YES, Example, Label
 from tools.judge.public import graded, graded_sets, labelled_sets
-from tools.judge.requests import neighbours, request_pairs
+from tools.judge.requests import neighbours, request_pairs, training_requests
 from tools.judge.statuses import states, statuses
 from tools.teaching.everyday import everyday
 from tools.teaching.untidy import with_typos
@@ -32,10 +32,8 @@ _UNTIDY_SHARE = 0.15
 def lessons(gold: Gold, lexicon: Lexicon) -> Sets:
     """The names of generated sets start with `made/`."""
     chance, held, parser = random.Random(0), HeldOut.of(gold), spacy.load(MODEL)
-    rows = fields(gold.folder / "lists/clinc150.train.tsv")
-    requests = [row for row in rows if row[0] != "oos" and not held.has_text(row[1])]
     sets = graded_sets(gold, held) | labelled_sets(gold, held, chance)
-    sets["clinc150"] = list(request_pairs(requests, parser))
+    sets["clinc150"] = list(request_pairs(training_requests(gold, held), parser))
     sets["everyday"] = [e for e in _everyday() if not held.has_text(e.first, e.second)]
 
     titles, articles = wikipedia(ARTICLES)

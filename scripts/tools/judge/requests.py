@@ -6,10 +6,18 @@ import numpy as np
 from spacy.language import Language
 
 from scorer.encoders import MINILM, embeddings, open_encoder
+from tools.gold import Gold
+from tools.judge.held_out import HeldOut, fields
 from tools.judge.labels import COMPATIBLE, NO, NOT_SAME, Example, Label
 
 _WITHIN = Label((3.4, 5), (0.75, 1), COMPATIBLE)
 _ACROSS = Label((0, 3.2), NO, NOT_SAME)
+
+
+def training_requests(gold: Gold, held: HeldOut) -> list[list[str]]:
+    """The (intent, text) rows of clinc150 that have an intent and may be learnt from."""
+    rows = fields(gold.folder / "lists/clinc150.train.tsv")
+    return [row for row in rows if row[0] != "oos" and not held.has_text(row[1])]
 
 
 def neighbours(rows: Sequence[Sequence[str]], within: int) -> Iterator[tuple[int, int]]:

@@ -8,10 +8,10 @@ import spacy
 from indexer.text.annotation import MODEL
 from scorer.files.sources import DataSet
 from tools.gold import Gold
-from tools.judge.held_out import HeldOut, fields, is_reserved
+from tools.judge.held_out import HeldOut, is_reserved
 from tools.judge.labels import Example, Label
 from tools.judge.public import labelled_sets
-from tools.judge.requests import request_pairs
+from tools.judge.requests import request_pairs, training_requests
 
 _SIZES = {"quora": 2200, "paws": 1100, "mrpc": 700, "clinc150": 1200, "arxiv": 100}
 _SIZES |= {"asset": 250, "jfleg": 200, "refutations": 300, "edits": 400, "scientsbank": 300}
@@ -21,10 +21,8 @@ _SOURCES = {"paws": "paws-wiki"}
 def reserved_sets(gold: Gold) -> list[DataSet]:
     """The sets that say only whether a pair is a match. Each label becomes a grade on its side."""
     held, chance = HeldOut.of(gold), random.Random(0)
-    rows = fields(gold.folder / "lists/clinc150.train.tsv")
-    requests = [row for row in rows if row[0] != "oos" and not held.has_text(row[1])]
     sets = labelled_sets(gold, held, chance)
-    sets["clinc150"] = list(request_pairs(requests, spacy.load(MODEL)))
+    sets["clinc150"] = list(request_pairs(training_requests(gold, held), spacy.load(MODEL)))
     data_sets = []
     for name, size in _SIZES.items():
         usable: list[Example] = [
