@@ -1,6 +1,5 @@
-"""Measure samesense beside sentence-transformers, and print the tables as Markdown."""
+"""Measure samesense beside its peers. Each part prints its tables, and writes them to a page."""
 
-import platform
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -9,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from indexer.parallel import usable_cores
 from tools.benchmark import (
     accuracy,
     answers,
@@ -30,6 +28,7 @@ from tools.benchmark import (
     own_index,
     people,
     records,
+    results,
     serving,
     several_machines,
     shapes,
@@ -115,11 +114,8 @@ def main(
         sys.exit(f"{DATA} does not exist. Set SAMESENSE_DATA; docs/data.md gives the layout.")
     with tempfile.TemporaryDirectory() as scratch:
         context = Context(Path(scratch), peer_python)
-        print(f"{usable_cores()} cores, {platform.machine()}; {context.scorer.signature}\n")
         for name in parts or PARTS:
-            print(f"## {name}\n")
-            for block in PARTS[name](context):
-                print(block, end="\n\n", flush=True)
+            results.write(name, PARTS[name], context)
 
 
 if __name__ == "__main__":
