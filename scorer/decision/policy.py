@@ -30,9 +30,8 @@ _CLEARLY_FOLLOWS = 1.0
 CROWDED, _AMONG_COPIES = 0.45, 0.95
 """A text is in a crowd if its mean cosine with its ten nearest in a list is between these. Above
 that they are its near copies, and which of them are the nearest is chance."""
-_SURE_MATCH = 4.8
-_NEIGHBOURS_NEEDED = [4, _SURE_MATCH], [6, 0]
-"""From a match's score to how many of those ten its two texts must share, in a crowd."""
+_HANDICAPS = [0, 6], [0.8, 0]
+"""From how many of those ten two texts share to how far above 4 they must score, in a crowd."""
 
 
 class Doubt(Enum):
@@ -79,10 +78,11 @@ def limited(scores: Array, pairs: Evidence) -> Array:
     return raised
 
 
-def is_lost_in_a_crowd(score: float, crowding: float, shared_neighbours: int) -> bool:
-    """Whether a list holds a match back. `crowding` is that of the less crowded text."""
-    is_weak = score < _SURE_MATCH and shared_neighbours < np.interp(score, *_NEIGHBOURS_NEEDED)
-    return bool(is_weak and CROWDED <= crowding < _AMONG_COPIES)
+def handicaps(crowding: Array, shared_neighbours: Array) -> Array:
+    """The extra points that pairs need in a list. `crowding` is that of the less crowded text."""
+    is_crowded = (crowding >= CROWDED) & (crowding < _AMONG_COPIES)
+    points: Array = np.interp(shared_neighbours, *_HANDICAPS) * is_crowded
+    return points
 
 
 def decide(score: float, conflicts: Sized, warnings: Sized, threshold: float) -> Decision:

@@ -18,13 +18,13 @@ from scorer.matching.expected_scores import ExpectedScores
 from scorer.matching.journal import Journal, journal_of
 from scorer.matching.options import SearchOptions
 from scorer.matching.scored_pairs import Link, ScoredPairs
-from scorer.matching.screen import is_screened, read_promising, sparing_the_judge
+from scorer.matching.screen import handicapped, is_screened, read_promising, sparing_the_judge
 from scorer.matching.search_keys import read
 
 Filter = Callable[[Array], Array]
 """Given (pair, side) numbers of texts, tells which pairs are still worth scoring."""
 
-_SMALLEST_ROUND = 1000
+_SMALLEST_ROUND, _WAVES = 1000, 3
 _LEAST_GROWTH, _MOST_GROWTH = 0.1, 2
 _SENTENCE_PAIR = 400
 """A pair with more characters than this takes several places in a round."""
@@ -55,6 +55,10 @@ _CONTEXTUAL = _Reach(0.4, 0.75, 0.6, 0.85)
 """Under the first, the judge reads no rewording."""
 _STATIC = _Reach(0.8, 0.9, 0.9, 0.95)
 """A static model matches only texts that share most of their words."""
+
+
+def _all(pairs: Array) -> Array:
+    return np.ones(len(pairs), bool)
 
 
 @contextmanager
@@ -122,7 +126,7 @@ class Miner:
     def engine(self) -> Engine:
         return self._workers.engine
 
-    def search(self, sides: Sequence[Array], is_needed: Filter | None = None) -> None:
+    def search(self, sides: Sequence[Array], is_needed: Filter = _all) -> None:
         """Within one array of texts' numbers, or across two."""
         if not all(map(len, sides)):
             return
@@ -132,7 +136,6 @@ class Miner:
         self._workers.engine = self.engine.for_input(sample)
         worth = np.full(len(pairs), np.nan)
         earlier_matches = sum(its >= options.threshold for its in self.worth.values())
-        is_needed = is_needed or (lambda some: np.ones(len(some), bool))
         self._give_each_text_its_turn(candidates, worth, is_needed)
         self._follow_expectations(candidates, worth, is_needed, earlier_matches)
         self._obvious.append(pairs[candidates.promise >= self._reach.obvious])
@@ -182,6 +185,8 @@ class Miner:
 
     def _candidates(self, sides: Sequence[Array]) -> Candidates:
         candidates = self._proposer.propose(sides, self.options.neighbours, self._least_cosine)
+        if self.is_screened:
+            candidates = handicapped(candidates, self.texts, self.engine)
         block = self.options.block
         return candidates.only(block.owns(candidates.pairs)) if block else candidates
 
@@ -211,7 +216,7 @@ class Miner:
             for _ in range(self.options.neighbours.bit_length()):
                 is_due = places < turns[pairs[queue]]
                 due = queue[is_due.any(axis=1) & is_needed(pairs[queue])]
-                worth[due] = self.score(pairs[due])
+                worth[due] = self._score_needed(pairs[due], is_needed)
                 has_failed = is_due & ~(worth[queue] >= self.options.threshold)[:, None]
                 turns *= 2
                 turns[pairs[queue][has_failed]] = 0
@@ -242,7 +247,8 @@ class Miner:
             size = max(min(likely, scored * _MOST_GROWTH), scored * _LEAST_GROWTH, _SMALLEST_ROUND)
             waiting = waiting[np.argsort(-expected[waiting], kind="stable")]
             chosen = self._round(waiting, pairs, size)
-            worth[chosen] = self.score(pairs[chosen])
+            worth[chosen] = self._score_needed(pairs[chosen], is_needed)
+            chosen = chosen[~np.isnan(worth[chosen])]
             found = int(np.count_nonzero(worth[chosen] >= threshold))
             matches = earlier_matches + int(np.count_nonzero(worth >= threshold))
             is_spent = found <= _SPENT * matches
@@ -263,6 +269,24 @@ class Miner:
             places < (1 if self.is_screened else _OBVIOUS_FAILURES)
         )
         return bool(len(self.score(pairs[is_open][is_due])))
+
+    def _score_needed(self, pairs: Array, is_needed: Filter) -> Array:
+        """The worth of the pairs, or NaN for those that the others' matches make needless.
+
+        Each wave has one pair for each later text, whose earlier text is not waiting to be dropped.
+        """
+        worth, waiting = np.full(len(pairs), np.nan), np.arange(len(pairs))
+        for _ in range(_WAVES * (self.is_screened and is_needed is not _all)):
+            if len(waiting) <= _SMALLEST_ROUND:
+                break
+            later = pairs[waiting, 1]
+            is_first = np.zeros(len(waiting), bool)
+            is_first[np.unique(later, return_index=True)[1]] = True
+            is_first &= ~np.isin(pairs[waiting, 0], later)
+            worth[waiting[is_first]] = self.score(pairs[waiting[is_first]])
+            waiting = waiting[~is_first & is_needed(pairs[waiting])]
+        worth[waiting] = self.score(pairs[waiting])
+        return worth
 
     def _round(self, queue: Array, pairs: Array, size: float) -> Array:
         """As much of the front of the queue as is the work of `size` pairs of sentences."""

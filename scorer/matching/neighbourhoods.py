@@ -6,15 +6,15 @@ test of shared nearest neighbours. It uses the static encoder, which costs almos
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.threads import cached_property
-from scorer.decision.outcomes import CROWD, Reason
-from scorer.decision.policy import CROWDED, is_lost_in_a_crowd
+from scorer.decision.outcomes import CROWD, THRESHOLD, Reason
+from scorer.decision.policy import CROWDED, handicaps
 from scorer.encoders import STATIC, embeddings, open_encoder
 from scorer.engine.results import Result
 from scorer.features import Needs
@@ -69,14 +69,17 @@ class Neighbourhoods:
 
     def __call__(self, pair: Pair, result: Result) -> Result:
         """The result, with a reason that holds it back if it is a weak match in a crowd."""
-        if not result:
-            return result
-        rows = np.array([self._rows[identity(text)] for text in pair])
-        crowding, (shared,) = self.of_rows["crowding"][rows].min(), self._shared(rows[None])
-        if not is_lost_in_a_crowd(result.score, crowding, shared):
+        if not result or result.score >= THRESHOLD + self.handicaps(self.rows(pair)[None])[0]:
             return result
         nothing = Span("", 0, 0)
         return replace(result, reasons=(Reason(CROWD, nothing, nothing),))
+
+    def rows(self, texts: Iterable[str]) -> Array:
+        return np.array([self._rows[identity(text)] for text in texts], int)
+
+    def handicaps(self, pairs: Array) -> Array:
+        """How far above the threshold (pair, side) rows must score."""
+        return handicaps(self.of_rows["crowding"][pairs].min(axis=1), self._shared(pairs))
 
     def points(self, pairs: Array) -> Array:
         """What to add to the scores of (pair, side) rows, when a row has several matches."""

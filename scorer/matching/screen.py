@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from scorer.learners.kernel_predictor import row_blocks
 from scorer.limits import MAX_SCORE
 from scorer.matching.candidates import Candidates, Proposer, places_of
 from scorer.matching.journal import Arrays, Journal
+from scorer.matching.neighbourhoods import Neighbourhoods
 from scorer.matching.options import SearchOptions
 from scorer.matching.search_keys import SearchKeys, read
 from scorer.systems import Model
@@ -28,13 +30,17 @@ SCREENED_FROM = 20_000
 """Distinct texts."""
 _SCREENED_MODELS = ("default", "precise")
 """They have the rules of `fast`, and no user's labels that could overrule those."""
-_WORTH_JUDGING = [60, 130], [2.6, 3.2]
-"""From a pair's characters to the score that it needs without the judge. A short rewording may
-share few words, so the judge can lift it from lower down."""
-_WORTH_ENCODING = 2.7
-"""A text is read only if `fast` gives it this score with some other."""
-_LOOKS_ALIKE = 0.75
+_WORTH_JUDGING = [40, 70, 200], [2.6, 3.25, 3.45]
+"""From a pair's characters to the grade that it needs from the first stage, if it is to be judged.
+A short rewording may share few words, so the judge can lift it from lower down. These settings keep
+about 99% of the matches among Quora's questions, Wikipedia's sentences and the training pairs."""
+_ALWAYS_JUDGED = 3.95
+"""So that no pair is given a score of 4 or more without the judge."""
+_WORTH_ENCODING = [40, 70, 200], [2.7, 2.9, 3.2]
+"""Likewise, to the score that `fast` must give a text with some other, if it is to be encoded."""
+_LOOKS_ALIKE = 0.8
 """A candidate with this promise passes without a score."""
+_PROMISE_A_POINT, _LEAST_WITH_HANDICAP = 0.3, 0.73
 _NEIGHBOURS, _LEAST_COSINE = 2, 0.6
 _SAVED_TOGETHER = 20_000
 
@@ -52,12 +58,36 @@ def sparing_the_judge(engine: Engine) -> Engine:
     """It gives a match the same result. A pair that is hardly likely to match is not judged."""
 
     def is_hopeless(pairs: Sequence[Pair], names: Sequence[str], table: Array) -> Array:
-        needed = np.interp([len(first) + len(second) for first, second in pairs], *_WORTH_JUDGING)
-        is_far = engine.model.score(pairs, names, table) < needed
+        stage = engine.model.stages[0]
+        grades = stage.predictor.predict(table[:, list(map(names.index, stage.features))])
+        is_far = grades < _least_to_judge(pairs, engine)
         found: Array = is_far | Evidence.of(dict(zip(names, table.T, strict=True))).is_overlooked
         return found
 
     return replace(engine, extractor=engine.extractor.sparing(is_hopeless))
+
+
+def _least_to_judge(pairs: Sequence[Pair], engine: Engine) -> Array:
+    least = np.interp([len(first) + len(second) for first, second in pairs], *_WORTH_JUDGING)
+    least += _handicaps(engine, list(chain(*pairs)), np.arange(2 * len(pairs)).reshape(-1, 2))
+    capped: Array = np.minimum(least, _ALWAYS_JUDGED)
+    return capped
+
+
+def handicapped(candidates: Candidates, texts: Sequence[str], engine: Engine) -> Candidates:
+    """A pair that needs extra points in its crowd has less promise, and may have too little."""
+    points = _handicaps(engine, texts, candidates.pairs).astype(np.float32)
+    promise = candidates.promise - _PROMISE_A_POINT * points
+    order = np.argsort(-promise, kind="stable")
+    order = order[(points[order] == 0) | (promise[order] >= _LEAST_WITH_HANDICAP)]
+    clues = np.column_stack([candidates.clues, points])
+    return replace(candidates, clues=clues, promise=promise).only(order)
+
+
+def _handicaps(engine: Engine, texts: Sequence[str], pairs: Array) -> Array:
+    if not isinstance(in_list := engine.in_list, Neighbourhoods):
+        return np.zeros(len(pairs))
+    return in_list.handicaps(in_list.rows(texts)[pairs])
 
 
 def read_promising(
@@ -78,8 +108,8 @@ def read_promising(
         rough = read(texts, fast, None, its_journal, screening)
         proposer = Proposer(rough, np.array(list(map(len, texts))), screening, its_journal)
         candidates = proposer.propose(sides, _NEIGHBOURS, _LEAST_COSINE)
-        best = _best_scores(texts, candidates, fast, its_journal, screening)
-    is_promising = best >= _WORTH_ENCODING
+        best = _margins(texts, candidates, fast, its_journal, screening)
+    is_promising = best > 0
     vectors = np.zeros((len(texts), workers.engine.retriever.width), np.float32)
     # The likeliest go last, so that their encodings are still in memory when they are scored.
     rows = np.argsort(best, kind="stable")[np.count_nonzero(~is_promising) :]
@@ -88,16 +118,17 @@ def read_promising(
     return SearchKeys(vectors, rough.keywords), is_promising
 
 
-def _best_scores(
+def _margins(
     texts: Sequence[str],
     candidates: Candidates,
     fast: Workers,
     journal: Journal,
     progress: Progress,
 ) -> Array:
-    """For each text, the best score from `fast` among the pairs of a text and its nearest.
+    """For each text, by how much `fast` finds it worth encoding, or 0.
 
-    Texts that look alike need no score. They rank above all the others, by their promise.
+    The pairs of a text and its nearest are scored. Texts that look alike need no score, and rank
+    above all the others.
     """
 
     def score(pairs: Array) -> Arrays:
@@ -105,6 +136,7 @@ def _best_scores(
         return {"scores": np.concatenate(list(fast.map(Engine.scores, parts)))}
 
     pairs, best = candidates.pairs, np.zeros(len(texts))
+    lengths = np.array(list(map(len, texts)))
     is_nearest = places_of(pairs, len(texts)).min(axis=1) == 0
     is_alike = candidates.promise >= _LOOKS_ALIKE
     above_all = MAX_SCORE + candidates.promise[is_alike]
@@ -113,6 +145,7 @@ def _best_scores(
     progress("Scoring", 0, len(due))
     for block in row_blocks(len(due), _SAVED_TOGETHER):
         saved = journal.step(f"scores-{block.start}", partial(score, due[block]))
-        np.maximum.at(best, due[block].ravel(), saved["scores"].repeat(2))
+        needed = np.interp(lengths[due[block]].sum(axis=1), *_WORTH_ENCODING)
+        np.maximum.at(best, due[block].ravel(), (saved["scores"] - needed).repeat(2))
         progress("Scoring", min(block.stop, len(due)), len(due))
     return best

@@ -5,7 +5,7 @@ import pytest
 
 from samples import CROWDED_REQUESTS as TEXTS
 from scorer import Decision, Result
-from scorer.decision.policy import is_lost_in_a_crowd
+from scorer.decision.policy import handicaps
 from scorer.matching.links import Links, link_table
 from scorer.matching.neighbourhoods import NEIGHBOURHOOD, Neighbourhoods
 from scorer.matching.resolving import groups_of
@@ -33,7 +33,7 @@ def held(pairs):
     ],
 )
 def test_a_weaker_match_needs_more_shared_neighbours(score, crowding, shared, is_lost):
-    assert is_lost_in_a_crowd(score, crowding, shared) is is_lost
+    assert (score < 4 + handicaps(np.array(crowding), np.array(shared))) == is_lost
 
 
 def test_it_holds_back_a_match_and_never_makes_one():
