@@ -32,6 +32,16 @@ _UNSEEN_PRODUCTS = "angle grinder, label maker, dishwasher, webcam, stand mixer,
 
 
 def shipped(context: Context) -> Iterator[str]:
+    """Agreement with people's grades.
+
+    The peer is the cosine of two all-MiniLM-L6-v2 vectors from sentence-transformers, at its
+    defaults. No model was trained on these pairs, but the models did learn from other pairs of
+    Quora, PAWS and most of STS Benchmark's sources. Features and settings were chosen on STS
+    Benchmark dev and on left-out sources, with the test pairs removed. [Sources left out of
+    training](sources.md) are the better guide to a new kind of text.
+
+    The second table says how often the 90% interval holds the label.
+    """
     dev, test, quora, paws = context.gold.held_out
     models = [Model.load(name) for name in _MODELS]
     rows, trust = [], []
@@ -59,7 +69,16 @@ def shipped(context: Context) -> Iterator[str]:
 
 
 def documents(context: Context) -> Iterator[str]:
-    """With the starter, and with a store of the whole corpus if `SAMESENSE_STORE` names one."""
+    """Scores of long texts.
+
+    Lee-50 is every pair of 50 news items, and nothing was chosen on it. The other set compares a
+    paragraph with a sentence, and the stage that grades long texts learnt from its training file.
+    The figures are Pearson's correlation with people's grades. The peer is the cosine of two
+    all-MiniLM-L6-v2 vectors from sentence-transformers, at its defaults.
+
+    The model is measured with the starter. If `SAMESENSE_STORE` names a store of the whole corpus,
+    it is measured with that too.
+    """
     model, rows = Model.load("default"), []
     stores = {"starter": context.tables}
     if full := os.environ.get("SAMESENSE_STORE"):
@@ -91,6 +110,11 @@ def coverage(model: Model, tested: Examples) -> float:
 
 
 def alignment(context: Context) -> Iterator[str]:
+    """Word alignment.
+
+    The links that `--explain` shows are compared with the sure links that people drew in the MSR
+    RTE test set. Precision and recall are averaged over the pairs.
+    """
     pairs = context.gold.alignments("msr-rte.test")
     resources = Extractor.open(context.system, STARTER).resources
     figures = agreement((shown_links(pair, resources) for pair in pairs), pairs)
@@ -100,7 +124,13 @@ def alignment(context: Context) -> Iterator[str]:
 
 
 def untidy(context: Context) -> Iterator[str]:
-    """Held-out pairs with one text made untidy, and products of brands and kinds not trained on."""
+    """Untidy text.
+
+    The first rows are pairs of STS Benchmark dev with one text spoilt, where a grade of 4 is a
+    match. The last has made-up listings of brands and products that are not in training. The same
+    code made some training pairs, so real text will gain less. The peer is the cosine of two
+    all-MiniLM-L6-v2 vectors from sentence-transformers, at its defaults.
+    """
     chance, dev = random.Random(1), context.gold.held_out[0]
     matches = replace(dev, labels=dev.labels >= _MATCH)
     listings = products(600, chance, _UNSEEN_BRANDS, _UNSEEN_PRODUCTS)

@@ -24,6 +24,14 @@ _SHARES = np.linspace(0, 1, 21)
 
 
 def german(context: Context) -> Iterator[str]:
+    """What a German knowledge base adds.
+
+    725 German articles are indexed, once as German and once as if they were English. The ESA or LSA
+    cosine is then mixed into a score, with the share that is best on the German STS Benchmark dev.
+    The figures are Pearson's correlation on its test set, and the brackets hold a 95% interval for
+    the gain. So small a corpus can show that the job works, but not how much a whole Wikipedia
+    would help.
+    """
     dev, test = (context.gold.read(f"languages/stsb-mt/de.{part}.tsv") for part in ("dev", "test"))
     pairs, labels, cut = [*dev.pairs, *test.pairs], test.labels, len(dev.pairs)
     results = Scorer.load("multilingual").score_pairs(pairs)

@@ -29,6 +29,27 @@ Decider = Callable[[Sequence[Pair]], Verdicts]
 
 
 def measure(context: Context) -> Iterator[str]:
+    """Which pairs are merged.
+
+    A pair is *merged* if `dedupe` would drop one of its texts, and *named* if its result has a
+    conflict. The peer is the cosine of two all-MiniLM-L6-v2 vectors from sentence-transformers, at
+    its defaults. It gets the cut with the best F1 on STS Benchmark dev. "The judge alone" is the
+    judge with no other part of samesense. It merges a pair at better than even odds, and names a
+    conflict where that is the likeliest relation.
+
+    No model learnt from these pairs, but the judge learnt from the training files of all their
+    sources, and `fast` from other refutations. So expect more errors on a new kind of text. The
+    pairs with one word swapped are taken from the edits and the captions, and they are few.
+
+    The hard cases are model-labelled, and they shaped both the rules and the judge's generated
+    pairs. Their figures are therefore training scores. When the rules first met a further batch of
+    such cases, they merged about one in nine of those that differ. That batch then shaped the rules
+    too.
+
+    `fast` and `multilingual` have no judge. They avoid wrong merges by caution, so they also merge
+    far fewer true matches. `default` names few conflicts among captions and pupils' answers,
+    because the judge is not asked about loosely related pairs.
+    """
     cut = _best_cut(context)
     deciders: dict[str, Decider] = {
         f"Cosine at {cut:.2f}": lambda pairs: Verdicts(context.peer_cosines(pairs) >= cut, None),

@@ -27,10 +27,31 @@ _MOVES = 2
 
 
 def planted(context: Context) -> Iterator[str]:
+    """Edits planted in documents.
+
+    The edits are held-out pairs of sentences, from sources whose training files the judge learnt
+    from. They are planted in ten Wikipedia texts of 4,000 words: one sentence of each pair in the
+    old version, and the other in the new. Two paragraphs of each text are also moved, and every
+    line is rewrapped.
+
+    Every refutation and every detail taken out should be reported as a change of meaning, and no
+    rewording should. But people grade a pair 4.5 even when one side has a small detail more, such
+    as "a young boy" for "a boy", and `compare` reports such a detail on purpose.
+    """
     yield from _planted(context, _edits(context))
 
 
 def revisions(context: Context, part: str = "test") -> Iterator[str]:
+    """Authors' own edits planted in documents.
+
+    The edits are from arXiv papers, and people labelled each as changing the content or only the
+    wording. Only the first kind should be reported as a change of meaning. Settings were chosen on
+    other pairs of that set, and the judge learnt from those too.
+
+    The edits are planted in ten Wikipedia texts of 4,000 words: one sentence of each pair in the
+    old version, and the other in the new. Two paragraphs of each text are also moved, and every
+    line is rewrapped.
+    """
     lines = (DATA / "gold" / "rewrites" / f"arxiv.{part}.tsv").read_text("utf-8").splitlines()
     rows = [line.split("\t") for line in lines]
     edits = {
@@ -41,6 +62,11 @@ def revisions(context: Context, part: str = "test") -> Iterator[str]:
 
 
 def cases(context: Context) -> Iterator[str]:
+    """Pairs of files with known changes.
+
+    The expected results are model-labelled. The files were in view while the readers were written,
+    so this is a check against regressions, and no guide to new files.
+    """
     folder = DATA.parent / "cases" / "documents"
     lines = (folder / "expected.jsonl").read_text("utf-8").splitlines()
     failed = [
@@ -101,6 +127,11 @@ def _is_of(change: Change, pair: Pair) -> bool:
 
 
 def speed(context: Context) -> Iterator[str]:
+    """Speed of `compare`.
+
+    Edits are planted in Wikipedia text of each length. The figure is processor time, as a share of
+    the time to score 1,000 pairs of STS Benchmark.
+    """
     chance, edits = random.Random(0), _edits(context)
     pairs = _stsb_test(context)[:1000]
     context.scorer.compare_texts("It is warming up.", "It warms up.")

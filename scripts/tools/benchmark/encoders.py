@@ -26,6 +26,12 @@ _LABELS = 300
 
 
 def agreement(context: Context) -> Iterator[str]:
+    """Users' encoders, beside sentence-transformers.
+
+    Each encoder reads 101 texts in three languages. The figure is the lowest cosine between our
+    vector and that of sentence-transformers. The last column shows what rounding to 8 bits would
+    cost on the English texts, which is why users' encoders are not rounded.
+    """
     counts = {"stsb/dev": 60, "languages/stsb-mt/de.dev": 20, "languages/stsb-mt/zh.dev": 20}
     pairs = [
         p for name, n in counts.items() for p in _sample(context.gold.read(f"{name}.tsv"), n).pairs
@@ -48,7 +54,12 @@ def agreement(context: Context) -> Iterator[str]:
 
 
 def few_labels(context: Context) -> Iterator[str]:
-    """Each half of a sample is scored by a model that learnt from the other."""
+    """Training with a user's encoder.
+
+    Each sample has 600 pairs. A model learns from one half and is tested on the other, and the
+    figures are the means of both ways round. The settings are those of `default`, and none was
+    chosen on these runs.
+    """
     gold, rows = context.gold, []
     sets = {
         "STS Benchmark dev": gold.read("stsb/dev.tsv"),

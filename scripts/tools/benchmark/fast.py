@@ -40,6 +40,14 @@ def speed(context: Context) -> Iterator[str]:
 
 
 def unseen_sources(context: Context) -> Iterator[str]:
+    """`fast` on sources left out of training.
+
+    `fast` is fitted again without a third of the SemEval sources at a time. The gain is its
+    Pearson's correlation on those sources, less that of the cosine of all-MiniLM-L6-v2. Its static
+    encoder is not made again, and has read their sentences, though not their grades.
+
+    ESA needs a query for each text, so `fast` would use it only for a clear gain.
+    """
     own, rows = System.named("fast"), []
     variants = {
         "`fast`": own,
@@ -62,6 +70,13 @@ def unseen_sources(context: Context) -> Iterator[str]:
 
 
 def technical(context: Context) -> Iterator[str]:
+    """Technical text.
+
+    No model was trained on bug reports. Each pair of duplicate reports stands beside 30 random
+    pairs. Each pupil's answer is compared with the teacher's, on topics that the judge did not
+    learn from. The peer is the cosine of two all-MiniLM-L6-v2 vectors from sentence-transformers,
+    at its defaults.
+    """
     answers, grades = context.gold.inferences("scientsbank.test")
     sets = {
         "Titles of Hadoop's bug reports: duplicate or not": _bug_titles(),

@@ -24,6 +24,15 @@ _SIZES = {"default": (3000, 30_000), "fast": (3000, 30_000, 300_000)}
 
 
 def in_parts(context: Context) -> Iterator[str]:
+    """Cleaning a list in parts.
+
+    A list is shuffled, and cleaned in ten parts with `dedupe --against --add`. The last column is
+    the share of rows that are kept or dropped just as when the list is cleaned whole.
+
+    The last three lists are records, on all columns. A part has fewer duplicates from which to
+    learn what is harmless, and a collection holds only the one row that was kept from each group.
+    Both lower the agreement.
+    """
     scorer, table = Scorer.load("default", context.scratch / "parts", create=True), []
     for name, rows, columns in lists(context):
         whole = set(scorer.dedupe(rows, columns=columns).kept)
@@ -61,7 +70,11 @@ def lists(context: Context) -> Iterator[tuple[str, Rows, Columns]]:
 
 
 def against(context: Context) -> Iterator[str]:
-    """The same new rows are cleaned against a collection as it grows."""
+    """Cleaning new rows as a collection grows.
+
+    The same 1,000 new rows are cleaned against a collection of each size. The processor time leaves
+    out the server's.
+    """
     texts, table = many_texts(context, _NEW_ROWS + max(_SIZES["fast"])), []
     for model, sizes in _SIZES.items():
         scorer = Scorer.load(model, context.scratch / model, create=True)

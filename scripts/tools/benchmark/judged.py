@@ -19,6 +19,12 @@ _STEP = 3
 
 
 def ranking(context: Context) -> Iterator[str]:
+    """Ranking edits and news paraphrases.
+
+    The figure is the area under the ROC curve (AUC), for `default`'s score and for the cosine of
+    all-MiniLM-L6-v2. The pairs are the test files of arXivEdits and MRPC. The judge learnt from the
+    training files of both.
+    """
     folder, sets = context.gold.folder, {}
     edits = [row for row in fields(folder / "rewrites/arxiv.test.tsv") if row[0] != "other"]
     sets["Authors' edits: only the wording?"] = _labelled(edits, "wording")
@@ -34,7 +40,15 @@ def ranking(context: Context) -> Iterator[str]:
 
 
 def intents(context: Context) -> Iterator[str]:
-    """Cosine drops each row for its nearest kept one, at the cut that makes as many merges."""
+    """Wrong merges in an unseen list of requests.
+
+    `dedupe` cleans every third request of hwu64, on which nothing was trained or tuned. Each
+    request has an intent, and a merge across two intents is wrong. The peer drops each row for its
+    nearest kept one by the cosine of all-MiniLM-L6-v2, at the cut that makes as many merges.
+
+    `--threshold 4` turns off the test of [matches in a crowd](../matching.md#what-is-a-duplicate),
+    whose limits were chosen on the validation file of another list, clinc150.
+    """
     labels, texts = zip(*fields(context.gold.folder / "lists/hwu64.tsv")[::_STEP], strict=True)
     intent, vectors = np.array(labels), _vectors(texts)
     cosines = np.triu(vectors @ vectors.T, 1)

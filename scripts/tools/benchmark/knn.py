@@ -24,6 +24,18 @@ _FILTERS: dict[str, list[list[str]]] = {"no filter": [], "a filter that 10% pass
 
 
 def measure(context: Context) -> Iterator[str]:
+    """Collections on Elasticsearch.
+
+    A store in a folder (the embedded store) finds a query's nearest vectors exactly, and
+    Elasticsearch finds them approximately. This part measures what that loses, on one node with a 1
+    GB heap that shares the cores.
+
+    The first collection holds Quora questions, and each query is the question that Quora's data
+    pairs with one of them. The larger one mixes Quora questions and Wikipedia sentences, and is
+    searched for 200 others. Recall is the share of the embedded store's top 10 that Elasticsearch
+    also returns. A whole search also encodes the query, adds the BM25 candidates and scores the
+    shortlist. Times of searches are medians, and the stores take turns.
+    """
     with running(Elasticsearch(), heap="1g", is_timed=True) as cluster:
         stores = str(context.scratch / "knn"), f"{cluster.address}/knn"
         scorers = [Scorer.load("default", store, create=True) for store in stores]

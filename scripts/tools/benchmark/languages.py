@@ -27,6 +27,20 @@ _TIMED_PAIRS = 700
 
 
 def accuracy(context: Context) -> Iterator[str]:
+    """Other languages.
+
+    The first six sets are machine translations of STS Benchmark test, and the next six pair one
+    English text with one translated text. JSTS was written in Japanese. The figures are Pearson's
+    correlation, beside the cosine of the model's own encoder from sentence-transformers. The last
+    two columns give the share of pairs with those grades that `dedupe` would merge.
+
+    The model trained on no translation of STS Benchmark. But its settings were chosen on those of
+    the dev set, and its English training pairs are from the same sources, so expect less on other
+    text.
+
+    The second table pairs each English sentence with its own translation. Every conflict there is a
+    false one, or a fault of the translation.
+    """
     gold = context.gold
     english, japanese = gold.read("stsb/test.tsv"), gold.read("languages/jsts.test.tsv")
     sets = {code: _translated(gold, code) for code in _LANGUAGES}
@@ -69,6 +83,11 @@ def _translations(gold: Gold, english: DataSet) -> str:
 
 
 def speed(context: Context) -> Iterator[str]:
+    """Speed of `multilingual`.
+
+    The scoring alone is timed, beside sentence-transformers with the same encoder. The figures are
+    medians of three runs.
+    """
     rows = []
     for code in ("en", "de", "zh"):
         pairs = distinct(_translated(context.gold, code).pairs)

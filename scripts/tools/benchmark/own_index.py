@@ -23,10 +23,28 @@ _INDEX, _FIELD, _COLUMNS = "tickets", "duplicate_group", Columns(text="subject")
 
 
 def of_default(context: Context) -> Iterator[str]:
+    """Deduplicating a user's own index with `default`.
+
+    Quora questions and Wikipedia sentences are put in an Elasticsearch index of three shards, with
+    TLS. The index is deduplicated, and each document's group is written back. The same rows are
+    then deduplicated in a file, to check the groups.
+
+    Nearly all the cost of writing is the server's, which indexes each changed document again. So it
+    grows with the size of the documents.
+    """
     return measure(context, "default", _DOCUMENTS)
 
 
 def of_fast(context: Context) -> Iterator[str]:
+    """Deduplicating a user's own index with `fast`.
+
+    Quora questions and Wikipedia sentences are put in an Elasticsearch index of three shards, with
+    TLS. The index is deduplicated, and each document's group is written back. The same rows are
+    then deduplicated in a file, to check the groups.
+
+    Nearly all the cost of writing is the server's, which indexes each changed document again. So it
+    grows with the size of the documents.
+    """
     return measure(context, "fast", _DOCUMENTS)
 
 

@@ -22,6 +22,15 @@ _PAUSE_SECONDS = 0.02
 
 
 def measure(context: Context) -> Iterator[str]:
+    """The server under load.
+
+    The first table times a short pair on an idle server, and then while the server works on a pair
+    of 3,000-word texts. In the second, 32 clients on the same cores send one pair a request, beside
+    scoring the same pairs in a batch. Any error fails the run.
+
+    In both, the two sides take turns in five rounds. The ratios vary by a few points from run to
+    run.
+    """
     yield from fairness(context)
     yield from throughput(context)
 

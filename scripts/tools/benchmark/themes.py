@@ -30,6 +30,16 @@ _LARGE = 100_000
 
 
 def groups(context: Context) -> Iterator[str]:
+    """Finding themes.
+
+    The figure is the adjusted Rand index, which is 1 for the true themes and 0 for chance. A row in
+    no group counts as a group of its own. The peers are scikit-learn's, on the all-MiniLM-L6-v2
+    vectors that `samesense vectors` gives. k-means is the mean of three seeds.
+
+    clinc150 is a list of requests to an assistant, with 150 intents. Its `oos` rows have no intent,
+    and are left out. Settings were chosen on clinc150's train and validation parts, on other
+    pupils' answers and other articles than these, and on a mix of SemEval sources.
+    """
     test = _clinc("test")
     rows = []
     for name, labelled in {"clinc150 test": _in_scope(test), **_other_lists()}.items():
@@ -50,6 +60,17 @@ def groups(context: Context) -> Iterator[str]:
 
 
 def classify(context: Context) -> Iterator[str]:
+    """Labels from five examples.
+
+    Each method learns from 5 examples of each label, and the figures are the means of three draws.
+    The peers are scikit-learn's, on the all-MiniLM-L6-v2 vectors that `samesense vectors` gives.
+    The first three columns are accuracy with no threshold. The calibration error is the mean gap
+    between confidence and accuracy, over ten bands of confidence.
+
+    Only clinc150's labels have names that help; the others are numbers. Its `oos` rows should get
+    no label, and are counted apart. Settings were chosen on clinc150's train and validation parts,
+    on other pupils' answers and other articles than these, and on a mix of SemEval sources.
+    """
     rows = []
     lists = {"clinc150 test": (_in_scope(_clinc("train")), _clinc("test"))}
     for name, (pool, test) in (lists | {k: (v, v) for k, v in _other_lists().items()}).items():
@@ -63,7 +84,12 @@ def classify(context: Context) -> Iterator[str]:
 
 
 def at_scale(context: Context) -> Iterator[str]:
-    """Short texts, so that the encoder's time does not hide the rest."""
+    """Themes and labels for 100,000 rows.
+
+    The rows are different texts of up to four words, drawn from clinc150's requests. They are short
+    so that the encoder's time does not hide the rest, and longer texts take longer. `groups` also
+    draws its map, and `classify` has 750 examples.
+    """
     chance, train = random.Random(0), _in_scope(_clinc("train"))
     texts: set[str] = set()
     while len(texts) < _LARGE:

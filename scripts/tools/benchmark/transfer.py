@@ -22,6 +22,17 @@ _PAPERS_LEARNERS = ("m5", "svr")
 
 
 def left_out_sources(context: Context) -> Iterator[str]:
+    """Sources left out of training.
+
+    For each SemEval source, a model is fitted as by `train --from-scratch`, which reads the untuned
+    judge. It learns from the shipped model's training data, less every year of that source and
+    every pair that shares a text with it. The figure is Pearson's correlation over the source's
+    pairs, weighted by file. The peer is the cosine of two all-MiniLM-L6-v2 vectors from
+    sentence-transformers, at its defaults.
+
+    These sources also guided the choice of settings, SMTeuroparl most of all, so the gains are
+    somewhat optimistic. answer-answer lies wholly in STS Benchmark test, and played no part.
+    """
     rows, gains = [], []
     context.peer_cosines(context.semeval.pairs)  # in one process, not one for each source
     for source in _sources(context):
@@ -39,7 +50,11 @@ def left_out_sources(context: Context) -> Iterator[str]:
 
 
 def few_labels(context: Context) -> Iterator[str]:
-    """What a user gains by training on top of a model that has never seen their kind of text."""
+    """Training on a few labels.
+
+    A model that has never seen the domain is trained further on 300 of its pairs, and tested on the
+    others. The last column learns from those 300 alone. All these models read the untuned judge.
+    """
     gold, rows = context.gold, []
     by_name = {data.name: data for data in gold.semeval}
     for data in (gold.quora[1], gold.paws[1], by_name["sts/2014/tweet-news.test.tsv"]):
@@ -57,7 +72,16 @@ def few_labels(context: Context) -> Iterator[str]:
 
 
 def ablation(context: Context) -> Iterator[str]:
-    """Of the first stage. The judge's stage reads several groups, and so cannot do without them."""
+    """What each group of features is worth.
+
+    The first stage of `default` is fitted again without each of its groups, and with each of the
+    papers' groups and learners. The judge's stage reads several groups, so it is left out. So are
+    the groups that need spaCy, since parsing alone takes as long as embedding cosine does.
+
+    Each fit uses every third training pair, and leaves out a third of the SemEval sources at once.
+    So the figures cannot be compared with those of other pages. They are Pearson's correlation, and
+    its gain over the cosine of all-MiniLM-L6-v2.
+    """
     groups = tuple(g for g in context.system.features if g not in ("edits", "judgement"))
     own = replace(context.system, features=groups, judge=None)
     wide = replace(own, features=groups + _PAPERS_GROUPS)

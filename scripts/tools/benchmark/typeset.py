@@ -28,6 +28,12 @@ _LAYOUTS = {
 
 
 def against_pdf(context: Context, first: int = _FIRST_ARTICLE) -> Iterator[str]:
+    """Word files against their own PDF.
+
+    Five Word files are made of Wikipedia articles, and each is compared with the PDF that
+    LibreOffice makes of it. Nothing has changed, so whatever is reported is a false alarm. The
+    layouts were in view while the reader was written, but these articles were not.
+    """
     if not (office := shutil.which("soffice")):
         yield "LibreOffice is not installed, so this was not measured."
         return
