@@ -1,4 +1,4 @@
-# Elasticsearch for samesense, reachable from this machine only. See docs/cluster.md.
+# Elasticsearch for samesense, reachable from this machine only. See docs/elasticsearch.md.
 #
 #   export SAMESENSE_USER=elastic SAMESENSE_PASSWORD=...
 #   docker compose up --wait                                    one node, on port 9200

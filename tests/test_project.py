@@ -2,23 +2,19 @@
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import grimp
-import pandas as pd
 import pytest
 
 import samesense
 import scorer as package
-from samples import SENTENCES, pairs_matched_by_time
-from transcripts import assert_is_shown, steps
+from transcripts import steps
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/usage.md", "docs/reasons.md", "docs/matching.md", "docs/python.md"]
 INSTALLED = """
 >>> import sys, samesense, scorer, mappings
 >>> all(module.__file__.startswith({site!r}) for module in (samesense, scorer, mappings))
@@ -78,7 +74,7 @@ def test_an_install_runs_the_python_recipes_outside_the_checkout(tmp_path, score
     (tmp_path / "recipes.txt").write_text("\n".join([session, *recipes]), "utf-8")
     python("-m", "doctest", "recipes.txt")
 
-    server, page = started("elasticsearch"), (ROOT / "docs/own-index.md").read_text("utf-8")
+    server, page = started("elasticsearch"), (ROOT / "docs/elasticsearch.md").read_text("utf-8")
     server.request("PUT", f"/{way}", {"settings": {"number_of_replicas": 0}})
     for key, subject, status in re.findall(r"(?m)^\| (\d) \| (.*) \| (\w+) \|$", page):
         server.request("PUT", f"/{way}/_doc/{key}?refresh", {"subject": subject, "status": status})
@@ -92,42 +88,8 @@ def test_an_install_runs_the_python_recipes_outside_the_checkout(tmp_path, score
         server.request("DELETE", f"/{way}")
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_the_docs_examples_run(name, run, tmp_path, monkeypatch):
-    for seed, file in enumerate(["pairs.csv", "labelled.csv", "test.csv"]):
-        rows = pairs_matched_by_time(40, seed)
-        pd.DataFrame(rows, columns=["text1", "text2", "score"]).to_csv(tmp_path / file, index=False)
-    texts = pd.DataFrame({"id": range(10), "text": SENTENCES, "team": "billing"})
-    texts.to_excel(tmp_path / "questions.xlsx", index=False)
-    for file in ("ours.csv", "theirs.csv", "faq.csv"):
-        texts.to_csv(tmp_path / file, index=False)
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
-    assert blocks
-    names = {}
-    for language, code in blocks:
-        if language == "python":
-            exec(code, names)
-            continue
-        for line in code.splitlines():
-            finished = run(*shlex.split(line, comments=True)[1:])
-            assert finished.returncode == 0, f"{line}: {finished.stderr}"
-
-
-def test_the_recipes_give_the_output_that_they_show(run, tmp_path):
-    for (program, *arguments), shown in steps((ROOT / "docs/recipes.md").read_text("utf-8")):
-        if program == "samesense":
-            finished = run(*arguments)
-            assert finished.returncode == 0, finished.stderr
-            assert_is_shown(finished.stdout + finished.stderr, shown)
-        elif (file := tmp_path / arguments[0]).exists():
-            assert_is_shown(file.read_text("utf-8"), shown)
-        else:
-            file.write_text(shown, "utf-8")
-
-
 def test_links_between_the_docs_lead_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text("utf-8")):
             file, _, anchor = link.partition("#")
             target = page.parent / file if file else page
@@ -136,3 +98,14 @@ def test_links_between_the_docs_lead_somewhere():
             assert anchor in [
                 re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
             ], link
+
+
+def test_the_pages_that_the_code_names_exist():
+    files = (
+        path for name in ("indexer", "scorer", "scripts") for path in ROOT.glob(f"{name}/**/*.py")
+    )
+    named = {
+        page for path in files for page in re.findall(r"docs/[\w/-]+\.md", path.read_text("utf-8"))
+    }
+    assert named
+    assert [page for page in named if not (ROOT / page).exists()] == []

@@ -17,7 +17,10 @@ def steps(page):
 
 
 def assert_is_shown(output, shown):
-    """Scores may differ a little between processors."""
-    assert _NUMBER.sub("#", output).split() == _NUMBER.sub("#", shown).split()
-    found, expected = ([float(n) for n in _NUMBER.findall(text)] for text in (output, shown))
-    assert found == pytest.approx(expected, abs=0.15)
+    """Scores may differ a little between processors. A line of three dots stands for any lines."""
+    parts = (_NUMBER.split(" ".join(part.split())) for part in re.split(r"(?m)^\.\.\.$", shown))
+    pattern = ".+".join(f"({_NUMBER.pattern})".join(map(re.escape, part)) for part in parts)
+    found = re.fullmatch(pattern, " ".join(output.split()))
+    assert found, f"The docs show:\n{shown}\nThe output is:\n{output}"
+    expected = [float(number) for number in _NUMBER.findall(shown)]
+    assert list(map(float, found.groups())) == pytest.approx(expected, abs=0.15)

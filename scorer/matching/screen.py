@@ -1,4 +1,4 @@
-"""Letting cheap scores rule out what a long search need not read. See docs/large-lists.md."""
+"""Letting cheap scores rule out what a long search need not read. See docs/matching.md."""
 
 from collections.abc import Sequence
 from contextlib import closing

@@ -48,7 +48,7 @@ class LearnerSpec:
 
 @dataclass(frozen=True)
 class System:
-    """docs/systems.md explains each key."""
+    """docs/training.md explains each key."""
 
     name: str
     features: tuple[str, ...]

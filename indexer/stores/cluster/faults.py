@@ -15,7 +15,7 @@ _DENIED_INDICES = re.compile(r"on indices \[([^]]+)\]")
 
 ROLES_REMEDY = (
     "Grant what is missing, or give the user or key one of the roles in mappings/roles, "
-    "which docs/cluster.md explains."
+    "which docs/elasticsearch.md explains."
 )
 
 

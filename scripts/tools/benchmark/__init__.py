@@ -1,1 +1,1 @@
-"""The measurements of docs/benchmark.md. Each part yields Markdown."""
+"""The measurements of docs/results. Each part yields Markdown."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,22 +10,16 @@ from pathlib import Path
 import pytest
 
 from tables import read_table, write_table
-from transcripts import assert_is_shown, steps
 
-PAGE = (Path(__file__).parents[3] / "docs/grading.md").read_text("utf-8")
-
-
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+ROOT = Path(__file__).parents[3]
+PAGE = (ROOT / "docs/grading.md").read_text("utf-8")
 
 
-def test_the_examples_and_the_exit_status(samesense):
-    Path("answers.csv").write_text(block("csv"))
-    (((_, *arguments), shown),) = steps(PAGE)
-    assert_is_shown(samesense(*arguments).stdout, shown)
+def test_the_added_columns_and_the_exit_status(samesense):
+    shutil.copy(ROOT / "examples/answers.csv", ".")
+    samesense("grade", "answers.csv", "--at-least", 0.6, "--output", "graded.csv")
     added = ["correct", "confidence", "samesense_reference", "reasons"]
     assert list(read_table(Path("graded.csv"))[0])[4:] == added
-    assert samesense(*shlex.split(block("sh"))[1:]).stdout.startswith("Correct: 4 of 6")
 
     failed = samesense("grade", "answers.csv", "--at-least", 0.7, "--json", status=3)
     lines = list(map(json.loads, failed.stdout.splitlines()))
@@ -53,6 +47,6 @@ def test_lists_of_references_are_read_and_kept(samesense, kind):
 
 @pytest.mark.slow
 def test_the_recipe_for_pytest(tmp_path):
-    (tmp_path / "test_model.py").write_text(block("python"))
+    (tmp_path / "test_model.py").write_text(re.search(r"(?s)```python\n(.*?)```", PAGE)[1])
     printed = subprocess.check_output([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path)
-    assert b"3 passed" in printed
+    assert b"1 passed" in printed

@@ -1,38 +1,48 @@
-"""The examples of the pages on documents and themes run, and give the output that is shown."""
+"""The docs' examples run on the sample files, and give the output that is shown."""
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
-from samples import OFF_TOPIC, REQUESTS
-from tables import write_table
 from transcripts import assert_is_shown, steps
 
-DOCS = Path(__file__).parents[3] / "docs"
+ROOT = Path(__file__).parents[3]
+BLOCK = re.compile(r"(?s)```(console|sh|python)\n(.*?)```")
+NEED_A_CLUSTER = {"dask", "elasticsearch"}
+"""`test_dask.py` and `test_own_index.py` run these pages."""
+SLOW = {"matching", "papers", "python", "scoring", "training"}
+PAGES = [
+    pytest.param(page, id=page.stem, marks=[pytest.mark.slow] * (page.stem in SLOW))
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if page.stem not in NEED_A_CLUSTER and BLOCK.search(page.read_text("utf-8"))
+]
 
 
-@pytest.mark.parametrize("name", ["documents.md", "themes.md"])
-def test_the_examples(samesense, name):
-    page = (DOCS / name).read_text("utf-8")
-    for file, text in re.findall(r"This is `(\S+)`:\n\n```markdown\n(.*?)```", page, re.DOTALL):
-        Path(file).write_text(text, "utf-8")
-    examples = [{"team": team, "text": text} for team in REQUESTS for text in REQUESTS[team]]
-    write_table(Path("examples.csv"), examples)
-    write_table(
-        Path("tickets.csv"), [{"text": row["text"]} for row in [*examples, {"text": OFF_TOPIC}]]
-    )
-    Path("new.txt").write_text(
-        "I need a new password\nHas my package been shipped?\nDo you sell gift cards?"
-    )
+@pytest.mark.parametrize("page", PAGES)
+def test_the_examples(samesense, page):
+    shutil.copytree(ROOT / "examples", "examples")
+    names = {}
+    for block in BLOCK.finditer(page.read_text("utf-8")):
+        language, code = block.groups()
+        if language == "python":
+            exec(code, names)
+        elif language == "sh":
+            for line in code.splitlines():
+                samesense(*shlex.split(line)[1:])
+        for (program, *arguments), shown in steps(block[0]):
+            if program == "cat":
+                assert_is_shown(Path(*arguments).read_text("utf-8"), shown)
+            elif program != "curl":  # the server's tests check its reply
+                done = samesense(*arguments)
+                assert_is_shown(done.stdout + done.stderr, shown)
 
-    transcripts = list(steps(page))
-    assert transcripts
-    for (_, *arguments), shown in transcripts:
-        done = samesense(*arguments)
-        assert_is_shown(done.stdout + done.stderr, shown)
-    for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
-        samesense(*shlex.split(line)[1:])
-    for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(code, {})
+
+@pytest.mark.parametrize("output", ["Kept: 3. Why. 4.3", "Kept: 2. Why. 3.9", "Kept: 2. Why. 4.3!"])
+def test_other_output_than_is_shown_fails(output):
+    shown = "Kept: 2.\n...\n4.35\n"
+    assert_is_shown("Kept: 2. Why. 4.3", shown)
+    with pytest.raises(AssertionError):
+        assert_is_shown(output, shown)

@@ -25,7 +25,7 @@ from scorer.files.lists import TextList
 from tables import read_table, write_table
 from transcripts import steps
 
-PAGE = (Path(__file__).parents[3] / "docs" / "own-index.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "elasticsearch.md").read_text("utf-8")
 TICKETS = {
     key: {"subject": subject, "status": status}
     for key, subject, status in re.findall(r"(?m)^\| (\d) \| (.*) \| (\w+) \|$", PAGE)

@@ -1,12 +1,10 @@
 import json
-import re
 from pathlib import Path
 
 import pandas as pd
 
 from people import people, with_typos
 from tables import read_table
-from transcripts import assert_is_shown, steps
 
 
 def test_two_tables_are_matched_and_no_row_is_lost(samesense):
@@ -41,20 +39,6 @@ def test_a_collection_holds_all_columns(samesense):
     samesense("collection", "add", "shops", "a.csv", "--all-columns", "--store", "s")
     done = samesense("search", "shops", "Blue Door in York", "--store", "s", "--json")
     assert json.loads(done.stdout.splitlines()[0])["columns"]["town"] == "York"
-
-
-def test_the_docs_recipes_give_the_output_that_they_show(samesense):
-    page = (Path(__file__).parents[3] / "docs/records.md").read_text("utf-8")
-    for (program, *arguments), shown in steps(page):
-        if program == "samesense":
-            done = samesense(*arguments)
-            assert_is_shown(done.stdout + done.stderr, shown)
-        elif (file := Path(arguments[0])).exists():
-            assert_is_shown(file.read_text("utf-8"), shown)
-        else:
-            file.write_text(shown, "utf-8")
-    (program,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(program, {})
 
 
 def test_records_grow_a_collection_that_says_which_columns_agree(samesense, tmp_path):

@@ -48,7 +48,7 @@ def test_replies_are_what_the_library_gives(client, own_scorer):
 
 
 def test_the_reply_in_the_docs_is_the_real_one(client):
-    ((words, shown),) = steps((Path(__file__).parents[3] / "docs/server.md").read_text("utf-8"))
+    ((words, shown),) = steps((Path(__file__).parents[3] / "docs/python.md").read_text("utf-8"))
     reply = client.post("/score", json=json.loads(words[-1])).json()
     assert_is_shown(json.dumps(reply), shown)
 
