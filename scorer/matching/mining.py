@@ -24,7 +24,8 @@ from scorer.matching.search_keys import read
 Filter = Callable[[Array], Array]
 """Given (pair, side) numbers of texts, tells which pairs are still worth scoring."""
 
-_SMALLEST_ROUND, _WAVES = 1000, 3
+_SMALLEST_ROUND = 1000
+_WAVES, _SMALLEST_WAVE = 3, 1000
 _LEAST_GROWTH, _MOST_GROWTH = 0.1, 2
 _SENTENCE_PAIR = 400
 """A pair with more characters than this takes several places in a round."""
@@ -277,7 +278,7 @@ class Miner:
         """
         worth, waiting = np.full(len(pairs), np.nan), np.arange(len(pairs))
         for _ in range(_WAVES * (self.is_screened and is_needed is not _all)):
-            if len(waiting) <= _SMALLEST_ROUND:
+            if len(waiting) <= _SMALLEST_WAVE:
                 break
             later = pairs[waiting, 1]
             is_first = np.zeros(len(waiting), bool)

@@ -30,7 +30,7 @@ SCREENED_FROM = 20_000
 """Distinct texts."""
 _SCREENED_MODELS = ("default", "precise")
 """They have the rules of `fast`, and no user's labels that could overrule those."""
-_WORTH_JUDGING = [40, 70, 200], [2.6, 3.25, 3.45]
+_WORTH_JUDGING = [50, 80, 200], [2.7, 3.25, 3.45]
 """From a pair's characters to the grade that it needs from the first stage, if it is to be judged.
 A short rewording may share few words, so the judge can lift it from lower down. These settings keep
 about 99% of the matches among Quora's questions, Wikipedia's sentences and the training pairs."""
@@ -38,6 +38,8 @@ _ALWAYS_JUDGED = 3.95
 """So that no pair is given a score of 4 or more without the judge."""
 _WORTH_ENCODING = [40, 70, 200], [2.7, 2.9, 3.2]
 """Likewise, to the score that `fast` must give a text with some other, if it is to be encoded."""
+_WORTH_SCORING = [70, 200], [0.5, 0.65]
+"""And to the promise that it needs, if even `fast` is to score it."""
 _LOOKS_ALIKE = 0.8
 """A candidate with this promise passes without a score."""
 _PROMISE_A_POINT, _LEAST_WITH_HANDICAP = 0.3, 0.73
@@ -141,7 +143,8 @@ def _margins(
     is_alike = candidates.promise >= _LOOKS_ALIKE
     above_all = MAX_SCORE + candidates.promise[is_alike]
     np.maximum.at(best, pairs[is_alike].ravel(), above_all.repeat(2))
-    due = pairs[is_nearest & (best[pairs] == 0).any(axis=1)]
+    is_far = candidates.promise < np.interp(lengths[pairs].sum(axis=1), *_WORTH_SCORING)
+    due = pairs[is_nearest & ~is_far & (best[pairs] == 0).any(axis=1)]
     progress("Scoring", 0, len(due))
     for block in row_blocks(len(due), _SAVED_TOGETHER):
         saved = journal.step(f"scores-{block.start}", partial(score, due[block]))

@@ -1,4 +1,4 @@
-"""`dedupe` on long lists: `fast` beside semhash, and `default` beside the first release."""
+"""`dedupe` on long lists: `fast` beside semhash, and `default` beside the last release."""
 
 import json
 import subprocess
@@ -15,28 +15,45 @@ from indexer.arrays import Array
 from scorer import Decision
 from scorer.encoders import MINILM
 from scorer.matching import screen
+from scorer.matching.neighbourhoods import Neighbourhoods
 from scorer.matching.resolving import keepers_among
 from scorer.matching.scored_pairs import Link
 from scorer.text import Pair
+from scorer.version import VERSION
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.matching import many_texts
 from tools.benchmark.planted import Planted, planted_by_source, planted_list
 from tools.benchmark.processes import Cost, cost_of
-from tools.gold import text_key
+from tools.gold import fields, text_key
 from tools.markdown import markdown
-from tools.teaching.texts import wikipedia_sentences
 
 Dropped = Mapping[str, tuple[str, float]]
 """For each dropped text, the one that it matched and their score."""
 
 _SIZES = (10_000, 100_000, 1_000_000)
 _BY_SOURCE_SIZE = 50_000
-_FIRST_RELEASE, _ITS_SIZE = "22076a9", 200_000
-_CHECKED_SIZE, _CHECKED_NEIGHBOURS = 22_000, 10
+_RELEASE, _RELEASE_COMMIT, _ITS_SIZE = "0.2.0", "5a1511e", 200_000
+_CHECKED_NEIGHBOURS = 10
 _ROOT = Path(__file__).parents[3]
 
 
 def million(context: Context) -> Iterator[str]:
+    """A million rows, beside semhash.
+
+    `dedupe --model fast` and semhash run at their defaults, each from its start until its files are
+    written. The list is made of the sentences of whole Wikipedia articles. semhash's own static
+    model could not be downloaded. So it gets one of the same size as ours, which model2vec distils
+    from the same encoder.
+
+    Pairs of a known kind are planted in the list. People wrote some: the rewordings are mostly from
+    PAWS, and the contradictions are refutations and edits. Rules made the others from the list's
+    own sentences. The same rules made some of the training pairs of `fast`, so those favour it.
+
+    For precision at one recall, semhash's threshold is raised until it merges as many rewordings as
+    `fast` does. Most of people's rewordings here are the same words in another order, to which a
+    static encoder gives its highest cosine, and the list has no such pair with another meaning. All
+    tables but the first are for the million rows, and the stages are from a second run.
+    """
     rows = []
     for size in _SIZES:
         planted = planted_list(context.gold, context.tables.knowledge.lexicon, size)
@@ -50,16 +67,33 @@ def million(context: Context) -> Iterator[str]:
 
 
 def by_source(context: Context) -> Iterator[str]:
+    """`fast` beside semhash, one source at a time.
+
+    A list of 50,000 rows has each source's rewordings planted together with that source's own pairs
+    that differ. semhash's threshold is raised until it merges as many rewordings as `fast` does.
+    semhash's own static model could not be downloaded. So it gets one of the same size as ours,
+    which model2vec distils from the same encoder.
+
+    This split was chosen with the results of [the million rows](million.md) in view, so it is not a
+    blind test. No text is planted twice, which leaves PAWS only 91 pairs that differ against 519
+    that do not.
+    """
     planted = planted_by_source(context.gold, _BY_SOURCE_SIZE)
     _, dropped = _both_sides(context, _written(context, planted.texts))
     yield _merges(planted, dropped)
     yield _at_one_recall(planted, dropped)
 
 
-def beside_first_release(context: Context) -> Iterator[str]:
-    """The first release runs from this clone's history."""
-    (folder := context.scratch / "first-release").mkdir()
-    archive = subprocess.check_output(["git", "-C", _ROOT, "archive", _FIRST_RELEASE])
+def beside_last_release(context: Context) -> Iterator[str]:
+    """`default` on 200,000 rows, beside the last release.
+
+    Each version runs `dedupe`, from its start until its files are written. The release runs from
+    this clone's history. One list is planted as for [the million rows](million.md). The other mixes
+    Quora's questions with Wikipedia's sentences, so it has many more close pairs. The two versions
+    have different models, so they do not drop the same rows.
+    """
+    (folder := context.scratch / "release").mkdir()
+    archive = subprocess.check_output(["git", "-C", _ROOT, "archive", _RELEASE_COMMIT])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
     then = ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "scorer"]
     for program in (SAMESENSE, then):
@@ -70,37 +104,61 @@ def beside_first_release(context: Context) -> Iterator[str]:
     for name, texts in lists.items():
         source = _written(context, texts)
         now, stages = _staged(context, "default", source)
-        dropped = {"Now": _dropped(record)}
-        before = cost_of([*then, "dedupe", source, "--output", output, "--record", record], 0.2)
-        dropped[f"At {_FIRST_RELEASE}"] = _dropped(record)
-        sides = zip(dropped.items(), (now, before), strict=True)
-        rows = [[side, *_cells(cost), f"{len(its):,}"] for (side, its), cost in sides]
-        yield markdown([f"{name}, {_ITS_SIZE:,} rows", "Time", "Peak memory", "Dropped"], rows)
+        dropped = {VERSION: _dropped(record)}
         yield stages
+        before = cost_of([*then, "dedupe", source, "--output", output, "--record", record], 0.2)
+        dropped[_RELEASE] = _dropped(record)
+        rows = [
+            [side, *_cells(cost), f"{cost.processor_seconds:.0f} s", f"{len(its):,}"]
+            for (side, its), cost in zip(dropped.items(), (now, before), strict=True)
+        ]
+        times = before.seconds / now.seconds, before.processor_seconds / now.processor_seconds
+        rows.append(["Times quicker", f"{times[0]:.2f}", "", f"{times[1]:.2f}", ""])
+        head = [f"{name}, {_ITS_SIZE:,} rows", "Time", "Peak memory", "Processor time", "Dropped"]
+        yield markdown(head, rows)
         if texts is planted.texts:
             yield _merges(planted, dropped)
+            yield _found_of_planted(context, planted, dropped[VERSION])
+
+
+def _found_of_planted(context: Context, planted: Planted, dropped: Dropped) -> str:
+    """The search's recall: a pair counts if the model, shown just that pair, would merge it."""
+    pairs = [pair for (_, is_same), its in planted.pairs.items() if is_same for pair in its]
+    lost = [pair for pair, score in zip(pairs, _scores(pairs, dropped), strict=True) if not score]
+    in_list = Neighbourhoods(planted.texts)
+    missed = sum(map(bool, map(in_list, lost, context.scorer.score_pairs(lost))))
+    found = len(pairs) - len(lost)
+    return (
+        f"The model would merge {found + missed:,} of the planted rewordings if it were shown each "
+        f"pair. The search of the list merged {found / (found + missed):.1%} of those."
+    )
 
 
 def recall_of_screen(context: Context) -> Iterator[str]:
-    """The list has the held-out pairs, on which neither the models nor the screen were tuned."""
-    pairs = chain(*(data.pairs for data in context.gold.held_out))
-    every_text = chain(*pairs, wikipedia_sentences(1000, 8))
-    texts = list({text_key(text): text for text in every_text}.values())[:_CHECKED_SIZE]
-    scorer = context.scorer
+    """What the search of a long list misses.
+
+    A long list is searched with cheap scores first. Here that screen is turned on for a list short
+    enough to check. It has every third request of hwu64, and the held-out texts of STS Benchmark
+    test and PAWS. The screen's settings were chosen on other texts. The first row scores each text
+    with all of its 10 nearest neighbours, and recall is the share of that row's matches. The search
+    finds some others too, because it looks at up to 100 neighbours.
+    """
+    gold, scorer = context.gold, context.scorer
+    requests = (row[-1] for row in fields(gold.folder / "lists/hwu64.tsv")[::3])
+    every_text = chain(requests, *gold.held_out[1].pairs, *gold.paws[1].pairs)
+    texts = list({text_key(text): text for text in every_text}.values())
 
     def search(**options: Any) -> tuple[int, dict[Link, float]]:
         found = scorer.pairs(texts, **options)
         matches = (match for match in found if match.decision is Decision.MATCH)
         return found.scored, {(int(m.left) - 1, int(m.right) - 1): m.score for m in matches}
 
-    screened, by_dedupe = search(), {int(row.id) - 1 for row in scorer.dedupe(texts).dropped}
-    with patch.object(screen, "SCREENED_FROM", len(texts) + 1):
-        unscreened = search()
-    searches = {
-        "Every candidate": search(exhaustive=True, neighbours=_CHECKED_NEIGHBOURS),
-        "The search, with no screen": unscreened,
-        "The search": screened,
-    }
+    with patch.object(screen, "SCREENED_FROM", 0):
+        by_dedupe = {int(row.id) - 1 for row in scorer.dedupe(texts).dropped}
+        searches = {
+            "Every candidate": search(exhaustive=True, neighbours=_CHECKED_NEIGHBOURS),
+            "The search": search(),
+        }
     every = {link: score for _, found in searches.values() for link, score in found.items()}
     wanted = searches["Every candidate"][1].keys()
     rows = [
@@ -110,7 +168,7 @@ def recall_of_screen(context: Context) -> Iterator[str]:
     yield markdown([f"{len(texts):,} texts", "Pairs scored", "Matches", "Recall"], rows)
     dropped = set(np.flatnonzero(keepers_among(len(texts), every) != np.arange(len(texts))))
     yield (
-        f"With all of those matches, {len(dropped):,} rows would be dropped. `dedupe` drops "
+        f"With the matches of both rows, {len(dropped):,} rows would be dropped. `dedupe` drops "
         f"{len(dropped & by_dedupe) / len(dropped):.1%} of them, and {len(by_dedupe):,} in all."
     )
 

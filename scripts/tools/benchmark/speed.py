@@ -9,17 +9,28 @@ from statistics import median
 from scorer.text import Pair
 from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.processes import cost_of
+from tools.benchmark.timed import NEEDS_THE_JUDGE
 from tools.gold import pair_key
 from tools.markdown import markdown
 
 ROUNDS = 3
 _MEMORY_ROWS = 5000
 _PRECISE_PAIRS = 200
-_NEEDS_THE_JUDGE = "The match has been cancelled.", "The game was called off."
 _CROSS_ENCODER = "cross-encoder/stsb-distilroberta-base", "6b71347df6e2b34246b53e06d6bce70ef67de368"
 
 
 def measure(context: Context) -> Iterator[str]:
+    """Speed and memory of `default`.
+
+    The peer is the cosine of two all-MiniLM-L6-v2 vectors from sentence-transformers, at its
+    defaults. It starts offline. A build of torch for the CPU alone gives it its quickest start and
+    its least memory.
+
+    Throughput is over the pairs of STS Benchmark test in which no text repeats, once each side has
+    loaded its networks. The first score is of a pair that needs the judge. Times are medians of
+    three runs, and memory is from a run of its own. The judge reads only close pairs, so `default`
+    is quicker on unrelated ones. The ratios depend on the processor.
+    """
     test = distinct(context.gold.read("stsb/test.tsv").pairs)
     firsts, seconds = zip(*test, strict=True)
     at_random = list(zip(firsts, random.Random(0).sample(seconds, len(test)), strict=True))
@@ -27,9 +38,9 @@ def measure(context: Context) -> Iterator[str]:
         _throughput(context, f"Pairs a second ({len(test):,} pairs)", test),
         _throughput(context, "Pairs a second, their texts paired at random", at_random),
     ]
-    one_file = str(context.write_pairs("one.jsonl", [_NEEDS_THE_JUDGE]))
+    one_file = str(context.write_pairs("one.jsonl", [NEEDS_THE_JUDGE]))
     starts = alternating(
-        _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *_NEEDS_THE_JUDGE]
+        _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *NEEDS_THE_JUDGE]
     )
     sooner = f"{starts[0] / starts[1]:.1f} times sooner"
     rows.append(["Process start to first score", *(f"{s:.2f} s" for s in starts), sooner])
@@ -60,6 +71,11 @@ def _throughput(context: Context, name: str, pairs: Sequence[Pair]) -> list[str]
 
 
 def of_precise(context: Context) -> Iterator[str]:
+    """Speed of `precise`.
+
+    `precise` and cross-encoder/stsb-distilroberta-base each score a sample of STS Benchmark test,
+    after loading. The figures are medians of three runs.
+    """
     test = distinct(context.gold.read("stsb/test.tsv").pairs)
     test = test[:: len(test) // _PRECISE_PAIRS]
     path = str(context.write_pairs("sample.jsonl", test))

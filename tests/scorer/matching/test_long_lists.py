@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 
 from indexer.progress import RESUMING
-from samples import SENTENCES, pairs_matched_by_time
+from samples import CROWDED_REQUESTS, SENTENCES, pairs_matched_by_time
+from scorer import Decision
 from scorer.cli import progress
 from scorer.encoders import TunedJudge
 from scorer.engine import Engine, workers
-from scorer.matching import journal, scored_pairs, screen, search_keys
+from scorer.matching import journal, mining, scored_pairs, screen, search_keys
 
 pytestmark = pytest.mark.slow
 
@@ -228,6 +229,35 @@ def test_a_screened_dedupe_drops_the_same_rows(scorer, screened):
     assert len(expected.dropped) >= 3
     assert found.kept == expected.kept
     assert any("--exhaustive" in warning for warning in found.warnings)
+
+
+def test_in_a_crowd_the_screen_spares_only_pairs_that_would_be_held_back(scorer, screened):
+    expected = {(m.left, m.right): m for m in scorer.pairs(CROWDED_REQUESTS)}
+    screened()
+    found = {(m.left, m.right): m for m in scorer.pairs(CROWDED_REQUESTS)}
+    spared = [match for pair, match in expected.items() if pair not in found]
+    assert {match.decision for match in spared} == {Decision.DIFFERENT}
+    for pair in found.keys() & expected.keys():
+        assert found[pair].score == pytest.approx(expected[pair].score, abs=1e-3)
+
+
+def test_a_long_dedupe_does_not_score_the_pairs_of_rows_that_it_has_dropped(
+    scorer, screened, monkeypatch
+):
+    ways = itertools.product(["I forgot", "I have forgotten"], ["password", "pasword"], ".!")
+    texts = [f"{start} my {word}{end}" for start, word, end in ways]
+
+    def search():
+        done = {}
+        kept = scorer.dedupe(texts, progress=lambda stage, n, _: done.update({stage: n})).kept
+        return kept, done[scored_pairs.SCORING]
+
+    screened()
+    kept, scored_at_once = search()
+    monkeypatch.setattr(mining, "_SMALLEST_WAVE", 0)
+    kept_in_waves, scored_in_waves = search()
+    assert kept_in_waves == kept
+    assert scored_in_waves < scored_at_once
 
 
 def test_the_screen_may_rule_out_every_text(scorer, screened):
