@@ -31,7 +31,7 @@ from indexer.progress import RESUMING, Progress
 
 Arrays = Mapping[str, Array]
 
-_FORMAT_VERSION = 4
+_FORMAT_VERSION = 5
 _NONCE_BYTES, _TAG_BYTES = 12, 16
 _WORTH_KEEPING = 200_000
 """Characters. A shorter list is quickly searched again."""

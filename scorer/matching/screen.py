@@ -32,8 +32,8 @@ _SCREENED_MODELS = ("default", "precise")
 """They have the rules of `fast`, and no user's labels that could overrule those."""
 _WORTH_JUDGING = [50, 80, 200], [2.7, 3.25, 3.45]
 """From a pair's characters to the grade that it needs from the first stage, if it is to be judged.
-A short rewording may share few words, so the judge can lift it from lower down. These settings keep
-about 99% of the matches among Quora's questions, Wikipedia's sentences and the training pairs."""
+A short rewording may share few words, so the judge can lift it from lower down. Each bar here is
+set to keep about 99% of the matches in lists of questions and of sentences."""
 _ALWAYS_JUDGED = 3.95
 """So that no pair is given a score of 4 or more without the judge."""
 _WORTH_ENCODING = [40, 70, 200], [2.7, 2.9, 3.2]
@@ -43,6 +43,7 @@ _WORTH_SCORING = [70, 200], [0.5, 0.65]
 _LOOKS_ALIKE = 0.8
 """A candidate with this promise passes without a score."""
 _PROMISE_A_POINT, _LEAST_WITH_HANDICAP = 0.3, 0.73
+"""What each extra point that a pair needs takes from its promise, and how much must be left."""
 _NEIGHBOURS, _LEAST_COSINE = 2, 0.6
 _SAVED_TOGETHER = 20_000
 
