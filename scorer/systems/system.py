@@ -8,6 +8,7 @@ from operator import or_
 from pathlib import Path
 from typing import Any, Self
 
+from indexer.disk import local_path
 from indexer.errors import InputError
 from indexer.stores import STARTER, Address, store_at
 from indexer.threads import cached_property
@@ -98,7 +99,7 @@ class System:
     @classmethod
     def named(cls, name_or_path: Address) -> Self:
         """A built-in system, or the one that a TOML file declares."""
-        path = BUILT_IN.get(str(name_or_path)) or Path(name_or_path).expanduser()
+        path = BUILT_IN.get(str(name_or_path)) or local_path(name_or_path)
         if not path.is_file():
             raise InputError(
                 f"There is no system called '{name_or_path}'. Choose from: {', '.join(BUILT_IN)}; "
