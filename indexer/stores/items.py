@@ -143,8 +143,8 @@ def check_entries(entries: Iterable[Entry], encoder: str) -> None:
 def check_name(name: str) -> None:
     if not NAME.fullmatch(name):
         raise InputError(
-            f"{name[:70]!r} cannot name a collection. Use up to 64 lower-case letters, digits, "
-            "- and _."
+            f"{'An address' if '@' in name else repr(name[:70])} cannot name a collection. Use up "
+            "to 64 lower-case letters, digits, - and _."
         )
 
 

@@ -34,7 +34,7 @@ def open_table(source: Address, shape: Shape, *, labelled: bool = False) -> Iter
     if is_index(source):
         yield index_table(source, shape, labelled)
         return
-    if os.fspath(source).startswith(("http:/", "https:/")) and not format_of(Path(source)):
+    if os.fspath(source).startswith(("http:/", "https:/")):
         raise InputError(
             "A web address cannot be read. For an index, start it with elasticsearch+ or "
             "opensearch+. For a file, download it first."
