@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from indexer.progress import Progress, counted
 from scorer.decision import Relation, check_threshold
+from scorer.differences.english import English
+from scorer.differences.english.meanings import look_up
 from scorer.documents import edits
 from scorer.documents.alignment import Link, align
 from scorer.documents.changes import Change, Comparison, Ground, Kind, Line
@@ -74,7 +76,8 @@ def _judged(
         or wording(cited) != wording(its.text2)
     }
     results = counted(engine.results(pairs.values()), "Judging", progress, len(pairs))
-    close_ups = []
+    english = English(engine.extractor.resources.remembering(look_up))
+    close_ups, is_a_contract = [], edits.sets_rules(old.wordings)
     for link, result in zip(pairs, results, strict=True):
         is_heading = new[link.new][0].level < Level.CLAUSE
         change = changes[link] = edits.judged(changes[link], result, threshold, is_heading)
@@ -83,6 +86,8 @@ def _judged(
         elif any(its.is_code for its in old[link.old] + new[link.new]):
             changes[link] = edits.failed(change, [] if change.grounds else edits.phrases(change))
         elif not change.grounds:
+            if is_a_contract or edits.binds(change.text1):
+                changes[link] = edits.failed(change, edits.other_words(change, english))
             close_ups += [(link, its) for its in edits.close_ups(change, _are_rows(old, new, link))]
     results = engine.results(pair for _, pair in close_ups)
     for (link, _), result in zip(close_ups, results, strict=True):

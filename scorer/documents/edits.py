@@ -11,6 +11,9 @@ from rapidfuzz.distance import Indel
 
 from indexer.text.tokens import term_of
 from scorer.decision import Decision, Reason, Relation
+from scorer.differences.diffing import diff
+from scorer.differences.english import English
+from scorer.differences.english.words import BE
 from scorer.documents.changes import Change, Ground, Kind, quoted
 from scorer.documents.paragraphs import (
     CODE,
@@ -27,6 +30,8 @@ from scorer.documents.sentences import wording
 from scorer.documents.versions import ADDRESS
 from scorer.engine.results import Result
 from scorer.text import Pair
+from scorer.text.languages import ENGLISH
+from scorer.text.reader import read
 from scorer.text.scripts import tokens_of
 from scorer.text.spans import Span
 
@@ -45,7 +50,7 @@ _FORCE = {
         "all any each every",
         "some",
         "only",
-        "notwithstanding despite regardless",
+        "or",
     )
     for word in words.split()
 }
@@ -58,6 +63,10 @@ _UNREAD_SIGNS = (
 """Raised and lowered text, controls that turn text around, and names such as `max_size`."""
 _BEFORE_A_CAPITAL = set(".!?:|")
 _RULE = re.compile(r"\b(?:[Ss]hall|[Mm]ust|may|will|should)\b")
+_DRAFTED = re.compile(r"\b[Tt]he [A-Z][a-z]+\b(?! [A-Z])|\b(?:[Cc]lause|[Aa]rticle) \d")
+"""A defined term or a cited clause, which shows that a sentence was drafted to bind."""
+_RULES_OF_A_CONTRACT = 0.2
+"""If this share of a document's sentences are rules, the others bind too."""
 _FIGURE = re.compile(r"\b\d+ [a-z]")
 _RELATIVE = re.compile(r"(\w+)(,?) (?:who|whose|which)\b")
 _PUNCTUATION = set(",;:.'\"")
@@ -150,6 +159,33 @@ def judged(change: Change, result: Result, threshold: float, is_heading: bool) -
     if result.conflicts and narrow:
         return failed(change, narrow)
     return failed(change, [*(result.reasons if result.conflicts else ()), *phrases(change)])
+
+
+def sets_rules(sentences: Sequence[str]) -> bool:
+    return sum(map(bool, map(_RULE.search, sentences))) >= _RULES_OF_A_CONTRACT * len(sentences)
+
+
+def binds(sentence: str) -> bool:
+    return bool(_RULE.search(sentence) or _FIGURE.search(sentence) or _DRAFTED.search(sentence))
+
+
+def other_words(change: Change, english: English) -> list[Ground]:
+    """Words that bind have no synonyms: a sole licence is not an exclusive one.
+
+    So they may only be respelt, reordered, put in the passive, or cut into other sentences.
+    """
+    texts = read(change.text1, ENGLISH), read(change.text2, ENGLISH)
+    found, free = diff(*texts, english), set(_FORCE)  # those have a test of their own
+    if found.structure.passives:
+        free |= {*BE, "by"}
+    if len({text.tokens[-1].sentence for text in texts if text.tokens}) > 1:
+        free.add("and")
+    ours, theirs = (
+        sorted(term_of(its.form) or its.form for its in side if its.form not in free)
+        for side in found.own
+    )
+    articles = {sum(its.form == "the" for its in text.tokens) for text in texts}  # no diff has them
+    return phrases(change) if ours != theirs or len(articles) > 1 else []
 
 
 def are_unrelated(change: Change) -> bool:

@@ -23,6 +23,8 @@ _FORMATS = {
     ".htm": "html",
     ".xhtml": "html",
 }
+_PROSE = ("default", "text", "restructuredtext", "tex", "groff")
+"""Of the languages that Pygments knows by a file's name."""
 _UNREAD = {
     b"{\\rtf": "an RTF file",
     b"\xd0\xcf\x11\xe0": "a .doc or locked file",
@@ -35,7 +37,6 @@ class Document(NamedTuple):
     paragraphs: list[Paragraph]
     heads: Sequence[str] = ()
     """Lines that were taken for running heads, since they come on page after page."""
-    warnings: tuple[str, ...] = ()
 
 
 def read_files(
@@ -43,39 +44,28 @@ def read_files(
 ) -> list[Document]:
     if str(old) == str(new) == "-":
         raise InputError("Both versions would come from standard input. Give a file for one.")
-    return _with_heads(*(_read(source, form, encoding) for source in (old, new)))
+    return [_with_heads(_read(source, form, encoding)) for source in (old, new)]
 
 
 def read_strings(old: str, new: str, form: str) -> list[Document]:
     if not (isinstance(old, str) and isinstance(new, str)):
         raise InputError("Both versions must be strings. For files, use compare.")
-    return _with_heads(_text(old, "The old version", form), _text(new, "The new version", form))
+    versions = _text(old, "The old version", form), _text(new, "The new version", form)
+    return list(map(_with_heads, versions))
 
 
 def paragraphs_of(text: str, form: str) -> list[Paragraph]:
     return _text(text, "", form).paragraphs
 
 
-def _with_heads(old: Document, new: Document) -> list[Document]:
-    return [_with_own_heads(old, new), _with_own_heads(new, old)]
-
-
-def _with_own_heads(document: Document, other: Document) -> Document:
-    """Each running head is compared once. If the other version has none, a guessed one passes."""
+def _with_heads(document: Document) -> Document:
+    """Each running head is compared once, after the text."""
     texts = {ink(its.text) for its in document.paragraphs}
-    heads = [head for head in dict.fromkeys(document.heads) if head and ink(head) not in texts]
-    left_out = []
-    if not (any(other.heads) or any(map(_is_a_head, other.paragraphs))):
-        lines = {ink(line) for its in other.paragraphs for line in its.text.split("\n")}
-        left_out = [head for head in heads if ink(head) not in lines]
     asides = [its for its in document.paragraphs if _is_a_head(its)]
-    asides += [Paragraph(head, Level.ASIDE) for head in heads if head not in left_out]
+    asides += [Paragraph(its, Level.ASIDE) for its in document.heads if ink(its) not in texts]
     once = {ink(its.text): its for its in asides}.values()
-    warnings = (f'Only {document.name} has the running head "{head}".' for head in left_out)
-    return document._replace(
-        paragraphs=[*(its for its in document.paragraphs if not _is_a_head(its)), *once],
-        warnings=tuple(warnings),
-    )
+    body = [its for its in document.paragraphs if not _is_a_head(its)]
+    return document._replace(paragraphs=[*body, *once])
 
 
 def _is_a_head(paragraph: Paragraph) -> bool:
@@ -97,7 +87,17 @@ def _read(source: Address, form: str | None, encoding: str | None) -> Document:
     if content.lstrip().startswith(b"%PDF-") or path.suffix.lower() == ".pdf":
         return _pdf(content, name)
     text = "".join(text_lines(io.BufferedReader(io.BytesIO(content)), name, encoding))
-    return _text(text, name, form or _FORMATS.get(path.suffix.lower(), "text"))
+    form = form or _FORMATS.get(path.suffix.lower())
+    if not form and _is_code(path.name, text):
+        return Document(name, "text", [Paragraph(text, is_code=True)])
+    return _text(text, name, form or "text")
+
+
+def _is_code(name: str, text: str) -> bool:
+    """In a program or a file of settings, an indent or a line break may be the whole change."""
+    from rich.syntax import Syntax
+
+    return Syntax.guess_lexer(name, text[:1000] or " ") not in _PROSE
 
 
 def _text(text: str, name: str, form: str) -> Document:

@@ -33,7 +33,7 @@ class Version:
         if ignored:
             self.sentences = [_without(ignored, sentence) for sentence in self.sentences]
         self.wordings = [sentence.wording for sentence in self.sentences]
-        self.warnings = document.warnings if self.sentences else (f"{self.name} has no text.",)
+        self.warnings = () if self.sentences else (f"{self.name} has no text.",)
         self.paragraphs = {
             number: list(its) for number, its in groupby(self.sentences, lambda s: s.paragraph)
         }

@@ -95,6 +95,13 @@ def test_the_length_of_a_sentence_hides_no_edit(scorer, before, after):
         ("The Seller shall {}notify the Buyer.", "promptly ", ""),
         ("Pay in 30 {}days.", "", "calendar "),
         ("It applies {} clause 4.", "subject to", "notwithstanding"),
+        ("The fee shall be {} on demand.", "paid", "payable"),
+        ("This is the {} remedy of the Customer.", "exclusive", "sole"),
+        ("Damage to persons {} property is covered.", "and/or", "and"),
+        ("The Supplier may suspend {} end the service.", "and/or", "or"),
+        ("The Buyer shall appoint {} manager.", "a", "the"),
+        ("Fees shall be paid in {}.", "$", "US$"),
+        ("You must pay. We may sue. It is the {} remedy.", "exclusive", "sole"),
         ("The Landlord shall insure {} goods.", "a tenant's", "tenants'"),
         ("Employees{0} who work remotely{0} must use a VPN.", "", ","),
         ("| Year | Result |\n|-|-|\n| 2025 | {} |", "(500)", "500"),
@@ -115,6 +122,28 @@ def test_a_word_a_capital_a_plural_or_a_comma_can_be_a_change(scorer, text, old,
 )
 def test_capitals_for_show_and_idle_commas_pass(scorer, old, new):
     assert kinds(scorer.compare_texts(old, new, format="markdown")) == ["reworded"]
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("We {} your data in the European Union.", "store", "keep"),
+        ("The logo must keep its {}.", "colour", "color"),
+        ("The Buyer shall pay within {} days.", "ten", "10"),
+        ("The Buyer {} pay the fee.", "shall", "must"),
+    ],
+)
+def test_a_rule_may_be_respelt_and_other_prose_reworded(scorer, text, old, new):
+    assert kinds(scorer.compare_texts(text.format(old), text.format(new))) == ["reworded"]
+
+
+@pytest.mark.parametrize(("suffix", "is_code"), [("yml", True), ("py", True), ("old", False)])
+def test_an_indent_counts_in_a_file_of_code(fast, tmp_path, suffix, is_code):
+    old, new = (tmp_path / f"{name}.{suffix}" for name in "ab")
+    old.write_text("if ready:\n  start()\n  stop()\n")
+    new.write_text("if ready:\n  start()\nstop()\n")
+    assert fast.compare(old, new).meaning_changed == is_code
+    assert not fast.compare(old, old).changes
 
 
 def test_an_edit_of_a_very_long_sentence_is_one_change(fast):
@@ -141,7 +170,7 @@ def test_unrelated_sentences_in_one_place_are_not_paired(scorer):
             "The landlord is responsible for the maintenance.",
         ),
         ("Rent is due in\n\nPage 1 of 2\n\nadvance.\n\nPage 2 of 2", "Rent is due in advance."),
-        ("Lease\n\nRent is due in\n1\n\fLease\nadvance.\n2\n\f", "Rent is due in advance."),
+        ("Lease\n\nRent is due\n1\n\fLease\nin May.\n2\n\f", "Lease\n\nRent is due in May."),
     ],
 )
 def test_typography_and_page_breaks_are_no_change(scorer, old, new):
@@ -155,6 +184,7 @@ def test_typography_and_page_breaks_are_no_change(scorer, old, new):
         ("The balance is -5.", "The balance is 5."),
         ("Order:\n\nPart 1234", "Order:\n\nPart 1235"),
         ("(c) Acme owns it.", "(r) Acme owns it."),
+        ("Rent is due.\fPay it.", "Draft\nRent is due.\fDraft\nPay it."),
         ("See:\n\nPage 12", "See:\n\nPage 13"),
         ("Draft\nRent is due.\fDraft\nPay it.", "Final\nRent is due.\fFinal\nPay it."),
         ("How many days?\n\n25. Take them by May.", "How many days?\n\n26. Take them by May."),

@@ -59,7 +59,7 @@ def typeset(path, paragraphs, width, height, columns=1, head="Lease of 4 Elm Roa
 def test_the_layout_of_pages_is_no_change_and_hides_none(scorer, tmp_path, width, height, columns):
     old = typeset(tmp_path / "old.pdf", PARAGRAPHS, 70, 6)
     new = typeset(tmp_path / "new.pdf", PARAGRAPHS, width, height, columns)
-    (plain := tmp_path / "old.txt").write_text("\n\n".join(PARAGRAPHS))
+    (plain := tmp_path / "old.txt").write_text("\n\n".join(["Lease of 4 Elm Road", *PARAGRAPHS]))
     assert scorer.compare(old, new).changes == scorer.compare(plain, new).changes == ()
     edited = [its.replace("not ", "") for its in PARAGRAPHS]
     (change,) = scorer.compare(old, typeset(new, edited, width, height, columns)).changes
@@ -72,6 +72,10 @@ def test_a_running_head_is_compared_once(scorer, tmp_path):
     )
     assert [(its.kind, its.text2) for its in scorer.compare(old, new).changes] == [
         ("changed", "50 Elm Road")
+    ]
+    bare = typeset(tmp_path / "bare", PARAGRAPHS, 40, 4, head="")
+    assert [(its.kind, its.text2) for its in scorer.compare(bare, new).changes] == [
+        ("added", "50 Elm Road")
     ]
 
 
