@@ -13,6 +13,7 @@ import numpy as np
 
 from scorer.answers.finding import Finding, Objection, find
 from scorer.answers.objections import objections
+from scorer.answers.outline import Outline
 from scorer.answers.reading import Reading, meaning_of, starter
 from scorer.encoders import MINILM, Encoder, TunedJudge, embeddings, open_encoder
 from scorer.text import Pair
@@ -26,6 +27,8 @@ JUDGED = ("phrase", "statement")
 
 _QUESTION, _REFERENCE, _ANSWER = 160, 240, 400
 """How many characters of each the judge reads at once."""
+_IN_PASSING = -2.0
+"""The judge's log-odds of a match, under which an answer only mentions the reference."""
 _ENOUGH_WORDS = 30
 """A curt answer is less often right, but padding one earns nothing. A reference's length is
 capped too, since the weights were fitted on short ones."""
@@ -44,6 +47,7 @@ class Evidence:
     """`quoted`, `objection`, or one of `JUDGED`."""
     measures: dict[str, float]
     objection: Objection | None = None
+    may_be_in_passing: bool = False
 
     def chance(self) -> float:
         """That people would call the answer correct."""
@@ -54,8 +58,11 @@ class Evidence:
 
 def weigh(items: Sequence[Item]) -> list[Evidence]:
     every = list(map(_read, items))
-    if open_cases := [its for its in every if its.case in JUDGED]:
+    if open_cases := [its for its in every if its.case in JUDGED or its.may_be_in_passing]:
         _ask_the_judge(open_cases)
+    for its in open_cases:
+        if its.case == "quoted" and its.measures["match"] < _IN_PASSING:
+            its.case, its.objection = "objection", Objection("in passing", its.found.sentence)
     return every
 
 
@@ -68,7 +75,8 @@ def _read(item: Item) -> Evidence:
     if found.is_copy and answer.forms:
         return Evidence(found, "quoted", {})
     new = [word for word in answer.words if not (question.has(word) or word in found.hits)]
-    objection = next(objections(found), None)
+    outline = Outline(found)
+    objection = next(objections(found, outline), None)
     if not (new or found.hits or answer.poles):
         objection = Objection("no answer", answer.text.tokens)
     elif _is_foreign(answer, found.reference):
@@ -76,7 +84,7 @@ def _read(item: Item) -> Evidence:
     if objection:
         return Evidence(found, "objection", {}, objection)
     if found.is_quoted() and not (found.is_statement or (found.is_asked and new)):
-        return Evidence(found, "quoted", {})
+        return Evidence(found, "quoted", {}, may_be_in_passing=outline.may_be_in_passing())
     measures = {"share": found.share, "any": bool(found.hits), "all": not found.missing}
     measures |= {"precision": len(found.hits) / (len(found.hits) + len(new) or 1)}
     measures |= {

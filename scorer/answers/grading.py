@@ -27,6 +27,7 @@ _SENTENCES = {
     "reworded": "The answer is judged to say the same, with {said}.",
     "missing": "The answer does not give {wanted}.",
     "differs": "The answer has the reference's words, but does not say the same: {said}.",
+    "in passing": "The answer only mentions the reference: {said}.",
     "guesses": "The answer offers several guesses: {said}.",
     "refusal": "The answer declines: {said}.",
     "no answer": "The answer says nothing, or only repeats the question.",

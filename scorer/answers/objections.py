@@ -1,7 +1,8 @@
 """Answers that have another value, name or pole than the reference, however alike the rest is."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rapidfuzz.distance import LCSseq
 
@@ -21,18 +22,20 @@ _UNSEEN = (TokenKind.EMOJI, TokenKind.SIGN, TokenKind.LINK)
 _MOST_VALUES, _A_FEW, _AKIN = 200, 2, 0.6
 
 
-def objections(found: Finding) -> Iterator[Objection]:
+def objections(found: Finding, outline: Outline) -> Iterator[Objection]:
     """The likeliest to be the real fault come first."""
     for wanted, pole in list(found.reference.poles.items())[:1]:
         opposed = (word for word, its in found.answer.poles.items() if its != pole)
         yield from (Objection("antonym", [word], [wanted]) for word in opposed)
     yield from _other_values(found)
     yield from _other_names(found)
-    yield from Outline(found).objections()
+    yield from _other_middle_names(found)
+    yield from outline.objections()
     if found.hits and not found.is_statement:
         for check in _bounds, _longer_names, _missing_parts:
             yield from check(found)
-    yield from _conflicts(found)
+    conflicts = _conflicts(found)
+    yield from (its for its in conflicts if its.kind != "negation" or not outline.double_denials)
     is_unseen = all(word.kind in _UNSEEN or word.is_in_another_script for word in found.points)
     is_echo = found.is_asked and found.missing and not (found.hits and "or" in found.question.keys)
     if is_echo or (is_unseen and not found.hits):  # the judge would pass either
@@ -58,6 +61,23 @@ def _other_names(found: Finding) -> Iterator[Objection]:
                 for hit in found.credits[ours] if lacking in found.missing else ():
                     if _replaces(found, rival := beside.get(hit, hit), lacking):
                         yield Objection("entity", [hit, rival], name)
+
+
+def _other_middle_names(found: Finding) -> Iterator[Objection]:
+    """A name may lose its middle names. But if it has some, one more makes it another's."""
+    name, words = found.reference.text.compared, found.answer.text.compared
+    if len(name) < 3 or not all(word.written.istitle() for word in name):
+        return
+    wanted = "".join(word.form[0] for word in name)
+    for at, word in enumerate(words):
+        if word in found.credits.get(name[0], ()):
+            run = takewhile(lambda its: its.written[0].isupper(), words[at : at + len(name) + 2])
+            given = list(run)
+            while given and given[-1] not in found.credits.get(name[-1], ()):
+                given.pop()
+            initials = "".join(re.findall(r"\b[A-Z]", found.answer.span(given).text)).lower()
+            if given[2:] and LCSseq.similarity(initials, wanted) < len(initials):
+                yield Objection("entity", given, name)
 
 
 def _replaces(found: Finding, rival: Token, name: Token) -> bool:

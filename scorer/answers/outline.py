@@ -40,6 +40,8 @@ _NEGATED, _NEGATED_SUBJECT = r"[nN][^,.:&]{0,40}H", r"H[^,.:&]{0,40}N"
 _REFUSAL = r"[nN][xRq]{0,3}[kv]"
 _CLAIM = r"(?<![^.,])[qvm:,]{0,40}R{1,4}[qv]{0,20}(?=\.)"
 _LONGEST_ADDRESS = 4
+_ALL = re.compile(r"\b(?:(?:any|every)\w*|all)(?: \w+)? $", re.IGNORECASE)
+"""After these, "but" joins no clauses. It leaves out what follows, as in "any city but Paris"."""
 
 
 class Outline:
@@ -54,7 +56,8 @@ class Outline:
             for sentence in found.answer.sentences
             for mark in (*((self._letter(word), word) for word in sentence), (".", sentence[-1]))
         ]
-        self._letters = "".join(letter for letter, _ in marks)
+        self._letters, self.double_denials = re.subn("[nN]t", "::", "".join(a for a, _ in marks))
+        """The second counts those that cancel out, as in "none other than"."""
         self._words = [word for letter, word in marks if letter]
 
     def objections(self) -> Iterator[Objection]:
@@ -64,11 +67,18 @@ class Outline:
             for check in self._denials, self._choices, self._lists, self._other_claims:
                 yield from check()
 
+    def may_be_in_passing(self) -> bool:
+        """Whether a rival comes first, and not as a first name, or the reference owns something."""
+        is_owner = any(hit.form.endswith("'s") for hit in self._found.hits)
+        return is_owner or "R" in self._letters.partition("H")[0].rstrip("R")
+
     def _letter(self, word: Token) -> str:
         found, answer = self._found, self._found.answer
         before, after = answer.preceding.get(word, word).form, answer.following.get(word, word)
         if word in found.hits:
             return "H"
+        if word.form in ("but", "except") and _ALL.search(answer.text.text[: word.start][-40:]):
+            return "t"
         if word.start in self._negations and after not in answer.poles:
             return "N" if before in HELPING_VERBS or word.form.endswith("n't") else "n"
         if has_substance(word) and found.question.has(word):
