@@ -7,37 +7,32 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import is_dataclass
+from importlib import import_module
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from scorer.cli import (
-    classify,
-    collection,
-    compare,
-    dedupe,
-    download,
-    evaluate,
-    features,
-    grade,
-    groups,
-    index,
-    info,
-    join,
-    pairs,
-    review,
-    score,
-    search,
-    serve,
-    threshold,
-    train,
-    vectors,
-)
+from scorer.cli import collection
 from scorer.cli.failures import reporting_failures
 from scorer.cli.options import Debug
 from scorer.cli.output import warn
 from scorer.version import VERSION
+
+_COMMANDS = """
+    score pairs dedupe join review search compare grade groups classify vectors train evaluate
+    threshold features index serve download info
+""".split()
+"""Each is the function of that name in the module of that name."""
+_COLLECTION_COMMANDS: dict[str, Callable[..., None]] = {
+    "add": collection.add,
+    "remove": collection.remove,
+    "encode": collection.encode,
+    "list": collection.list_all,
+    "drop": collection.drop,
+}
 
 
 class _Command(TyperCommand):
@@ -50,6 +45,25 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
+def _add(parent: typer.Typer, name: str, command: Callable[..., None]) -> None:
+    """The command gains `--debug`, and the options of each group that it takes."""
+    own = signature(command).parameters
+    groups = [key for key, its in own.items() if is_dataclass(its.annotation)]
+    fields = {key: signature(own[key].annotation).parameters for key in groups}
+
+    def run(debug: bool, **given: Any) -> None:
+        for key, its in fields.items():
+            given[key] = own[key].annotation(**{field: given.pop(field) for field in its})
+        with reporting_failures(debug):
+            command(**given)
+
+    shown = [its.replace(kind=its.KEYWORD_ONLY) for key, its in own.items() if key not in groups]
+    shown += [field for its in fields.values() for field in its.values()]
+    shown.append(Parameter("debug", Parameter.KEYWORD_ONLY, default=False, annotation=Debug))
+    run.__signature__ = Signature(shown)  # type: ignore[attr-defined]
+    parent.command(name, cls=_Command, help=command.__doc__)(run)
+
+
 app = typer.Typer(
     help="How close two texts are in meaning, from 0 to 5.",
     no_args_is_help=True,
@@ -58,41 +72,13 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-for command in (
-    score.score,
-    pairs.pairs,
-    dedupe.dedupe,
-    join.join,
-    review.review,
-    search.search,
-    compare.compare,
-    grade.grade,
-    groups.groups,
-    classify.classify,
-    vectors.vectors,
-    train.train,
-    evaluate.evaluate,
-    threshold.threshold,
-    features.features,
-    index.index,
-    serve.serve,
-    download.download,
-    info.info,
-):
-    app.command(cls=_Command)(reporting_failures(command))
-
+for name in _COMMANDS:
+    _add(app, name, getattr(import_module(f"scorer.cli.{name}"), name))
 _collection = typer.Typer(
     help="Keep named lists of texts in a store, to search.", no_args_is_help=True
 )
-_COLLECTION_COMMANDS: dict[str, Callable[..., None]] = {
-    "add": collection.add,
-    "remove": collection.remove,
-    "encode": collection.encode,
-    "list": collection.list_all,
-    "drop": collection.drop,
-}
 for name, action in _COLLECTION_COMMANDS.items():
-    _collection.command(name, cls=_Command)(reporting_failures(action))
+    _add(_collection, name, action)
 app.add_typer(_collection, name="collection")
 
 

@@ -9,9 +9,7 @@ from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.writing_back import written_back
-from scorer.files.columns import Columns
 from scorer.files.writing import Destination, is_standard_output, refuse_overwriting
-from scorer.scoring import Scorer
 from scorer.themes import CONFIDENCE
 
 
@@ -23,6 +21,8 @@ def classify(
         Path,
         Option("--input", "-i", metavar="FILE", help="The texts to label; - for standard input."),
     ],
+    loading: options.Loading,
+    reading: options.Texts,
     label: Annotated[
         str | None, Option(metavar="COLUMN", help="The examples' column of labels.")
     ] = None,
@@ -34,38 +34,24 @@ def classify(
         list[str] | None,
         Option(metavar="NAME", help="The examples' column of texts, if it differs from --text."),
     ] = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
-    text: options.Text = None,
-    all_columns: options.AllColumns = False,
-    id_column: options.Id = None,
-    query: options.Query = None,
     other_query: options.OtherQuery = None,
     write_back: options.WriteBack = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Label each row of a list, from a few examples of each label."""
     refuse_overwriting([output], [examples, source])
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole job
-    query, other_query = options.queries(source, examples, query, other_query)
+    reading, of_examples = reading.of_each(source, examples, other_query)
     has_table = bool(output or as_json or write_back is None)
     fields = None if has_table and not as_json else ()
-    layout = encoding, sheet, header, delimiter
-    scorer = Scorer.load(model, store)
     with progress_bars() as progress:
-        result = scorer.classify(
-            options.table_file(examples, *layout, other_query, fields=label),
-            options.table_file(source, *layout, query, write_back, fields),
+        result = loading.scorer().classify(
+            of_examples.table(examples, fields=label),
+            reading.table(source, write_back, fields),
             threshold=threshold,
-            columns=Columns(text=text, id=id_column, all_columns=all_columns),
-            example_columns=Columns(
-                text=example_text or text, label=label, all_columns=all_columns and not example_text
-            ),
+            columns=reading.columns(),
+            label=label,
+            example_text=example_text,
             progress=progress,
         )
     if has_table:

@@ -13,7 +13,6 @@ from scorer.cli.progress import progress_bars
 from scorer.decision import THRESHOLD
 from scorer.documents.changes import Change, Comparison, Kind, shortened
 from scorer.files.writing import is_standard_output, refuse_overwriting
-from scorer.scoring import Scorer
 from scorer.text.spans import printable
 
 MEANING_CHANGED = 3
@@ -31,6 +30,7 @@ def compare(
         ),
     ],
     new: Annotated[Path, Argument(metavar="NEW", help="The later version, in any of those.")],
+    loading: options.Loading,
     html: options.Html = None,
     check: Annotated[
         bool, Option("--check", help=f"Exit with status {MEANING_CHANGED} if the meaning changed.")
@@ -45,19 +45,13 @@ def compare(
         str | None,
         Option("--format", metavar="text|markdown|html", help="Default: what each name says."),
     ] = None,
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="Such as cp1252 or utf-16. Default: UTF-8.")
-    ] = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
+    encoding: options.Encoding = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Show what changed in meaning between two versions of a document."""
     refuse_overwriting([html], [old, new])
-    scorer = Scorer.load(model, store)
     with progress_bars() as progress:
-        result = scorer.compare(
+        result = loading.scorer().compare(
             old,
             new,
             threshold=threshold,

@@ -15,21 +15,17 @@ from scorer.cli.progress import progress_bars
 from scorer.cli.writing_back import written_back
 from scorer.files.arguments import second_columns
 from scorer.files.lists import TextList
-from scorer.files.table import TableFile
 from scorer.files.writing import Destination, is_stream, refuse_overwriting, save_page
-from scorer.matching import NEIGHBOURS
 from scorer.matching.deduplication import Deduplication, record_for
 from scorer.matching.journal import resumable_until_saved
-from scorer.scoring import Scorer
 
 
 def dedupe(
     context: Context,
     file: options.TextsFile,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="FILE", help="The table of kept rows to write."),
-    ] = None,
+    loading: options.Loading,
+    matching: options.Matching,
+    output: Annotated[Path | None, options.output("The table of kept rows to write.")] = None,
     record: Annotated[
         Path | None,
         Option(metavar="FILE", help="What each dropped row matched. Default: beside the output."),
@@ -46,64 +42,39 @@ def dedupe(
     mark: Annotated[
         bool, Option("--mark", help="Drop nothing. Write each row's group, and which survives.")
     ] = False,
-    threshold: options.MatchThreshold = None,
     merge_conflicts: options.MergeConflicts = False,
     strict: Annotated[
         bool, Option("--strict", help="Merge only rows that say the same, with no detail added.")
     ] = False,
-    decisions: options.Decisions = None,
-    neighbours: options.Neighbours = NEIGHBOURS,
-    exhaustive: options.Exhaustive = False,
     html: options.Html = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
-    text: options.Fields = None,
-    all_columns: options.AllColumns = False,
-    ignore: options.Ignore = None,
-    must_agree: options.MustAgree = None,
-    may_differ: options.MayDiffer = None,
-    id_column: options.Id = None,
-    other_text: options.OtherText = None,
-    other_id: options.OtherId = None,
-    query: options.Query = None,
-    other_query: options.OtherQuery = None,
     write_back: options.WriteBack = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
-    decisions_encoding: options.DecisionsEncoding = None,
-    decisions_sheet: options.DecisionsSheet = None,
     scheduler: options.Scheduler = None,
     block_size: options.BlockSize = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Write a list without its duplicates, and a record of what was dropped."""
     if scheduler is not None or block_size is not None:
-        on_dask.run(on_dask.dedupe, context, locals())
+        on_dask.run(on_dask.dedupe, context, locals() | vars(loading) | vars(matching))
         return
     if output is None and (write_back is None or record or mark or fill):
         raise InputError("Give --output FILE for the rows. Only --write-back by itself needs none.")
     is_piped, record = output and is_stream(output), output and record_for(output, record, mark)
     other = _file_named(against, add)
-    if (other_text or other_id) and not other:
+    if (matching.other_text or matching.other_id) and not other:
         raise InputError("--other-text and --other-id name columns of --against FILE. Give one.")
-    refuse_overwriting([output, record, html], [file, other, decisions])
+    refuse_overwriting([output, record, html], [file, other, matching.decisions])
     for table in (output, record):
         Destination.of(table)  # a wrong name should not cost the whole search
-    query, other_query = options.queries(file, other, query, other_query)
-    needs_every_field = output or add or decisions or keep == "fullest"
+    ours, theirs = matching.of_each(file, other, matching.other_query)
+    needs_every_field = output or add or matching.decisions or keep == "fullest"
     fields = None if needs_every_field else keep.split(":", 1)[1:]  # as in max:FIELD
-    columns = options.first_columns(text, id_column, all_columns, ignore, must_agree, may_differ)
-    layout = encoding, sheet, header, delimiter
     texts, *known = TextList.read_each(
-        options.table_file(file, *layout, query, write_back, fields),
-        other and options.table_file(other, *layout, other_query, fields=()),
-        columns,
-        second_columns(columns, other_text, other_id),
+        ours.table(file, write_back, fields),
+        other and theirs.table(other, fields=()),
+        matching.columns(),
+        second_columns(matching.columns(), matching.other_text, matching.other_id),
     )
-    scorer = Scorer.load(model, store, create=add)
+    scorer = loading.scorer(create=add)
     collection = None if against is None or other else scorer.collection(against, create=add)
 
     def save(result: Deduplication) -> None:
@@ -117,18 +88,8 @@ def dedupe(
         clean = partial(collection.dedupe, add=add, before_adding=save)
     with resumable_until_saved():
         with progress_bars() as progress:
-            result = clean(
-                texts,
-                keep=keep,
-                fill=fill,
-                threshold=threshold,
-                decisions=decisions and TableFile(decisions, decisions_encoding, decisions_sheet),
-                merge_conflicts=merge_conflicts,
-                strict=strict,
-                neighbours=neighbours,
-                exhaustive=exhaustive,
-                progress=progress,
-            )
+            given = matching.search() | {"merge_conflicts": merge_conflicts, "strict": strict}
+            result = clean(texts, keep=keep, fill=fill, progress=progress, **given)
         if collection is None:
             save(result)
         written = written_back(result, write_back)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from scorer.cli import options
-from scorer.cli.output import print_json
+from scorer.cli.output import show
 from scorer.cli.progress import progress_bars
 from scorer.systems.download import download as download_encoders
 
@@ -23,12 +23,9 @@ def download(
         Option(metavar="NAME|FOLDER", help="An encoder of your own, as `train` takes it."),
     ] = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Fetch the encoders, so that nothing needs the network again."""
     with progress_bars() as progress:
         cache = download_encoders(model, encoder=encoder, progress=progress)
-    if as_json:
-        print_json({"cache": cache})
-    else:
-        print(f"Ready for offline use. For another machine, copy {cache} and set SAMESENSE_CACHE.")
+    said = f"Ready for offline use. For another machine, copy {cache} and set SAMESENSE_CACHE."
+    show(said, {"cache": cache}, as_json)

@@ -3,9 +3,8 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
@@ -15,29 +14,25 @@ from scorer.cli.output import warn
 _BAD_INPUT, _FAILURE = 2, 1
 
 
-def reporting_failures(command: Callable[..., None]) -> Callable[..., None]:
-    """Wrap a command that has a `debug` option, which lets tracebacks through."""
-
-    @wraps(command)
-    def run(**options: Any) -> None:
-        try:
-            with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_: warn(str(message))
-                command(**options)
-                sys.stdout.flush()
-        except typer.Exit:
+@contextmanager
+def reporting_failures(debug: bool) -> Iterator[None]:
+    """With `debug`, tracebacks come through."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: warn(str(message))
+            yield
+            sys.stdout.flush()
+    except typer.Exit:
+        raise
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(_FAILURE) from None
+    except Exception as error:
+        if debug:
             raise
-        except BrokenPipeError:  # as under `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise typer.Exit(_FAILURE) from None
-        except Exception as error:
-            if options["debug"]:
-                raise
-            status, message = _explain(error)
-            print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
-            raise typer.Exit(status) from None
-
-    return run
+        status, message = _explain(error)
+        print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+        raise typer.Exit(status) from None
 
 
 def _explain(error: Exception) -> tuple[int, str]:
@@ -47,8 +42,6 @@ def _explain(error: Exception) -> tuple[int, str]:
         return _FAILURE, str(error)
     if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
-        return (
-            _FAILURE,
-            f"{place}{error.strerror or error}. Check the disk's space and permissions.",
-        )
+        remedy = "Check the disk's space and permissions."
+        return _FAILURE, f"{place}{error.strerror or error}. {remedy}"
     return _FAILURE, f"{type(error).__name__}: {error}. Run again with --debug to see where."

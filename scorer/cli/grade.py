@@ -10,7 +10,6 @@ from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.files.writing import Destination, is_standard_output, refuse_overwriting
-from scorer.scoring import Scorer
 
 _TOO_FEW_CORRECT = 3
 
@@ -21,6 +20,8 @@ def _column(description: str, *flags: str) -> Any:
 
 def grade(
     source: Annotated[Path, Argument(metavar="FILE", help="A table of answers and references.")],
+    loading: options.Loading,
+    reading: options.Reading,
     at_least: Annotated[
         float, Option(metavar="SHARE", help="Exit with status 3 if a smaller share is correct.")
     ] = 0,
@@ -33,15 +34,8 @@ def grade(
     question: Annotated[str | None, _column("The questions, if there are any.")] = None,
     output: options.Output = None,
     html: options.Html = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
     id_column: options.Id = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Say of each answer whether it says what its reference says."""
     if not 0 <= at_least <= 1:
@@ -49,8 +43,8 @@ def grade(
     refuse_overwriting([output, html], [source])
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole job
     with progress_bars() as progress:
-        result = Scorer.load(model, store).grade(
-            options.table_file(source, encoding, sheet, header, delimiter, query=None),
+        result = loading.scorer().grade(
+            reading.table(source),
             answer=answer,
             reference=reference,
             question=question,

@@ -8,9 +8,7 @@ from scorer.cli import options
 from scorer.cli.output import note, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.writing_back import written_back
-from scorer.files.columns import Columns
 from scorer.files.writing import Destination, is_standard_output, refuse_overwriting
-from scorer.scoring import Scorer
 from scorer.text.spans import printable, tidy
 from scorer.themes.groups import Groups
 
@@ -19,37 +17,23 @@ _LONGEST_QUOTE = 86
 
 def groups(
     file: options.TextsFile,
+    loading: options.Loading,
+    reading: options.Texts,
     count: Annotated[
         int | None, Option(metavar="K", help="How many themes. Default: as many as it finds.")
     ] = None,
     output: options.Output = None,
     html: options.Html = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
-    text: options.Text = None,
-    all_columns: options.AllColumns = False,
-    id_column: options.Id = None,
-    query: options.Query = None,
     write_back: options.WriteBack = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Find the themes of a list, and name them."""
     refuse_overwriting([output, html], [file])
     Destination.of(output, as_json=as_json)  # a wrong name should not cost the whole job
-    fields = None if output and not as_json else ()
-    scorer = Scorer.load(model, store)
+    scorer, fields = loading.scorer(), None if output and not as_json else ()
     with progress_bars() as progress:
-        result = scorer.groups(
-            options.table_file(file, encoding, sheet, header, delimiter, query, write_back, fields),
-            count,
-            columns=Columns(text=text, id=id_column, all_columns=all_columns),
-            progress=progress,
-        )
+        source = reading.table(file, write_back, fields)
+        result = scorer.groups(source, count, columns=reading.columns(), progress=progress)
     table = output or ("-" if as_json else None)
     result.save(table, html=html, as_json=as_json)
     written_back(result, write_back)

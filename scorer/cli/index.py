@@ -10,7 +10,7 @@ from indexer.job.recipe import PARSE_WORDS
 from indexer.spaces import BUILDERS
 from indexer.text.language import NAMES
 from scorer.cli import options
-from scorer.cli.output import print_json, warn
+from scorer.cli.output import show, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import index_report
 
@@ -57,7 +57,6 @@ def index(
         int | None, Option(metavar="N", help="The most cores to use. Default: all that it may.")
     ] = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Build a knowledge base from Wikipedia, or from articles of your own."""
     names = [name.strip() for name in spaces.split(",")]
@@ -77,10 +76,7 @@ def index(
             progress=progress,
         )
     warn(*report.warnings)
-    if as_json:
-        print_json(report)
-    else:
-        print(index_report(report))
+    show(index_report(report), report, as_json)
 
 
 def _named_file(argument: str) -> tuple[str, Path]:

@@ -1,7 +1,12 @@
-"""The options that several commands share."""
+"""The options that several commands share.
 
+A dataclass here is a group of options. A command takes it as one parameter, and the user sees its
+fields.
+"""
+
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from typer import Argument, Option
 
@@ -11,34 +16,18 @@ from scorer.distributed import BLOCK_SIZE
 from scorer.files.columns import Columns, Names
 from scorer.files.formats.search_index import SearchIndex
 from scorer.files.table import TableFile
+from scorer.matching import NEIGHBOURS
+from scorer.scoring import Scorer
 from scorer.systems.system import BUILT_IN
 
 _JOINED = "Repeat it to join columns."
 _FORMATS = "CSV, TSV, JSON Lines, Parquet, xlsx or an index's address; - for standard input."
+_Names = list[str] | None
 
 
-def _reading(flag: str, metavar: str, description: str) -> Any:
+def _reading(flag: str, description: str, metavar: str = "NAME") -> Any:
     panel = "Reading a table, where it is not recognised"
     return Option(flag, metavar=metavar, help=description, rich_help_panel=panel)
-
-
-def first_columns(
-    text: Names,
-    key: str | None,
-    all_columns: bool,
-    ignore: Names,
-    must_agree: Names,
-    may_differ: Names,
-) -> Columns:
-    """The column options of a command that matches rows."""
-    return Columns(
-        text=text,
-        id=key,
-        all_columns=all_columns,
-        ignore=ignore,
-        must_agree=must_agree,
-        may_differ=may_differ,
-    )
 
 
 def _role(flag: str, description: str) -> Any:
@@ -46,43 +35,17 @@ def _role(flag: str, description: str) -> Any:
     return Option(flag, metavar="COLUMN", help=said, rich_help_panel="Records")
 
 
-def table_file(
-    path: Path,
-    encoding: str | None,
-    sheet: str | None,
-    header: str | None,
-    delimiter: str | None,
-    query: str | None,
-    write_back: str | None = None,
-    fields: Names = None,
-) -> TableFile | SearchIndex:
-    """The options as they are typed, in the form that the library takes."""
-    if is_index(path):
-        return SearchIndex(str(path), query, fields, write_back)
-    if query is not None or write_back is not None:
-        raise InputError(
-            f"{'A query' if write_back is None else '--write-back'} needs an index, and was given "
-            "a file. Give an address such as elasticsearch+https://host:9200/INDEX."
-        )
-    row: Any = int(header) if header and header.isdecimal() else header
-    return TableFile(path, encoding, sheet, row, "\t" if delimiter in ("tab", r"\t") else delimiter)
-
-
-def queries(
-    first: Address, second: Address | None, query: str | None, other_query: str | None
-) -> tuple[str | None, str | None]:
-    """The query of each table. `--query` is the first's, unless only the second is an index."""
-    if not (second and is_index(second)):
-        if other_query is not None:
-            raise InputError("A second query needs a second index. Give one, or use --query.")
-    elif other_query is None and not is_index(first):
-        return None, query
-    return query, other_query
-
-
 def of_index(flag: str, metavar: str, description: str) -> Any:
     panel = "Your own index: elasticsearch+https://host:port/INDEX, or opensearch+https://…"
     return Option(flag, metavar=metavar, help=description, rich_help_panel=panel)
+
+
+def _of_dask(metavar: str, description: str) -> Any:
+    return Option(metavar=metavar, help=description, rich_help_panel="Several machines")
+
+
+def output(description: str, metavar: str = "FILE") -> Any:
+    return Option("--output", "-o", metavar=metavar, help=description)
 
 
 Query = Annotated[
@@ -93,14 +56,6 @@ OtherQuery = Annotated[
 ]
 WriteBack = Annotated[
     str | None, of_index("--write-back", "FIELD", "Store each document's result in this field.")
-]
-ModelName = Annotated[
-    str | None,
-    Option(
-        "--model",
-        metavar="default|precise|fast|multilingual|PATH",
-        help="A shipped model, or one from train. Default: $SAMESENSE_MODEL, else default.",
-    ),
 ]
 StoreAddress = Annotated[
     str | None,
@@ -118,67 +73,17 @@ SystemName = Annotated[
         help=f"One of {', '.join(BUILT_IN)}, or a .toml file. Default: the model's.",
     ),
 ]
-Output = Annotated[
-    Path | None,
-    Option(
-        "--output",
-        "-o",
-        metavar="FILE",
-        help="A .csv, .tsv, .jsonl, .parquet or .xlsx file to write.",
-    ),
-]
+Output = Annotated[Path | None, output("A .csv, .tsv, .jsonl, .parquet or .xlsx file to write.")]
 LABELLED_FILES = Argument(metavar="FILE...", help="Tables of labelled pairs: a data set a file.")
-Text1 = Annotated[
-    list[str] | None, _reading("--text1", "NAME", f"The first text's column. {_JOINED}")
-]
-Text2 = Annotated[
-    list[str] | None, _reading("--text2", "NAME", f"The second text's column. {_JOINED}")
-]
-Label = Annotated[str | None, _reading("--label", "NAME", "The label's column.")]
-Text = Annotated[list[str] | None, _reading("--text", "NAME", f"The text's column. {_JOINED}")]
-Fields = Annotated[
-    list[str] | None,
-    _reading("--text", "NAME", "The text's column. Repeat it to match rows as records."),
-]
-AllColumns = Annotated[bool, Option("--all-columns", help="Read every column but the id.")]
-Ignore = Annotated[list[str] | None, _role("--ignore", "Do not compare this column.")]
-MustAgree = Annotated[
-    list[str] | None, _role("--must-agree", "Rows that differ in this column never match.")
-]
-MayDiffer = Annotated[
-    list[str] | None, _role("--may-differ", "Rows may match although they differ in this column.")
-]
-Id = Annotated[
-    str | None, _reading("--id", "NAME", "The id's column. Default: id, or else the row's number.")
-]
-OtherText = Annotated[
-    list[str] | None, _reading("--other-text", "NAME", "As --text, for the second file.")
-]
-OtherId = Annotated[str | None, _reading("--other-id", "NAME", "As --id, for the second file.")]
+Text = Annotated[_Names, _reading("--text", f"The text's column. {_JOINED}")]
+Id = Annotated[str | None, _reading("--id", "The id's column. Default: id, or the row's number.")]
 Encoding = Annotated[
-    str | None, _reading("--encoding", "NAME", "Such as cp1252 or utf-16. Default: UTF-8.")
-]
-Sheet = Annotated[str | None, _reading("--sheet", "NAME", "The sheet of a workbook.")]
-Header = Annotated[
-    str | None,
-    _reading("--header", "ROW|none", "The row that names the columns, counted from 1, or none."),
-]
-Delimiter = Annotated[
-    str | None,
-    _reading("--delimiter", "CHAR|tab|none", "What separates cells. With none, a line is a text."),
+    str | None, _reading("--encoding", "Such as cp1252 or utf-16. Default: UTF-8.")
 ]
 TextsFile = Annotated[
     Path, Argument(metavar="FILE", help=f"One text a line, or texts in {_FORMATS}")
 ]
 CollectionName = Annotated[str, Argument(metavar="COLLECTION", help="The collection's name.")]
-Threshold = Annotated[float, Option(metavar="SCORE", help="The lowest score that is a match.")]
-MatchThreshold = Annotated[
-    float | None,
-    Option(
-        metavar="SCORE",
-        help="The lowest score that is a match. Default: 4, or for records, chosen from the data.",
-    ),
-]
 MergeConflicts = Annotated[
     bool, Option("--merge-conflicts", help="Merge rows even if they conflict.")
 ]
@@ -194,40 +99,176 @@ OneToOne = Annotated[bool, Option("--one-to-one", help="Give each row at most on
 OtherFile = Annotated[
     Path | None, Argument(metavar="[OTHER]", help="A second list, to match the first against.")
 ]
-Decisions = Annotated[
-    Path | None, Option(metavar="FILE", help="Obey the decisions in this file, made by review.")
-]
-DecisionsEncoding = Annotated[
-    str | None, _reading("--decisions-encoding", "NAME", "As --encoding, for the decisions.")
-]
-DecisionsSheet = Annotated[
-    str | None, _reading("--decisions-sheet", "NAME", "As --sheet, for the decisions.")
-]
-Neighbours = Annotated[
-    int, Option(metavar="N", help="How many of its nearest texts each may be compared with.")
-]
-Exhaustive = Annotated[
-    bool,
-    Option("--exhaustive", help="Score all of each text's neighbours, however unlikely. Slow."),
-]
 Scheduler = Annotated[
     str | None,
-    Option(
-        metavar="ADDRESS",
-        help="Run on this Dask cluster. Inputs and outputs are then folders of Parquet files.",
-        rich_help_panel="Several machines",
-    ),
+    _of_dask("ADDRESS", "Run on this Dask cluster. Inputs and outputs are then Parquet folders."),
 ]
 BlockSize = Annotated[
-    int | None,
-    Option(
-        metavar="N",
-        help=f"About how many texts one task holds. Default: {BLOCK_SIZE:,}.",
-        rich_help_panel="Several machines",
-    ),
+    int | None, _of_dask("N", f"About how many texts one task holds. Default: {BLOCK_SIZE:,}.")
 ]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write a page to look at.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line, numbers unrounded.")]
 Debug = Annotated[bool, Option("--debug", help="Show a traceback on failure.")]
 
 INPUT_OPTION = Option("--input", "-i", metavar="FILE", help=f"Pairs in {_FORMATS}")
+
+
+@dataclass(kw_only=True)
+class Loading:
+    model: Annotated[
+        str | None,
+        Option(
+            "--model",
+            metavar="default|precise|fast|multilingual|PATH",
+            help="A shipped model, or one from train. Default: $SAMESENSE_MODEL, else default.",
+        ),
+    ] = None
+    store: StoreAddress = None
+
+    def scorer(self, create: bool = False) -> Scorer:
+        return Scorer.load(self.model, self.store, create=create)
+
+
+@dataclass(kw_only=True)
+class Reading:
+    query: Query = None
+    encoding: Encoding = None
+    sheet: Annotated[str | None, _reading("--sheet", "The sheet of a workbook.")] = None
+    header: Annotated[
+        str | None,
+        _reading(
+            "--header", "The row that names the columns, counted from 1, or none.", "ROW|none"
+        ),
+    ] = None
+    delimiter: Annotated[
+        str | None,
+        _reading(
+            "--delimiter", "What separates cells. With none, a line is a text.", "CHAR|tab|none"
+        ),
+    ] = None
+
+    def table(self, path: Path, write_back: str | None = None, fields: Names = None) -> Address:
+        """The options as they are typed, in the form that the library takes."""
+        if is_index(path):
+            return SearchIndex(str(path), self.query, fields, write_back)
+        if self.query is not None or write_back is not None:
+            raise InputError(
+                f"{'A query' if write_back is None else '--write-back'} needs an index, and was "
+                "given a file. Give an address such as elasticsearch+https://host:9200/INDEX."
+            )
+        row: Any = int(self.header) if self.header and self.header.isdecimal() else self.header
+        delimiter = "\t" if self.delimiter in ("tab", r"\t") else self.delimiter
+        return TableFile(path, self.encoding, self.sheet, row, delimiter)
+
+    def of_each(
+        self, first: Address, second: Address | None, other: str | None
+    ) -> tuple[Self, Self]:
+        """For each of two tables. `--query` is the first's, unless only the second is an index."""
+        if not (second and is_index(second)):
+            if other is not None:
+                raise InputError("A second query needs a second index. Give one, or use --query.")
+        elif other is None and not is_index(first):
+            return replace(self, query=None), self
+        return self, replace(self, query=other)
+
+
+@dataclass(kw_only=True)
+class Pairs(Reading):
+    text1: Annotated[_Names, _reading("--text1", f"The first text's column. {_JOINED}")] = None
+    text2: Annotated[_Names, _reading("--text2", f"The second text's column. {_JOINED}")] = None
+
+    def columns(self) -> Columns:
+        return Columns(self.text1, self.text2)
+
+
+@dataclass(kw_only=True)
+class LabelledPairs(Pairs):
+    label: Annotated[str | None, _reading("--label", "The label's column.")] = None
+
+    def columns(self) -> Columns:
+        return Columns(self.text1, self.text2, self.label)
+
+
+@dataclass(kw_only=True)
+class Texts(Reading):
+    text: Text = None
+    all_columns: Annotated[bool, Option("--all-columns", help="Read every column but the id.")] = (
+        False
+    )
+    id_column: Id = None
+
+    def columns(self) -> Columns:
+        return Columns(text=self.text, id=self.id_column, all_columns=self.all_columns)
+
+
+@dataclass(kw_only=True)
+class Records(Texts):
+    text: Annotated[_Names, _reading("--text", "The text's column. Repeat it for records.")] = None
+    ignore: Annotated[_Names, _role("--ignore", "Do not compare this column.")] = None
+
+    def columns(self) -> Columns:
+        return replace(super().columns(), ignore=self.ignore)
+
+
+@dataclass(kw_only=True)
+class ComparedRecords(Records):
+    must_agree: Annotated[
+        _Names, _role("--must-agree", "Rows that differ in this column never match.")
+    ] = None
+    may_differ: Annotated[
+        _Names, _role("--may-differ", "Rows may match although they differ in this column.")
+    ] = None
+    other_query: OtherQuery = None
+
+    def columns(self) -> Columns:
+        return replace(super().columns(), must_agree=self.must_agree, may_differ=self.may_differ)
+
+
+@dataclass(kw_only=True)
+class Matching(ComparedRecords):
+    threshold: Annotated[
+        float | None,
+        Option(
+            metavar="SCORE",
+            help="The lowest score of a match. Default: 4, or for records, chosen from the data.",
+        ),
+    ] = None
+    decisions: Annotated[
+        Path | None, Option(metavar="FILE", help="Obey the decisions in this file, made by review.")
+    ] = None
+    neighbours: Annotated[
+        int, Option(metavar="N", help="How many of its nearest texts each may be compared with.")
+    ] = NEIGHBOURS
+    exhaustive: Annotated[
+        bool,
+        Option("--exhaustive", help="Score all of each text's neighbours, however unlikely. Slow."),
+    ] = False
+    other_text: Annotated[_Names, _reading("--other-text", "As --text, for the second file.")] = (
+        None
+    )
+    other_id: Annotated[str | None, _reading("--other-id", "As --id, for the second file.")] = None
+    decisions_encoding: Annotated[
+        str | None, _reading("--decisions-encoding", "As --encoding, for the decisions.")
+    ] = None
+    decisions_sheet: Annotated[
+        str | None, _reading("--decisions-sheet", "As --sheet, for the decisions.")
+    ] = None
+
+    def search(self) -> dict[str, Any]:
+        """The arguments that every call which matches rows takes."""
+        file = self.decisions
+        return {
+            "decisions": file and TableFile(file, self.decisions_encoding, self.decisions_sheet),
+            "threshold": self.threshold,
+            "neighbours": self.neighbours,
+            "exhaustive": self.exhaustive,
+        }
+
+    def arguments(self) -> dict[str, Any]:
+        """Those, and the columns of both tables."""
+        others = {"other_text": self.other_text, "other_id": self.other_id}
+        return self.search() | others | {"columns": self.columns()}
+
+    def tables(self, first: Path, second: Path | None) -> tuple[Any, Any]:
+        ours, theirs = self.of_each(first, second, self.other_query)
+        return ours.table(first), second and theirs.table(second)

@@ -16,3 +16,8 @@ def note(message: str) -> None:
 
 def print_json(value: object) -> None:
     print(as_json(value))
+
+
+def show(text: str, value: object, wants_json: bool) -> None:
+    """Print a result in words for people, or as it is for programs."""
+    print(as_json(value) if wants_json else text)

@@ -10,7 +10,6 @@ from indexer.errors import InputError
 from scorer.cli import on_dask, options
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars, rows_go_to_terminal
-from scorer.files.columns import Columns
 from scorer.files.writing import refuse_overwriting, save_page
 from scorer.scoring import Scorer
 from scorer.text import Pair
@@ -19,6 +18,8 @@ from scorer.text.spans import printable
 
 def score(
     context: Context,
+    loading: options.Loading,
+    reading: options.Pairs,
     texts: Annotated[
         list[str] | None,
         Argument(metavar="[A B]", help="Two texts. Put -- first if one starts with -."),
@@ -27,33 +28,23 @@ def score(
     output: options.Output = None,
     explain: Annotated[bool, Option("--explain", help="Give the reasons for the score.")] = False,
     html: options.Html = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
-    text1: options.Text1 = None,
-    text2: options.Text2 = None,
-    query: options.Query = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
     scheduler: options.Scheduler = None,
     block_size: options.BlockSize = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Score two texts, or every pair in a file, from 0 to 5."""
     if scheduler is not None or block_size is not None:
-        on_dask.run(on_dask.score, context, locals())
+        on_dask.run(on_dask.score, context, locals() | vars(loading) | vars(reading))
         return
     if source is not None and not texts:
-        table = options.table_file(source, encoding, sheet, header, delimiter, query)
+        table = reading.table(source)
         with progress_bars(wanted=not rows_go_to_terminal(output)) as progress:
-            Scorer.load(model, store).score_file(
+            loading.scorer().score_file(
                 table,
                 output,
                 explain=explain,
                 html=html,
-                columns=Columns(text1, text2),
+                columns=reading.columns(),
                 as_json=as_json,
                 progress=progress,
             )
@@ -68,7 +59,7 @@ def score(
             "Both texts are names of files. The names are scored, and not what the files hold. "
             'To score that, pass "$(cat FILE)" for each, or a table of pairs with --input.'
         )
-    scorer, pair = Scorer.load(model, store), (texts[0], texts[1])
+    scorer, pair = loading.scorer(), (texts[0], texts[1])
     _print_pair(scorer, pair, explain, as_json)
     if html:
         save_page(html, scorer.explain(*pair).to_html())

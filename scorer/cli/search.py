@@ -16,7 +16,6 @@ from scorer.files.formats.search_index import SearchIndex
 from scorer.files.writing import Destination, refuse_overwriting, save_table
 from scorer.matching import TOP
 from scorer.matching.answers import hits_table, search_notes
-from scorer.scoring import Scorer
 
 
 def search(
@@ -26,7 +25,9 @@ def search(
             metavar="COLLECTION|INDEX", help="A collection's name, or your own index's address."
         ),
     ],
-    query: Annotated[str | None, Argument(metavar="[QUERY]", help="A text to look for.")] = None,
+    loading: options.Loading,
+    reading: options.ComparedRecords,
+    asked: Annotated[str | None, Argument(metavar="[QUERY]", help="A text to look for.")] = None,
     source: Annotated[
         Path | None, Option("--input", "-i", metavar="FILE", help="A list of queries.")
     ] = None,
@@ -39,56 +40,42 @@ def search(
         float | None, Option(metavar="SCORE", help="Only texts that score at least this.")
     ] = None,
     output: options.Output = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
-    text: options.Fields = None,
-    all_columns: options.AllColumns = False,
-    ignore: options.Ignore = None,
-    must_agree: options.MustAgree = None,
-    may_differ: options.MayDiffer = None,
-    id_column: options.Id = None,
     field: Annotated[
         list[str] | None,
         options.of_index("--field", "NAME", "The field to search. Default: --text."),
     ] = None,
-    selection: options.Query = None,
-    other_query: options.OtherQuery = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Find the texts of a collection or an index that mean most nearly what a query does."""
-    if (query is None) == (source is None):
+    has_roles = reading.ignore or reading.must_agree or reading.may_differ
+    if (asked is None) == (source is None):
         raise InputError("Give a query in quotes, or else a file of queries with --input.")
-    if source is None and (ignore or must_agree or may_differ):
+    if source is None and has_roles:
         raise InputError(
             "--ignore, --must-agree and --may-differ name columns of --input. Give it."
         )
     refuse_overwriting([output], [source])
     destination, wanted = Destination.of(output, as_json=as_json), _conditions(where or [])
-    selection, other_query = options.queries(name, source, selection, other_query)
-    if is_index(name) and (ignore or must_agree or may_differ):
+    searched, reading = reading.of_each(name, source, reading.other_query)
+    if is_index(name) and has_roles:
         raise InputError("An index is searched for texts, and not records. For those, use join.")
     if not is_index(name) and ":" in name:  # it may hold a password, so it is not repeated
         raise InputError("Start an index's address with elasticsearch+ or opensearch+.")
-    if not is_index(name) and (field or selection is not None):
+    if not is_index(name) and (field or searched.query is not None):
         raise InputError("--field and --query are for an index. With a collection, use --where.")
-    scorer = Scorer.load(model, store)
+    scorer = loading.scorer()
     collection = (
-        scorer.searcher(SearchIndex(name, selection), field or text)
+        scorer.searcher(SearchIndex(name, searched.query), field or reading.text)
         if is_index(name)
         else scorer.collection(name)
     )
     if source is None:
-        if os.path.isfile(query or ""):  # noqa: PTH113 (Path.is_file raises on a long text)
+        if os.path.isfile(asked or ""):  # noqa: PTH113 (Path.is_file raises on a long text)
             warn(
                 "The query is the name of a file, and only that name is looked for. To search for "
                 "each text in the file, give it with --input."
             )
-        hits = collection.search(query or "", top, where=wanted, threshold=threshold)
+        hits = collection.search(asked or "", top, where=wanted, threshold=threshold)
         warn(*search_notes(hits, threshold))
         if output or as_json:
             save_table(destination, hits_table(hits, destination.is_flat))
@@ -97,13 +84,11 @@ def search(
         return
     with progress_bars() as progress:
         answers = collection.search_list(
-            options.table_file(source, encoding, sheet, header, delimiter, other_query),
+            reading.table(source),
             top,
             where=wanted,
             threshold=threshold,
-            columns=options.first_columns(
-                text, id_column, all_columns, ignore, must_agree, may_differ
-            ),
+            columns=reading.columns(),
             progress=progress,
         )
     answers.save(output, as_json=as_json)

@@ -11,7 +11,6 @@ from indexer.errors import InputError, UnavailableError
 from scorer.cli import options
 from scorer.cli.output import note
 from scorer.files.formats.search_index import SearchIndex
-from scorer.scoring import Scorer
 from scorer.server import create_app, require_extra
 from scorer.server.loopback import is_loopback
 
@@ -19,19 +18,17 @@ _TOKEN = re.compile(r"[!-~]{8,}")
 
 
 def serve(
+    loading: options.Loading,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs a token in SAMESENSE_TOKEN.")
     ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
     index: Annotated[
         list[str] | None,
         options.of_index("--index", "ADDRESS", "Let clients search this. Repeat it for more."),
     ] = None,
     text: options.Text = None,
     query: options.Query = None,
-    debug: options.Debug = False,
 ) -> None:
     """Serve a web page and an HTTP API."""
     token = os.environ.get("SAMESENSE_TOKEN") or None
@@ -49,7 +46,7 @@ def serve(
     require_extra()
     from scorer.server.listening import serve_until_stopped
 
-    scorer = Scorer.load(model, store)
+    scorer = loading.scorer()
     searchers = [scorer.searcher(SearchIndex(address, query), text) for address in index or ()]
     app = create_app(scorer, token=token, searchers=searchers)
     listener = listen(host, port)

@@ -1,6 +1,5 @@
 """`samesense train`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +7,15 @@ from typer import Option
 
 from scorer import learning
 from scorer.cli import options
-from scorer.cli.output import print_json, warn
+from scorer.cli.output import show, warn
 from scorer.cli.progress import progress_bars
 from scorer.cli.summaries import training_report
-from scorer.files.columns import Columns
 
 
 def train(
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model to write.")],
+    output: Annotated[Path, options.output("The model to write.", "MODEL")],
+    loading: options.Loading,
+    reading: options.LabelledPairs,
     files: Annotated[list[Path] | None, options.LABELLED_FILES] = None,
     from_scratch: Annotated[
         bool, Option("--from-scratch", help="Learn from these pairs alone, building on no model.")
@@ -32,48 +32,30 @@ def train(
         ),
     ] = None,
     system: options.SystemName = None,
-    model: options.ModelName = None,
-    store: options.StoreAddress = None,
-    text1: options.Text1 = None,
-    text2: options.Text2 = None,
-    label: options.Label = None,
-    query: options.Query = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    header: options.Header = None,
-    delimiter: options.Delimiter = None,
     as_json: options.Json = False,
-    debug: options.Debug = False,
 ) -> None:
     """Learn from your labelled pairs: grades on any scale, or yes and no."""
     with progress_bars() as progress:
         result = learning.train(
-            [
-                options.table_file(file, encoding, sheet, header, delimiter, query)
-                for file in files or ()
-            ],
+            list(map(reading.table, files or ())),
             output,
-            model=model,
-            store=store,
+            model=loading.model,
+            store=loading.store,
             system=system,
             encoder=encoder,
             prompt=prompt,
             from_scratch=from_scratch,
             scale=scale,
-            columns=Columns(text1, text2, label),
+            columns=reading.columns(),
             progress=progress,
         )
     warn(*result.warnings)
-    if as_json:
-        print_json(
-            {
-                "model": str(output),
-                "sets": [asdict(data_set) for data_set in result.sets],
-                "held_out": result.held_out and asdict(result.held_out),
-                "helped": result.held_out and result.held_out.helped,
-                "warnings": result.warnings,
-                "signature": result.scorer.signature,
-            }
-        )
-    else:
-        print(training_report(result, output))
+    summary = {
+        "model": output,
+        "sets": result.sets,
+        "held_out": result.held_out,
+        "helped": result.held_out and result.held_out.helped,
+        "warnings": result.warnings,
+        "signature": result.scorer.signature,
+    }
+    show(training_report(result, output), summary, as_json)
