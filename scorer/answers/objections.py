@@ -66,7 +66,7 @@ def _other_names(found: Finding) -> Iterator[Objection]:
 def _other_middle_names(found: Finding) -> Iterator[Objection]:
     """A name may lose its middle names. But if it has some, one more makes it another's."""
     name, words = found.reference.text.compared, found.answer.text.compared
-    if len(name) < 3 or not all(word.written.istitle() for word in name):
+    if len(name) < 3 or found.is_quoted() or not all(word.written.istitle() for word in name):
         return
     wanted = "".join(word.form[0] for word in name)
     for at, word in enumerate(words):
