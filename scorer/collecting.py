@@ -1,11 +1,9 @@
 """The `Collection`: a named list in a store, to add to, to search and to clean new rows against."""
 
-import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 
-from indexer.errors import InputError
 from indexer.progress import Progress, counted, silent
 from indexer.stores import Address, Store, store_at
 from indexer.stores.items import Item
@@ -13,29 +11,21 @@ from indexer.text.tokens import is_blank
 from scorer.engine import Engine
 from scorer.engine.pickling import EngineRecipe, Reloading
 from scorer.files.arguments import ListColumns, ListNames, list_columns
-from scorer.files.columns import USUAL_COLUMNS, Columns
+from scorer.files.columns import USUAL_COLUMNS
 from scorer.files.lists import Id, TextList, Texts
-from scorer.limits import check_text
-from scorer.matching import NEIGHBOURS, TOP
-from scorer.matching.answers import (
-    Answer,
-    Answers,
-    Hit,
-    answer_each,
-    best_hits,
-    check_search,
-    scored_hits,
-)
+from scorer.matching import NEIGHBOURS
+from scorer.matching.answers import Answer, best_hits, scored_hits
 from scorer.matching.collection import StoredList, Where, remove_ids
 from scorer.matching.deduplication import Deduplication
 from scorer.matching.options import SearchOptions
 from scorer.records.results import RecordAnswer
+from scorer.searching import Findings, Searchable
 
 _RESCORED = 16
 """The fewest candidates that the scorer sees."""
 
 
-class Collection(Reloading):
+class Collection(Searchable, Reloading):
     """Get one from `Scorer.collection`. Threads and processes may use it together."""
 
     def __init__(self, engine: Engine, store: Store, name: str, create: bool) -> None:
@@ -62,45 +52,6 @@ class Collection(Reloading):
 
     def drop(self) -> None:
         self._stored.items.drop()
-
-    def search(
-        self,
-        query: str | Mapping[str, Any],
-        top: int = TOP,
-        *,
-        where: Where | None = None,
-        threshold: float | None = None,
-    ) -> list[Hit]:
-        """The texts that score highest against the query, the best first.
-
-        With a `threshold`, only those that reach it. The query may be a record's cells, by column.
-        """
-        if isinstance(query, Mapping):
-            asked = TextList.read([query], Columns(all_columns=True), "the query")
-        else:
-            asked = TextList.read([check_text(query, "The query")], Columns(text="text"))
-        if not asked.texts or is_blank(asked.texts[0]):
-            raise InputError("The query is blank. Give a text to search for.")
-        (hits,), _, notes = self._search(asked, top, where or {}, threshold, silent)
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
-        return hits
-
-    def search_list(
-        self,
-        queries: Texts,
-        top: int = TOP,
-        *,
-        where: Where | None = None,
-        threshold: float | None = None,
-        columns: ListColumns = USUAL_COLUMNS,
-        progress: Progress = silent,
-        **named: Unpack[ListNames],
-    ) -> Answers:
-        """Search for each query in a file, a frame or a list."""
-        read = TextList.read(queries, list_columns(columns, named), "the queries")
-        found, kind, notes = self._search(read, top, where or {}, threshold, progress)
-        return answer_each(read, found, threshold, kind, notes)
 
     def dedupe(
         self,
@@ -139,9 +90,7 @@ class Collection(Reloading):
 
     def _search(
         self, queries: TextList, top: int, where: Where, threshold: float | None, progress: Progress
-    ) -> tuple[list[list[Hit]], type[Answer], Sequence[str]]:
-        """Each query's hits, the kind of answer that they make, and any warnings."""
-        check_search(top, threshold)
+    ) -> Findings:
         size, known = max(_RESCORED, top + top // 2), dict[str, Item]()
         shortlists = [
             [known.setdefault(str(i.id), i) for i in self._stored.shortlist(query, size, where)]

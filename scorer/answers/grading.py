@@ -2,25 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import compress
-from types import SimpleNamespace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from indexer.cancelling import stop_if_cancelled
 from indexer.parallel import batches
 from indexer.progress import Progress, counted
-from indexer.stores import Address
 from scorer.answers.grader import Evidence, Item, weigh
 from scorer.answers.sheet import Sheet
 from scorer.decision import Reason
 from scorer.files.lists import Id, TextList
-from scorer.files.result_tables import flattened
-from scorer.files.table import OutputTable
-from scorer.files.writing import OutputFiles, refuse_overwriting
 from scorer.systems import System
 from scorer.text.spans import printable
-from scorer.themes.rows import RowResults
+from scorer.themes.rows import RowResultsWithPage
 
 _SENTENCES = {
     "given": "The answer gives the reference: {said}.",
@@ -92,7 +87,7 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Grading(RowResults):
+class Grading(RowResultsWithPage):
     _COLUMNS: ClassVar[tuple[str, ...]] = ("correct", "confidence", "reference", "reasons")
     _WRITTEN_BACK: ClassVar[str] = "correct"
 
@@ -112,27 +107,12 @@ class Grading(RowResults):
         lines += [f"Agreement with the labels: {self.agreement}."] * bool(self.agreement)
         return "\n".join(lines)
 
-    def save(
-        self, output: Address | None = None, *, html: Address | None = None, as_json: bool = False
-    ) -> None:
-        """Write the table with its grades to `output`, and a page to `html`: both or neither."""
-        refuse_overwriting([output, html], [self._texts.table.name])
-        with OutputFiles() as files:
-            if html is not None:
-                files.write_page(html, self.to_html())
-            if output is not None or html is None or as_json:
-                self._write(files, output, as_json)
-
     def to_html(self) -> str:
         """The doubtful and the wrong answers first. It needs no other file."""
         from scorer.reports.pages import render
 
         rows = list(zip(self.rows, self._questions, strict=True))
         return render("grading.html", result=self, rows=rows, most=_MOST_SHOWN)
-
-    def _table(self) -> OutputTable:
-        flat: Any = [SimpleNamespace(**flattened(vars(row))) for row in self.rows]
-        return RowResults._table(replace(self, rows=flat))
 
 
 def grade(system: System, sheet: Sheet, progress: Progress) -> Grading:

@@ -35,7 +35,8 @@ def groups(
         source = reading.table(file, write_back, fields)
         result = scorer.groups(source, count, columns=reading.columns(), progress=progress)
     table = output or ("-" if as_json else None)
-    result.save(table, html=html, as_json=as_json)
+    if table or html:
+        result.save(table, html=html, as_json=as_json)
     written_back(result, write_back)
     warn(*result.warnings)
     is_piped = any(is_standard_output(path) for path in (table, html) if path)

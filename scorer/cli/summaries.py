@@ -21,18 +21,8 @@ _CLEARLY_LOWER = 0.95
 
 
 def evaluation_report(result: Evaluation) -> str:
-    rows = [
-        [
-            "set",
-            "pairs",
-            "Pearson",
-            "95% interval",
-            result.baseline,
-            "Spearman",
-            "95% interval",
-            result.baseline,
-        ]
-    ]
+    beside = "95% interval", result.baseline
+    rows = [["set", "pairs", "Pearson", *beside, "Spearman", *beside]]
     rows += [
         [
             *(s.name, f"{s.pairs:,}"),

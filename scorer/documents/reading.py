@@ -16,19 +16,11 @@ from scorer.limits import MAX_DOCUMENT_BYTES
 
 TEXT_FORMATS = ("text", "markdown", "html")
 
-_FORMATS = {
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".html": "html",
-    ".htm": "html",
-    ".xhtml": "html",
-}
+_FORMATS = dict.fromkeys([".md", ".markdown"], "markdown")
+_FORMATS |= dict.fromkeys([".html", ".htm", ".xhtml"], "html")
 _PROSE = ("default", "text", "restructuredtext", "tex", "groff")
 """Of the languages that Pygments knows by a file's name."""
-_UNREAD = {
-    b"{\\rtf": "an RTF file",
-    b"\xd0\xcf\x11\xe0": "a .doc or locked file",
-}
+_UNREAD = {b"{\\rtf": "an RTF file", b"\xd0\xcf\x11\xe0": "a .doc or locked file"}
 
 
 class Document(NamedTuple):

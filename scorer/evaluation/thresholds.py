@@ -94,10 +94,8 @@ def _estimates(scores: Array, is_match: Array, precision: float) -> list[float]:
     for turn in range(_RESAMPLES + 1):
         weights = random.exponential(size=len(scores)) if turn else np.ones(len(scores))
         pairs, matches = np.bincount(level_of, weights), np.bincount(level_of, weights * is_match)
-        curve, ridge = (
-            np.zeros(2),
-            0.05,
-        )  # which keeps the slope finite when the labels part cleanly
+        # The ridge keeps the slope finite when the labels part cleanly.
+        curve, ridge = np.zeros(2), 0.05
         for _ in range(12):
             chances = expit(terms @ curve)
             bend = terms.T * (pairs * chances * (1 - chances)) @ terms + ridge * np.eye(2)

@@ -33,10 +33,7 @@ _GROUPS = {
     "edits": ("small edits", "the few words, codes or signs in which near copies differ"),
     "languages": ("negations and values", "the negations, numbers and letters of the two texts"),
     "cores": ("shared wrapping", "markup, greetings and signatures that both texts have"),
-    "judge": (
-        "judge's grade",
-        "how alike that second model finds the texts",
-    ),
+    "judge": ("judge's grade", "how alike that second model finds the texts"),
     "judgement": ("judge", "whether a second model finds that the texts agree, or contradict"),
     "quick_embedding": ("overall meaning", "how close the sums of the texts' word vectors are"),
     "quick_alignment": ("matched words", "how well each word finds a partner in the other text"),

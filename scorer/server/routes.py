@@ -1,7 +1,7 @@
 """The routes. A request holds texts and a collection's name, never a path, a model or a host."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -42,20 +42,24 @@ _PAIR_OVERHEAD = 40
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    def characters(self) -> int:
+        """About how much text it has to read."""
+        return len(str(self))
+
+
+Body = TypeVar("Body", bound=_Body)
+
 
 class TextPair(_Body):
     text1: str
     text2: str
-
-    def characters(self) -> int:
-        return len(self.text1) + len(self.text2)
 
 
 class Batch(_Body):
     pairs: Annotated[list[TextPair], Field(max_length=MAX_REQUEST_PAIRS)]
 
     def characters(self) -> int:
-        return sum(_PAIR_OVERHEAD + pair.characters() for pair in self.pairs)
+        return sum(_PAIR_OVERHEAD + len(pair.text1) + len(pair.text2) for pair in self.pairs)
 
 
 class Query(_Body):
@@ -74,9 +78,6 @@ class Versions(_Body):
     format: Literal["text", "markdown", "html"] = "text"
     threshold: float = THRESHOLD
     ignore_links: bool = False
-
-    def characters(self) -> int:
-        return len(self.old) + len(self.new)
 
 
 class Example(_Body):
@@ -151,36 +152,39 @@ def application(scorer: Scorer, token: str | None, searchers: Sequence[Searcher]
         except InputError:  # the starter holds none
             return []
 
+    def batch(body: Batch) -> list[Result]:
+        return list(scorer.score_pairs([(pair.text1, pair.text2) for pair in body.pairs]))
+
+    def explain(body: TextPair) -> Explanation:
+        return scorer.explain(body.text1, body.text2)
+
+    def post(
+        path: str, kind: type[Body], reply: Callable[[Body], object], model: Any = None
+    ) -> None:
+        """A route with a `model` answers in JSON. Any other gives the page a piece of HTML."""
+
+        def work(body: Body) -> Response:
+            return _json(reply(body)) if model else HTMLResponse(reply(body))
+
+        async def route(body: Body) -> Response:
+            return await workers.call(lambda: work(body), body.characters())
+
+        route.__annotations__["body"] = kind
+        app.post(path, name=path[1:], response_model=model, include_in_schema=bool(model))(route)
+
     @app.post("/score", response_model=Result)
     async def score(body: TextPair) -> Response:
         return _json(await workers.score((body.text1, body.text2)))
 
-    @app.post("/batch", response_model=list[Result])
-    async def batch(body: Batch) -> Response:
-        pairs = [(pair.text1, pair.text2) for pair in body.pairs]
-        return await workers.call(lambda: _json(list(scorer.score_pairs(pairs))), body.characters())
-
-    @app.post("/explain", response_model=Explanation)
-    async def explain(body: TextPair) -> Response:
-        return await workers.call(
-            lambda: _json(scorer.explain(body.text1, body.text2)), body.characters()
-        )
-
-    @app.post("/search", response_model=list[Hit])
-    async def search(body: Query) -> Response:
-        return await workers.call(lambda: _json(hits(body)), body.characters())
-
-    @app.post("/compare", response_model=dict[str, Any])
-    async def compare(body: Versions) -> Response:
-        return await workers.call(lambda: _json(comparison(body).to_dict()), body.characters())
-
-    @app.post("/classify", response_model=Labels)
-    async def classify(body: Routing) -> Response:
-        return await workers.call(lambda: _json(labels(body)), body.characters())
-
-    @app.post("/grade", response_model=Grades)
-    async def grade(body: Answers) -> Response:
-        return await workers.call(lambda: _json(grades(body)), len(str(body)))
+    post("/batch", Batch, batch, list[Result])
+    post("/explain", TextPair, explain, Explanation)
+    post("/search", Query, hits, list[Hit])
+    post("/compare", Versions, lambda body: comparison(body).to_dict(), dict[str, Any])
+    post("/classify", Routing, labels, Labels)
+    post("/grade", Answers, grades, Grades)
+    post("/page/explain", TextPair, lambda body: _part("explanation", explain(body)))
+    post("/page/search", Query, lambda body: _hits_part(hits(body)))
+    post("/page/compare", Versions, lambda body: render("versions.html", result=comparison(body)))
 
     @app.get("/collections", response_model=list[CollectionInfo])
     async def collections() -> Response:
@@ -194,23 +198,6 @@ def application(scorer: Scorer, token: str | None, searchers: Sequence[Searcher]
     async def page() -> Response:
         return scripted_page("serve.html", needs_token=bool(token))
 
-    @app.post("/page/explain", include_in_schema=False)
-    async def shown_explanation(body: TextPair) -> Response:
-        return await workers.call(
-            lambda: _part("explanation", scorer.explain(body.text1, body.text2)), body.characters()
-        )
-
-    @app.post("/page/search", include_in_schema=False)
-    async def shown_hits(body: Query) -> Response:
-        return await workers.call(lambda: _hits_part(hits(body)), body.characters())
-
-    @app.post("/page/compare", include_in_schema=False)
-    async def shown_comparison(body: Versions) -> Response:
-        return await workers.call(
-            lambda: HTMLResponse(render("versions.html", result=comparison(body))),
-            body.characters(),
-        )
-
     return app
 
 
@@ -218,11 +205,11 @@ def _json(value: object) -> Response:
     return Response(as_json(value).encode(errors="backslashreplace"), media_type="application/json")
 
 
-def _part(macro: str, result: object) -> Response:
-    return HTMLResponse(render("part.html", macro=macro, result=result))
+def _part(macro: str, result: object) -> str:
+    return render("part.html", macro=macro, result=result)
 
 
-def _hits_part(hits: list[Hit]) -> Response:
+def _hits_part(hits: list[Hit]) -> str:
     return _part("hits", {"hits": hits, "notes": search_notes(hits)})
 
 

@@ -4,10 +4,8 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from indexer.arrays import Array
-from indexer.stores import Address
 from scorer.files.lists import Id, TextList
-from scorer.files.writing import OutputFiles, refuse_overwriting
-from scorer.themes.rows import RowResults
+from scorer.themes.rows import RowResultsWithPage
 
 _MOST_ON_MAP = 200
 _MOST_ROWS_SHOWN = 20_000
@@ -38,7 +36,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Groups(RowResults):
+class Groups(RowResultsWithPage):
     _COLUMNS: ClassVar[tuple[str, ...]] = ("group", "theme")
     _WRITTEN_BACK: ClassVar[str] = "theme"
 
@@ -51,17 +49,6 @@ class Groups(RowResults):
     @property
     def ungrouped(self) -> tuple[Id, ...]:
         return tuple(row.id for row in self.rows if row.group is None)
-
-    def save(
-        self, output: Address | None = None, *, html: Address | None = None, as_json: bool = False
-    ) -> None:
-        """Write the table with its themes to `output`, and a map to `html`: both or neither."""
-        refuse_overwriting([output, html], [self._texts.table.name])
-        with OutputFiles() as files:
-            if html is not None:
-                files.write_page(html, self.to_html())
-            if output is not None:
-                self._write(files, output, as_json)
 
     def to_html(self) -> str:
         """A map of the themes, with their rows. It needs no other file."""

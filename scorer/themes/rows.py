@@ -1,5 +1,6 @@
 """What the jobs on a list share: encoding its rows, and writing a result beside each."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -14,8 +15,9 @@ from scorer.files.columns import free_name
 from scorer.files.formats.search_index import Written, write_back
 from scorer.files.frames import Frame, to_frame
 from scorer.files.lists import TextList
+from scorer.files.result_tables import flattened
 from scorer.files.table import OutputTable, Row
-from scorer.files.writing import Destination, OutputFiles
+from scorer.files.writing import Destination, OutputFiles, refuse_overwriting
 
 
 def encoded(encoder: Encoder, texts: Sequence[str], progress: Progress = silent) -> Array:
@@ -55,7 +57,8 @@ class RowResults:
 
     def _table(self) -> OutputTable:
         names = {key: free_name(key, self._texts.table.columns) for key in self._COLUMNS}
-        added = {name: [_cell(vars(r), key) for r in self.rows] for key, name in names.items()}
+        cells = [flattened({key: getattr(row, key) for key in names}) for row in self.rows]
+        added = {name: [_cell(its, key) for its in cells] for key, name in names.items()}
         examples = {name: self._example(key) for key, name in names.items()}
         return self._texts.with_columns(added, examples)
 
@@ -66,6 +69,25 @@ class RowResults:
     def _records(self) -> OutputTable:
         rows = [Row(number, vars(result)) for number, result in enumerate(self.rows, 1)]
         return OutputTable(["id", "text", *self._COLUMNS], rows)
+
+
+class RowResultsWithPage(RowResults, ABC):
+    @abstractmethod
+    def to_html(self) -> str: ...
+
+    def save(
+        self, output: Address | None = None, *, html: Address | None = None, as_json: bool = False
+    ) -> None:
+        """Write the table with our columns to `output`, and a page to `html`: both or neither.
+
+        With no `output`, the table is printed, unless only a page was asked for.
+        """
+        refuse_overwriting([output, html], [self._texts.table.name])
+        with OutputFiles() as files:
+            if html is not None:
+                files.write_page(html, self.to_html())
+            if output is not None or html is None or as_json:
+                self._write(files, output, as_json)
 
 
 def _cell(result: Mapping[str, Any], key: str) -> Any:
