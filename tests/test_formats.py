@@ -85,3 +85,27 @@ def test_a_file_of_decisions_gives_columns_their_roles(scorer):
     assert result.kept == ("1", "3", "4", "5", "6")
     assert (result.cut.roles["town"], result.cut.roles["joined"]) == ("must agree", "may differ")
     assert "source" not in result.cut.roles
+
+
+@pytest.mark.parametrize(("name", "judges_all"), [("close-pairs", False), ("all-pairs", True)])
+def test_a_model_names_its_tuned_judge_and_the_pairs_that_it_reads(name, judges_all):
+    model = Model.load(RELEASED / "tuned-judge" / f"{name}.model")
+    judge = model.system.judge
+    assert (judge.repository, judge.revision) == ("samesense/judge", "72d065c1d8c5")
+    assert model.system.judges_all == judges_all
+    assert [stage.learner for stage in model.stages] == ["kernel", "verdict"]
+    assert model.calibration is not None
+
+
+def test_an_add_that_was_killed_is_finished(tmp_path):
+    saved = shutil.copytree(RELEASED / "collection-2-unfinished", tmp_path / "saved")
+    seen = Scorer.load(store=saved / "store").collection("seen")
+    result = seen.dedupe(saved / "new.txt", add=True)
+    assert (len(result.kept), result.added, len(seen)) == (3, 2, 3)
+
+
+def test_a_decision_finds_long_texts_by_their_digests(fast):
+    saved = RELEASED / "decisions-2-long"
+    leaks, dry, drips = (saved / "notes.txt").read_text().splitlines()
+    result = fast.dedupe([dry, leaks, drips], decisions=saved / "decisions.csv", threshold=5)
+    assert [(row.id, row.kept) for row in result.dropped] == [(3, 2)]
