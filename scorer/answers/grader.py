@@ -27,8 +27,9 @@ JUDGED = ("phrase", "statement")
 
 _QUESTION, _REFERENCE, _ANSWER = 160, 240, 400
 """How many characters of each the judge reads at once."""
-_IN_PASSING = -2.0
-"""The judge's log-odds of a match, under which an answer only mentions the reference."""
+_IN_PASSING = [100, _ANSWER], [-2, -3]
+"""From an answer's length to the judge's log-odds of a match, under which it only mentions the
+reference. The judge has lower odds for any long answer."""
 _ENOUGH_WORDS = 30
 """A curt answer is less often right, but padding one earns nothing. A reference's length is
 capped too, since the weights were fitted on short ones."""
@@ -61,7 +62,8 @@ def weigh(items: Sequence[Item]) -> list[Evidence]:
     if open_cases := [its for its in every if its.case in JUDGED or its.may_be_in_passing]:
         _ask_the_judge(open_cases)
     for its in open_cases:
-        if its.case == "quoted" and its.measures["match"] < _IN_PASSING:
+        least = np.interp(len(its.found.answer.given), *_IN_PASSING)
+        if its.case == "quoted" and its.measures["match"] < least:
             its.case, its.objection = "objection", Objection("in passing", its.found.sentence)
     return every
 
