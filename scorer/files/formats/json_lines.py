@@ -1,8 +1,8 @@
-"""Reading JSON Lines."""
+"""Reading JSON Lines, or one JSON array of the same objects."""
 
 import json
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 from indexer.errors import InputError
@@ -12,25 +12,31 @@ from scorer.files.table import Row, Table, distinct_columns
 def json_table(name: str, lines: Iterable[str]) -> Table:
     decoder = json.JSONDecoder(object_pairs_hook=_keeping_repeated_keys)
 
-    def parse(number: int, line: str) -> Row:
+    def parsed(where: str, text: str) -> Any:
         try:
-            record = decoder.decode(line)
+            return decoder.decode(text)
         except (ValueError, RecursionError) as error:
-            if not line.lstrip().startswith("["):
-                raise InputError(
-                    f"{name}, row {number}: not valid JSON ({getattr(error, 'msg', error)}). Each "
-                    "line must be one whole object; if the file was cut short, export it again."
-                ) from None
-            record = []
+            raise InputError(
+                f"{where}: not valid JSON ({getattr(error, 'msg', error)}). Give one array of "
+                "objects, or one object on each line; if the file was cut short, export it again."
+            ) from None
+
+    def row(number: int, record: Any) -> Row:
         if not isinstance(record, dict):
             raise InputError(
-                f"{name}, row {number}: not an object. Write each row on a line of its own, as "
-                '{"column": "value", ...}, with no array around them.'
+                f'{name}, row {number}: not an object. Write a row as {{"column": "value", ...}}.'
             )
         return Row(number, record)
 
-    rows = (parse(number, line) for number, line in enumerate(lines, 1) if line.strip())
-    first = next(rows)
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    start = next(filled)
+    filled = chain([start], filled)
+    if start[1].lstrip().startswith("["):
+        rows = starmap(row, enumerate(parsed(name, "".join(line for _, line in filled)), 1))
+    else:
+        rows = starmap(row, ((at, parsed(f"{name}, row {at}", line)) for at, line in filled))
+    if (first := next(rows, None)) is None:
+        raise InputError(f"{name} is empty. Check that it is the right file.")
     return Table(name, list(first.cells), chain([first], rows), "jsonl")
 
 

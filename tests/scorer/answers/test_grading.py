@@ -172,3 +172,14 @@ def test_the_page_has_wrong_answers_first_and_keeps_markup_as_text(scorer, page)
     assert page.inner_text("#wrong .text mark.conflict") == "not Canberra"
     assert answers[0] in page.inner_text("#correct")
     assert page.locator("img, b").count() == 0
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_rows_may_be_one_json_array(scorer, tmp_path, indent):
+    rows = [ASKED | {"answer": answer} for answer in ("Canberra", "Not Canberra")]
+    (file := tmp_path / "answers.json").write_text(json.dumps(rows, indent=indent))
+    assert [row.correct for row in scorer.grade(file).rows] == [True, False]
+    for damaged, cause in (("[]", "is empty"), (file.read_text()[:-1], "not valid JSON")):
+        file.write_text(damaged)
+        with pytest.raises(InputError, match=cause):
+            scorer.grade(file)
