@@ -21,7 +21,7 @@ _LONGEST_PREFIX = 50
 """Characters of a name that its scratch file repeats. Names have a limit of 255 bytes."""
 _URL = re.compile(r"([A-Za-z][\w+.-]+):/")
 """`Path` has already made one slash of the two. A single letter is a drive."""
-_LOGIN = re.compile(r"/*([^/:]*:(?!/)[^/]*).*@")
+_LOGIN = re.compile(r"[^/:]*:(?!/).*@")
 """An address that lacks its scheme, as in `user:password@host/index`."""
 
 
@@ -33,7 +33,7 @@ def local_path(address: str | os.PathLike[str]) -> Path:
             f"An address that starts with {url[1]}:// cannot be read or written. Give a path on "
             "this machine, and copy the files there and back, or mount that storage as a folder."
         )
-    if (login := _LOGIN.match(path.as_posix())) and not Path(path.anchor, login[1]).exists():
+    if _LOGIN.match(path.as_posix()) and not Path(path.parts[0]).exists():
         raise InputError(
             "That looks like an address with a password in it. Start an index's address with "
             "elasticsearch+https://, and put the password in SAMESENSE_PASSWORD."
