@@ -88,7 +88,8 @@ def dedupe(
         clean = partial(collection.dedupe, add=add, before_adding=save)
     with resumable_until_saved():
         with progress_bars() as progress:
-            given = matching.search() | {"merge_conflicts": merge_conflicts, "strict": strict}
+            given = matching.search()
+            given |= {"merge_conflicts": merge_conflicts, "strict": strict}
             result = clean(texts, keep=keep, fill=fill, progress=progress, **given)
         if collection is None:
             save(result)

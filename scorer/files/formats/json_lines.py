@@ -28,9 +28,8 @@ def json_table(name: str, lines: Iterable[str]) -> Table:
             )
         return Row(number, record)
 
-    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    start = next(filled)
-    filled = chain([start], filled)
+    rest = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    filled = chain([start := next(rest)], rest)
     if start[1].lstrip().startswith("["):
         rows = starmap(row, enumerate(parsed(name, "".join(line for _, line in filled)), 1))
     else:
