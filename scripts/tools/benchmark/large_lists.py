@@ -24,7 +24,8 @@ from tools.benchmark.context import SAMESENSE, Context, output_of
 from tools.benchmark.matching import many_texts
 from tools.benchmark.planted import Planted, planted_by_source, planted_list
 from tools.benchmark.processes import Cost, cost_of
-from tools.gold import fields, text_key
+from tools.gold import text_key
+from tools.judge.held_out import fields
 from tools.markdown import markdown
 
 Dropped = Mapping[str, tuple[str, float]]
