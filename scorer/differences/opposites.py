@@ -1,15 +1,18 @@
-"""Opposites across languages, found by asking which English text a foreign one is nearer to.
+"""Opposites and exchanged roles across languages, which the encoder's cosine hardly shows.
 
-The encoder puts "Turn on the light" near "Éteins la lumière", but "Turn off the light" nearer.
+It puts "Turn on the light" near "Éteins la lumière", but "Turn off the light" nearer. So an
+opposite is found by asking which English text a foreign one is nearer to.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 
 from indexer.arrays import Array
 from indexer.lexicon import Lexicon
 from indexer.text.tokens import term_of
+from scorer.aligners.contextual import soft_alignment
 from scorer.analysis import Pairs
 from scorer.differences.english.words import POLES
 from scorer.encoders import embeddings
@@ -22,6 +25,8 @@ _ONE_CLAUSE = 6
 """Words. In so short a text, the first noun is usually the subject and the last the object."""
 _NEARER = 0.35
 """The share of the distance that the opposite must take away."""
+_TRANSLATES = 0.5
+"""The cosine from which two words that are each other's best match are linked."""
 _FIRST_OF_POLE = {pole: word for word, poles in reversed(POLES.items()) for pole in poles}
 
 
@@ -36,6 +41,34 @@ def nearer_to_an_opposite(pairs: Pairs, texts: Mapping[int, tuple[Text, Text]]) 
             trials[row] = [(other.text, text) for text in (english.text, *reversals)]
     distances = {row: 1 - its for row, its in cosines_between(pairs, trials).items()}
     return {row for row, its in distances.items() if its[1:].min() < (1 - _NEARER) * its[0]}
+
+
+def exchange_subjects(pairs: Pairs, row: int, texts: tuple[Text, Text]) -> bool:
+    """Whether the words that open the two texts change places around a third.
+
+    That is how "The dog bit the man" differs from "El hombre mordió al perro". A translation that
+    turns its sentence around looks the same, and is kept apart too. Where the verb comes last, most
+    translations do, so the test says nothing.
+    """
+    languages = {text.language for text in texts}
+    if len(languages) == 1 or any(language.puts_verb_last for language in languages):
+        return False
+    found, words = pairs.shared(soft_alignment), slice(*pairs.offsets[2 * row : 2 * row + 2])
+    ours = np.flatnonzero(found.is_mutual[words] & (found.similarity[words] >= _TRANSLATES))
+    theirs = found.partner[words][ours]
+    first, second = (pairs.analysis.words[text] for text in pairs.sides[row])
+    links = zip(ours.tolist(), theirs.tolist(), strict=True)
+    if not (full := [(a, b) for a, b in links if _is_full(first[a]) and _is_full(second[b])]):
+        return False
+    (a, b), (c, d) = full[0], min(full, key=itemgetter(1))
+    if any(map(_is_full, first[:a])) and any(map(_is_full, second[:d])):
+        return False  # the subjects have no link, so these are other words
+    return bool(((a < ours) & (ours < c) & (d < theirs) & (theirs < b)).any())
+
+
+def _is_full(word: str) -> bool:
+    """Articles and prepositions are short in most languages, and are stop words in English."""
+    return (len(word) > 2 or not word.isascii()) and bool(term_of(word))
 
 
 def cosines_between(pairs: Pairs, asked: Mapping[int, Sequence[Pair]]) -> dict[int, Array]:

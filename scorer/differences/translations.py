@@ -9,7 +9,7 @@ from indexer.text.tokens import fold
 from scorer.analysis import Pairs, cosine
 from scorer.differences.difference import Diff, Difference, Status, unknown
 from scorer.differences.gaps import Gap, Tokens
-from scorer.differences.opposites import cosines_between, nearer_to_an_opposite
+from scorer.differences.opposites import cosines_between, exchange_subjects, nearer_to_an_opposite
 from scorer.differences.plug_in import PlugIn
 from scorer.differences.values import exchange_values, is_certain, rival_values
 from scorer.text.excerpts import Offsets
@@ -116,6 +116,9 @@ def ask_the_encoder(pairs: Pairs, texts: Mapping[int, Texts], diffs: Mapping[int
             d._replace(kind="synonym", status=Status.HARMLESS) if d.kind == "wording" else d
             for d in diffs[row].differences
         ]
+    for row in may_match:
+        if exchange_subjects(pairs, row, texts[row]):
+            diffs[row].differences.append(unknown("word order", *diffs[row].own))
     for row in nearer_to_an_opposite(pairs, {row: texts[row] for row in may_match}):
         diffs[row].differences.append(unknown("opposite", *diffs[row].own))
 

@@ -26,6 +26,7 @@ CONTRASTS = ("must", "may"), ("before", "after"), ("at_least", "at_most"), ("lef
 """Pairs of opposite ideas that the multilingual encoder confuses."""
 
 _WITHOUT_SPACES = ("ja", "th", "zh")
+_VERB_LAST = ("hi", "ja", "ko", "ur")
 _MORE_SCALES = {"百": 100, "千": 1000, "萬": 10**4, "億": 10**8}
 _SPELT_OUT = [*range(100), *range(100, 1000, 100), *range(1000, 10_001, 1000)]
 _RARE_NUMERALS = ("financial", "sinokorean", "days", "numbering", "verbose")
@@ -49,6 +50,7 @@ class Term(NamedTuple):
 class Language:
     def __init__(self, code: str) -> None:
         self.code, self.is_checked = code, code in CHECKED
+        self.puts_verb_last = code in _VERB_LAST
         self._listed = CHECKED.get(code, {})
         self.fillers, self.hedges = (
             frozenset(self._listed.get(key, "").split()) for key in ("fillers", "hedges")

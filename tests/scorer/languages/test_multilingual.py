@@ -67,6 +67,10 @@ def test_a_conflict_is_named_and_points_at_its_words(multilingual, first, second
         ("Die Rechnung wurde bezahlt.", "Die Rechnung wird bezahlt."),
         ("Anna besiegte Maria.", "Maria besiegte Anna."),
         ("Anna defeated Maria.", "Maria besiegte Anna."),
+        ("The dog bit the man", "El hombre mordió al perro"),
+        ("The landlord owes the plumber money.", "Le plombier doit de l'argent au propriétaire."),
+        ("Der Kunde bezahlt den Fahrer.", "El conductor paga al cliente."),
+        ("The police followed the thief.", "小偷跟踪了警察。"),
         ("It rose from 5 to 10.", "Es stieg von 10 auf 5."),
         ("Bitte Version 3.1 installieren", "Bitte Version 3.10 installieren"),
         ("Das Essen war 👍", "Das Essen war 👎"),
@@ -76,6 +80,18 @@ def test_a_conflict_is_named_and_points_at_its_words(multilingual, first, second
 )
 def test_a_difference_that_the_encoder_overlooks_keeps_the_score_under_4(multilingual, pair):
     assert multilingual.score(*pair).score < 4
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The dog bit the man", "El perro mordió al hombre"),
+        ("The police followed the thief.", "警察跟踪了小偷。"),
+        ("The red car stopped.", "El coche rojo se detuvo."),
+    ],
+)
+def test_a_translation_that_keeps_the_roles_is_a_match(multilingual, pair):
+    assert multilingual.score(*pair)
 
 
 def test_a_language_that_cannot_be_checked_is_named_once_and_never_merged(multilingual):
