@@ -20,6 +20,8 @@ _WORD = rf"{_RUN}(?:(?:['\u2019]|(?<=\d)[.,](?=\d)){_RUN})*"
 _INVISIBLE = r"\x00-\x1f\x7f-\x9f\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufe0f\ufeff\ud800-\udfff"
 _WORDS = re.compile(_WORD)
 _TOKENS = re.compile(rf"{_WORD}|[^\s{_INVISIBLE}]")
+_ASCII_TOKENS = re.compile(r"[a-z0-9]++(?:(?:'|(?<=[0-9])[.,](?=[0-9]))[a-z0-9]++)*+|[!-~]")
+"""`_TOKENS`, for ASCII in lower case, in half the time."""
 _LINKS = re.compile(
     r"(?<![\w@.])(?:(?:https?://|www\.)\S+|(?:RT |via )?@[A-Za-z_]\w*:?)", re.IGNORECASE
 )
@@ -41,14 +43,14 @@ class Token(NamedTuple):
 def located_tokens(text: str) -> list[Token]:
     """`folded_tokens`, each with its place in the text."""
     if text.isascii():
-        return [Token(match[0], *match.span()) for match in _TOKENS.finditer(text.lower())]
+        return [Token(match[0], *match.span()) for match in _ASCII_TOKENS.finditer(text.lower())]
     return [Token(fold(match[0]), *match.span()) for match in _TOKENS.finditer(text)]
 
 
 def folded_tokens(text: str) -> list[str]:
     """The words, numbers and single marks of punctuation in a text, each one folded."""
     if text.isascii():
-        return _TOKENS.findall(text.lower())
+        return _ASCII_TOKENS.findall(text.lower())
     return [fold(token) for token in _TOKENS.findall(text)]
 
 
@@ -61,7 +63,7 @@ def written_words(text: str) -> list[str]:
 
 
 def is_blank(text: str) -> bool:
-    return _TOKENS.search(text) is None
+    return not text[:1].isalnum() and _TOKENS.search(text) is None
 
 
 def without_links(text: str) -> str:

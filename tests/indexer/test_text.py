@@ -1,4 +1,5 @@
 import pytest
+from hypothesis import given, settings, strategies
 
 from indexer.text.tokens import folded_tokens, terms_of
 
@@ -14,6 +15,12 @@ from indexer.text.tokens import folded_tokens, terms_of
 )
 def test_tokens(text, tokens):
     assert folded_tokens(text) == tokens
+
+
+@settings(derandomize=True, deadline=None)
+@given(strategies.text("aZ09'.,_- \t\x1f\x7f~"))
+def test_ascii_is_cut_as_it_is_in_any_other_text(text):
+    assert folded_tokens(text) == folded_tokens(f"{text} \u00e9")[:-1]
 
 
 def test_terms_are_stems_without_stop_words():
