@@ -3,11 +3,13 @@
 import json
 import math
 import re
-from dataclasses import asdict, is_dataclass
+from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 _LABEL_WORDS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 _DECIMAL_COMMA = re.compile(r"-?\d+,(?!\d{3}$)\d+|0,\d+")  # 1,000 could be either, so is refused
 # Apostrophes already there count too, so that unescaping gives back exactly what was written.
@@ -39,26 +41,33 @@ def as_text(cell: object) -> str:
 
 
 def as_json(value: object) -> str:
-    return json.dumps(plain(value), ensure_ascii=False)
+    return _JSON.encode(plain(value))
 
 
 def plain(value: Any) -> Any:
     """The value with only JSON's types in it. NaN becomes null, and an infinity a text."""
+    if type(value) is str:
+        return value
     if isinstance(value, float):
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if isinstance(value, np.generic | np.ndarray):
-        return plain(value.tolist())
     if isinstance(value, StandIn):
         return plain(value.value)
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, (np.generic, np.ndarray)):
+        return plain(value.tolist())
+    if value is None or isinstance(value, (str, int)):
         return value
+    if isinstance(value, (list, tuple)):
+        return list(map(plain, value))
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(plain, value))
-    return (
-        plain(asdict(value)) if is_dataclass(value) and not isinstance(value, type) else str(value)
-    )
+    if is_dataclass(value) and not isinstance(value, type):
+        return {name: plain(getattr(value, name)) for name in _field_names(type(value))}
+    return str(value)
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]
 
 
 def parse_label(cell: object) -> float | None:
