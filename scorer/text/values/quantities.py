@@ -1,11 +1,18 @@
 """An amount or a date as a sentence gives it, which may be rough or partial, and comparing two."""
 
+import json
 from decimal import Decimal
 from enum import Enum, auto
+from pathlib import Path
 from typing import NamedTuple
 
-from scorer.text.values.amounts import Conversion, conversion_of, currency_sign
+from scorer.text.values.amounts import Conversion, currency_sign
 
+CONVERSIONS = {
+    unit: Conversion(*its)
+    for unit, its in json.loads(Path(__file__).with_name("conversions.json").read_bytes()).items()
+}
+"""For the units that a sentence can name. They are Pint's figures, but Pint is slow to load."""
 _HEDGED_SLACK, _CONVERTED_SLACK = 0.1, 0.02
 """How far apart two amounts may be if one is "about" so much, or if one was converted."""
 _NOISE = 1e-9
@@ -31,8 +38,7 @@ class Quantity(NamedTuple):
     is_ordinal: bool = False
     is_hedged: bool = False
     measure: str = ""
-    """What the unit measures, such as `length`. Amounts of different measures are told apart
-    without loading Pint, which is slow."""
+    """What the unit measures, such as `length`."""
 
 
 Date = dict[str, int]
@@ -90,13 +96,5 @@ def _converted(first: Quantity, second: Quantity) -> tuple[float, float] | None:
     """Both in one base unit, if they measure one thing."""
     if not (first.unit and second.unit) or first.measure != second.measure:
         return None
-    a, b = _conversion(first.unit), _conversion(second.unit)
+    a, b = CONVERSIONS.get(first.unit), CONVERSIONS.get(second.unit)
     return (a.of(first.number), b.of(second.number)) if a and b and a.base == b.base else None
-
-
-def _conversion(unit: str) -> Conversion | None:
-    """For a unit by its name in CLDR, such as `mile-per-hour`, or by its currency's sign."""
-    if unit in ("$", "\u00a2"):
-        return Conversion("$", 1 if unit == "$" else 0.01)
-    name = unit.replace("-per-", "/").replace("square-", "square ").replace("cubic-", "cubic ")
-    return conversion_of(name.replace("-", "_")) if unit[0].islower() else None
