@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from functools import cache
 
+import numpy as np
+
+from indexer.arrays import Array
 from scorer.analysis import Pairs
 from scorer.differences.difference import Diff
 from scorer.differences.diffing import diff
@@ -20,6 +23,13 @@ def texts_of(pairs: Pairs) -> Callable[[int], Text]:
     """From a text's number in the analysis to its tokens."""
     texts, is_any = pairs.analysis.texts, pairs.analysis.resources.any_language
     return cache(lambda at: read(texts[at], language_of(texts[at]) if is_any else ENGLISH))
+
+
+def distinct_diffs(pairs: Pairs) -> tuple[list[Diff], Array]:
+    """The diffs, and each pair's place among them. All the pairs that are not read share one."""
+    diffs = pairs.shared(diffs_of)
+    places = {found: at for at, found in enumerate(dict.fromkeys(diffs))}
+    return list(places), np.array([places[found] for found in diffs])
 
 
 def diffs_of(pairs: Pairs) -> list[Diff]:

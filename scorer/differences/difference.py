@@ -80,12 +80,12 @@ class Diff:
 
     @property
     def is_harmless(self) -> bool:
-        return min(self.lengths) > 0 and all(d.status is Status.HARMLESS for d in self.differences)
+        return all(self.lengths) and len(self.having(Status.HARMLESS)) == len(self.differences)
 
     @property
     def is_respelling(self) -> bool:
         """The texts have the same tokens in the same order, however each is written."""
-        return self.is_harmless and not any(self.own)
+        return not any(self.own) and self.is_harmless
 
     @property
     def has_only_synonyms(self) -> bool:
@@ -121,9 +121,9 @@ class Diff:
 
 def place_of(tokens: Sequence[Token], otherwise: int = 0) -> Offsets:
     """From the start of the first token to the end of the last, or empty at `otherwise`."""
-    if not tokens:
-        return otherwise, otherwise
-    return min(token.start for token in tokens), max(token.end for token in tokens)
+    if len(tokens) < 2:
+        return tokens[0].place if tokens else (otherwise, otherwise)
+    return min([token.start for token in tokens]), max([token.end for token in tokens])
 
 
 def unknown(kind: str, first: Sequence[Token], second: Sequence[Token]) -> Difference:

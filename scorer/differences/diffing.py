@@ -19,7 +19,7 @@ from scorer.differences.plug_in import PlugIn, are_one_in_two_scripts
 from scorer.differences.values import own_values
 from scorer.text.reader import Text
 from scorer.text.scripts import SPACELESS
-from scorer.text.tokens import VALUES, Token, TokenKind, compare_values
+from scorer.text.tokens import VALUES, WORD, Token, TokenKind, compare_values
 from scorer.text.values.quantities import Agreement
 
 _A_FEW = 2
@@ -64,11 +64,13 @@ def diff(first: Text, second: Text, language: PlugIn) -> Diff:
     found.differences += [
         gap.difference("wording" if all(gap.sides) else "addition") for gap in gaps
     ]
-    found.differences += [unknown("order", *found.moved)] * any(found.moved)
+    if any(found.moved):
+        found.differences.append(unknown("order", *found.moved))
     found.differences += _overlooked(first, second, found, gaps, language)
     found.differences += language.overlooked(first, second, found, gaps)
     if not found.is_respelling:
-        found.differences += [unknown("value", *found.own_values)] * all(found.own_values)
+        if all(found.own_values):
+            found.differences.append(unknown("value", *found.own_values))
         in_gaps = filter(None, map(_conflict, gaps if found.is_near else ()))
         found.differences += found.structure.conflicts or in_gaps
     return found
@@ -91,17 +93,17 @@ def _take_out_respellings(gaps: Sequence[Gap], language: PlugIn) -> list[Differe
                 return agreement is Agreement.EQUAL
         return language.respells(ours, theirs)
 
-    found = _harmless("spelling", take_out_matching(gaps, respells))
+    found = _harmless("spelling", take_out_matching(gaps, respells, language.may_respell))
     for gap in gaps:
-        if not all(gap.sides):
+        if not all(gap.sides) and any(map(language.is_filler, gap.first or gap.second)):
             ours, theirs = (list(filter(language.is_filler, side)) for side in gap.sides)
-            found += _harmless("filler", [(ours, theirs)] * bool(ours or theirs))
+            found += _harmless("filler", [(ours, theirs)])
             take_out([gap], (ours, theirs))
     return found
 
 
 def _take_out_synonyms(gaps: Sequence[Gap], language: PlugIn) -> Iterator[Difference]:
-    for ours, theirs in take_out_matching(gaps, language.are_synonyms):
+    for ours, theirs in take_out_matching(gaps, language.are_synonyms, lambda *_: True):
         if language.differ_in_tense(ours, theirs):
             yield unknown("tense", ours, theirs)
         else:
@@ -114,7 +116,7 @@ def _adds(gaps: Sequence[Gap], language: PlugIn) -> tuple[bool, bool]:
         words = {word for token in theirs for word in token.written.split()}
         return any(language.has_substance(t) and not words >= {*t.written.split()} for t in ours)
 
-    filled = {(has_more(*gap.sides), has_more(*gap.sides[::-1])) for gap in gaps}
+    filled = {(has_more(ours, theirs), has_more(theirs, ours)) for ours, theirs, _ in gaps}
     return (True, False) in filled, (False, True) in filled
 
 
@@ -145,6 +147,8 @@ def _question_or_statement(first: Text, second: Text, found: Diff) -> Difference
     Unless the texts are nearly equal, the statement must end in punctuation. Without any, it may be
     a search query that asks the same.
     """
+    if bool(first.question_mark) == bool(second.question_mark):
+        return None
     for asking, other in ((first, second), (second, first)):
         if (mark := asking.question_mark) and other.is_statement:
             last = other.tokens[-1]
@@ -157,6 +161,8 @@ def _differing_labels(own: Sides) -> Sides | None:
     """The codes, links, emoji or bounds that differ, if each text has one of the same kind."""
 
     def is_label(token: Token) -> bool:
+        if token.kind is WORD:
+            return False
         if token.kind is TokenKind.CODE:  # unlike "30rs", which may be an amount
             return token.form[0].isalpha() or token.form.count(".") > 1 or token.form[:2] == "0x"
         return token.kind in (TokenKind.LINK, TokenKind.EMOJI) or token.form in _BOUNDS

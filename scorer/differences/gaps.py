@@ -1,6 +1,7 @@
 """The stretches in which two texts differ, and taking out of them what has been explained."""
 
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -42,13 +43,19 @@ def gaps_between(first: Text, second: Text) -> list[Gap]:
 
 
 def tokens_in(gaps: Sequence[Gap]) -> Sides:
-    return [t for gap in gaps for t in gap.first], [t for gap in gaps for t in gap.second]
+    ours: Tokens = []
+    theirs: Tokens = []
+    for first, second, _ in gaps:
+        ours += first
+        theirs += second
+    return ours, theirs
 
 
 def take_out(gaps: Sequence[Gap], tokens: Sides) -> None:
-    for side, unwanted in enumerate(map(set, tokens)):
-        for gap in gaps if unwanted else ():
-            gap.sides[side][:] = [token for token in gap.sides[side] if token not in unwanted]
+    if unwanted := {*tokens[0], *tokens[1]}:
+        for first, second, _ in gaps:
+            first[:] = filterfalse(unwanted.__contains__, first)
+            second[:] = filterfalse(unwanted.__contains__, second)
 
 
 def take_out_moved(gaps: Sequence[Gap]) -> Sides:
@@ -63,30 +70,46 @@ def take_out_moved(gaps: Sequence[Gap]) -> Sides:
     return moved
 
 
-def take_out_matching(gaps: Sequence[Gap], match: Callable[[Tokens, Tokens], bool]) -> list[Sides]:
+def take_out_matching(
+    gaps: Sequence[Gap],
+    match: Callable[[Tokens, Tokens], bool],
+    may_start: Callable[[Token, Token], bool],
+) -> list[Sides]:
     """Takes out each token that matches a phrase of the other text's, the longest phrases first.
 
-    It looks within each gap, and then, if little is left, between gaps.
+    It looks within each gap, and then, if little is left, between gaps. Two phrases are compared
+    only if their first tokens `may_start` a match.
     """
     found: list[Sides] = []
-    for group in [[gap] for gap in gaps] + ([list(gaps)] if len(gaps) > 1 else []):
-        if not (any(gap.first for gap in group) and any(gap.second for gap in group)):
+    for group in [[gap] for gap in gaps if gap.first and gap.second] + [list(gaps)] * bool(
+        gaps[1:]
+    ):
+        firsts, seconds = tokens_in(group)
+        if len(firsts) * len(seconds) > _MOST_COMPARISONS:
+            continue
+        if not (starts := {(a, b) for a in firsts for b in seconds if may_start(a, b)}):
             continue
         ours, theirs = ([p for gap in group for p in _phrases(gap.sides[side])] for side in (0, 1))
         if len(ours) * len(theirs) > _MOST_COMPARISONS:
             continue
         taken: set[Token] = set()
         single = [b for b in theirs if len(b) == 1]
-        matching = [(a, b) for a in ours for b in (single if a[1:] else theirs) if match(a, b)]
+        matching = [
+            (a, b)
+            for a in ours
+            for b in (single if a[1:] else theirs)
+            if (a[0], b[0]) in starts and match(a, b)
+        ]
         for a, b in sorted(matching, key=lambda both: -len(both[0]) - len(both[1])):
             if taken.isdisjoint(a + b):
                 taken.update(a + b)
                 found.append((a, b))
-        if taken:
-            take_out(group, (list(taken), list(taken)))
+        take_out(group, (list(taken), []))
     return found
 
 
 def _phrases(run: Tokens) -> list[Tokens]:
+    if len(run) < 2:
+        return [run[:]] * len(run)
     sizes = range(1, min(_LONGEST_PHRASE, len(run)) + 1)
     return [run[start : start + size] for size in sizes for start in range(len(run) - size + 1)]

@@ -16,6 +16,10 @@ class PlugIn:
     """Texts are nearly equal if at most this share of their words differ. It is lower with no
     lexicon, since each inflected word then counts as a difference."""
 
+    def may_respell(self, ours: Token, theirs: Token) -> bool:
+        """Whether phrases that start with these tokens are worth testing with `respells`."""
+        return True
+
     def respells(self, ours: Tokens, theirs: Tokens) -> bool:
         """Whether two phrases are one, written in two ways."""
         return False
@@ -56,6 +60,8 @@ def are_one_in_two_scripts(sides: Sides) -> bool:
 
     Two traditional characters with one simplified form, such as 發 and 髮, stay different.
     """
+    if not all(sides) or sides[0][0].form.isascii():
+        return False
     a, b = ("".join(token.form for token in side) for side in sides)
     if len(a) != len(b) or not (SPACELESS.match(a) and SPACELESS.match(b)):
         return False

@@ -13,6 +13,8 @@ _MOST_COMPARISONS = 2500
 
 def own_values(ours: Text, theirs: Text) -> list[Token]:
     """The values of `ours` that `theirs` has neither as an equal value nor as the same digits."""
+    if not ours.values:
+        return []
     forms = {token.form for token in theirs.values}
     own = [token for token in ours.values if token.form not in forms]
     if not own or len(own) * len(theirs.values) > _MOST_COMPARISONS:

@@ -1,11 +1,9 @@
 """The conflicts between the texts, and the rewordings that only look like one."""
 
-from functools import cache
-
 import numpy as np
 
 from scorer.analysis import Pairs
-from scorer.differences.batch import diffs_of
+from scorer.differences.batch import distinct_diffs
 from scorer.differences.difference import CONFLICTS, Structure
 from scorer.features import Features, gathered
 
@@ -17,11 +15,13 @@ _LEAST_WEIGHT = 0.2
 
 
 def compute(pairs: Pairs) -> Features:
-    findings = [found.structure for found in pairs.shared(diffs_of)]
-    features = gathered(map(cache(_counts), findings))  # unread pairs share one structure
+    diffs, places = pairs.shared(distinct_diffs)
+    counts = gathered(_counts(found.structure) for found in diffs)
+    features = {name: values[places] for name, values in counts.items()}
+    leftovers = np.array([sum(found.structure.leftovers) for found in diffs])[places]
     weight = np.minimum(
         np.interp(pairs.lengths.max(axis=1), [_SENTENCE, _PAGE], [1, _LEAST_WEIGHT]),
-        np.interp([sum(f.leftovers) for f in findings], [_CLOSE, _LOOSE], [1, _LEAST_WEIGHT]),
+        np.interp(leftovers, [_CLOSE, _LOOSE], [1, _LEAST_WEIGHT]),
     )
     return features | {"weight": features["any"] * weight}
 

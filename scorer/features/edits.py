@@ -1,18 +1,17 @@
 """What is left of the difference between the texts once mere respellings are set aside."""
 
-from functools import cache
 from math import log1p
 
 from scorer.analysis import Pairs
-from scorer.differences.batch import diffs_of
+from scorer.differences.batch import distinct_diffs
 from scorer.differences.difference import Diff, Status
 from scorer.differences.values import count_parts
 from scorer.features import Features, gathered
 
 
 def compute(pairs: Pairs) -> Features:
-    # All the pairs that were screened out share one diff, so it is measured once.
-    return gathered(map(cache(_measures), pairs.shared(diffs_of)))
+    diffs, places = pairs.shared(distinct_diffs)
+    return {name: values[places] for name, values in gathered(map(_measures, diffs)).items()}
 
 
 def _measures(diff: Diff) -> dict[str, float | list[float]]:

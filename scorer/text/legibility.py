@@ -1,7 +1,7 @@
 """Telling when a text is not readable English, so that its score would mean little."""
 
 from collections.abc import Callable, Iterable
-from itertools import filterfalse, islice
+from itertools import filterfalse
 
 from indexer.stores import KnowledgeBase
 from indexer.text.stop_words import STOP_WORDS
@@ -82,10 +82,12 @@ def _is_plainly_english(text: str, is_in_lexicon: Callable[[str], bool]) -> bool
     words = text.lower().split()
     if STOP_WORDS.isdisjoint(words) or not _FOREIGN.isdisjoint(words):
         return False
-    others = list(filterfalse(STOP_WORDS.__contains__, words))
-    needed = max(len(words) // 2 + 1 - (len(words) - len(others)), 0)
-    known = filter(is_in_lexicon, filter(str.isalpha, others))
-    return len(list(islice(known, needed))) == needed
+    needed = len(words) // 2 + 1 - sum(map(STOP_WORDS.__contains__, words))
+    for word in filterfalse(STOP_WORDS.__contains__, words):
+        if needed <= 0:
+            break
+        needed -= word.isalpha() and is_in_lexicon(word)
+    return needed <= 0
 
 
 def _is_short_and_foreign(

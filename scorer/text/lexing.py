@@ -7,14 +7,14 @@ import regex
 from scorer.text.languages import ENGLISH, Language
 from scorer.text.languages.language import form_of
 from scorer.text.scripts import SPACELESS_LETTER
-from scorer.text.tokens import Token, TokenKind
+from scorer.text.tokens import PUNCTUATION, WORD, Token, TokenKind
 from scorer.text.values.numerals import in_ascii_digits
 
 _ALPHABET = r"[\p{Latin}\p{Cyrillic}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\u00ad]--{SPACELESS_LETTER}--\ufe0f]"
 _TOKEN = regex.compile(
     # Runs of plain words, commas and full stops are most of a text, so they are tried first.
-    r"(?V1)(?P<plain> ?(?:[A-Za-z]++(?: |(?=[,;!?]|\.?$)))++)|(?P<stop>[,.](?= |$))"
+    r"(?V1)(?P<plain> ?(?:[A-Za-z]++(?: |(?=[,;!?]|\.?$)))++)|(?P<stop>[,.](?= |$)|(?<=\w)\?$)"
     r"|(?P<link>(?<![a-zA-Z0-9_.+\-])(?:(?:https?://|www\.)[!-~]*[a-zA-Z0-9_/]"
     r"|[a-zA-Z0-9_.+\-]{0,64}@[a-zA-Z0-9_]+(?:[.\-][a-zA-Z0-9_]+)*))"
     r"|(?P<date>(?<![\d.,:/])(?:\d{4}(?P<mark>[\-/.])\d\d?(?P=mark)\d\d?"
@@ -61,16 +61,16 @@ def lex(text: str, language: Language) -> list[Token]:
     The tokens with digits have no values yet.
     """
     tokens: list[Token] = []
-    word, is_english, letters_end = TokenKind.WORD, language is ENGLISH, -1
+    is_english, letters_end = language is ENGLISH, -1
     for match in _TOKEN.finditer(text):
         group, written, (start, end) = match.lastgroup, match[0], match.span()
         if group == "plain":
             for plain in written.split(" "):
                 if plain:
-                    tokens.append(Token(word, plain.lower(), plain, start, start + len(plain)))
+                    tokens.append(Token(WORD, plain.lower(), plain, start, start + len(plain)))
                 start += len(plain) + 1
         elif group == "stop":
-            tokens.append(Token(TokenKind.PUNCTUATION, written, written, start, end))
+            tokens.append(Token(PUNCTUATION, written, written, start, end))
         elif group == "letter" and is_english and letters_end == start:
             # In an English text, a run of Chinese or Thai letters is one quoted word.
             last, letters_end = tokens[-1], end
@@ -80,15 +80,15 @@ def lex(text: str, language: Language) -> list[Token]:
             letters_end = end if group == "letter" else -1
             if not is_english and (elided := _ELIDED.match(written)):
                 cut = elided.end()
-                tokens.append(Token(word, elided[0][:-1].lower(), elided[0], start, start + cut))
+                tokens.append(Token(WORD, elided[0][:-1].lower(), elided[0], start, start + cut))
                 written, start = written[cut:], start + cut
             elif is_english and (verb := _CONTRACTED_VERB.search(written)):
                 cut = verb.start()
                 stem = _word_form(written[:cut], is_english)
-                tokens.append(Token(word, stem, written[:cut], start, start + cut))
-                tokens.append(Token(word, _VERBS[verb[1].lower()], verb[0], start + cut, end))
+                tokens.append(Token(WORD, stem, written[:cut], start, start + cut))
+                tokens.append(Token(WORD, _VERBS[verb[1].lower()], verb[0], start + cut, end))
                 continue
-            tokens.append(Token(word, _word_form(written, is_english), written, start, end))
+            tokens.append(Token(WORD, _word_form(written, is_english), written, start, end))
         elif group == "link":
             form = written.lower() if "@" in written else written.split("//", 1)[-1].rstrip("/")
             tokens.append(Token(TokenKind.LINK, form, written, start, end))
@@ -160,10 +160,10 @@ def _is_sign(text: str, at: int, mark: str) -> bool:
 def _mark_names_and_sentences(tokens: list[Token]) -> None:
     # In a headline or a text in capitals, a capital does not mark a name.
     has_lower_case = any(token.written[0].islower() and len(token.written) > 1 for token in tokens)
-    sentence, previous, has_ended, punctuation = 0, None, False, TokenKind.PUNCTUATION
+    sentence, previous, has_ended = 0, None, False
     for token in tokens:
         written = token.written
-        if token.kind is punctuation:
+        if token.kind is PUNCTUATION:
             is_abbreviated = (
                 token.form == "." and previous and _ABBREVIATION.fullmatch(previous.written)
             )
@@ -172,7 +172,7 @@ def _mark_names_and_sentences(tokens: list[Token]) -> None:
             has_no_space = previous and previous.end == token.start and previous.written.isascii()
             sentence += not has_no_space
             has_ended = False
-        if has_lower_case and written[0].isupper() and token.kind is TokenKind.WORD:
+        if has_lower_case and written[0].isupper() and token.kind is WORD:
             starts = previous is None or previous.written in '.!?:"'
             is_acronym = len(written) > 1 and written.isupper()
             token.is_name = (is_acronym or not starts) and token.form.partition("'")[0] != "i"

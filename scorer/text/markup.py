@@ -27,7 +27,11 @@ _EMPHASIS = re.compile(r"(?<![\w*`])(\*{1,3}|_|`)(?=\w)[^*_`]+(?<=\S)\1(?![\w*`]
 _HEADING = re.compile(r"(?<!\S)#{2,6}(?=\s)")
 _LOOKALIKE = re.compile("[\ufb00-\ufb06\uff01-\uff5e\u2212]|(?<=\\w)[\u00b4`\u02bc](?=\\w)")
 _PLAIN = {"\u2212": "-", "\u00b4": "'", "`": "'", "\u02bc": "'"}
-_MAY_BE_MARKED = re.compile(r"[<&*_`#\x80-\U0010ffff]")
+_MARKS = re.compile(r"[<&*_`#]")
+
+
+def may_be_marked(text: str) -> bool:
+    return not text.isascii() or bool(_MARKS.search(text))
 
 
 def readable(text: str) -> Excerpt:
@@ -37,7 +41,7 @@ def readable(text: str) -> Excerpt:
     that is all markup stays as it is.
     """
     whole = Excerpt.whole(text)
-    if not _MAY_BE_MARKED.search(text):
+    if not may_be_marked(text):
         return whole
     if _CLOSING_TAG.search(text):
         plain = whole.replacing(_TAG, _what_a_tag_leaves)

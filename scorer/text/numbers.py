@@ -4,7 +4,7 @@ Reading a whole text takes too long for that, so the reader is given only its ru
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 
@@ -15,12 +15,15 @@ from scorer.text.tokens import TokenKind
 _DIGITS = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
 
 
-def read_numbers(words: Iterable[str]) -> list[float]:
+def read_numbers(words: Sequence[str]) -> list[float]:
     """The values among folded words. `two hundred and five` is one, and so is `1.5 million`."""
+    if not any(map(is_numeral, words)):
+        return []
     runs = (tuple(run) for is_part, run in groupby(words, _may_be_in_a_number) if is_part)
     return [number for run in runs for number in _numbers_in(run)]
 
 
+@lru_cache(maxsize=1 << 15)
 def is_numeral(word: str) -> bool:
     """It leaves out "first" and "second", which are as often an adverb and a unit of time."""
     if term := ENGLISH.terms.get((word,)):
@@ -28,7 +31,6 @@ def is_numeral(word: str) -> bool:
     return not word.isalpha() and any(map(str.isdigit, word))
 
 
-@lru_cache(maxsize=1 << 15)
 def _may_be_in_a_number(word: str) -> bool:
     return word == "and" or is_numeral(word)
 

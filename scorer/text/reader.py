@@ -7,7 +7,7 @@ from indexer.threads import cached_property
 from scorer.text.excerpts import Offsets
 from scorer.text.languages import Language
 from scorer.text.lexing import SENTENCE_ENDS, lex
-from scorer.text.tokens import VALUES, Token, TokenKind
+from scorer.text.tokens import PUNCTUATION, VALUES, Token
 from scorer.text.valuing import with_values
 
 _CLAUSE_END = re.compile(r"[,;.!?\u3001\u3002\u060c]")
@@ -19,11 +19,11 @@ class Text:
 
     def __init__(self, text: str, language: Language, tokens: list[Token]) -> None:
         self.text, self.language, self.tokens = text, language, tokens
-        punctuation, fillers = TokenKind.PUNCTUATION, language.fillers
+        fillers = language.fillers
         self.compared = [
             token
             for token in tokens
-            if token.kind is not punctuation
+            if token.kind is not PUNCTUATION
             and (token.form not in fillers or self._is_label(token))
         ]
         """The tokens that the diff compares: all but punctuation, articles and polite words."""
@@ -50,8 +50,8 @@ class Text:
 
     @cached_property
     def question_mark(self) -> Token | None:
-        marks = (token for token in self.tokens if token.kind is TokenKind.PUNCTUATION)
-        return next((mark for mark in marks if mark.form in QUESTION_MARKS), None)
+        marks = [t for t in self.tokens if t.kind is PUNCTUATION and t.form in QUESTION_MARKS]
+        return marks[0] if marks else None
 
     @cached_property
     def is_statement(self) -> bool:

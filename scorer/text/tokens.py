@@ -21,6 +21,8 @@ class TokenKind(Enum):
     """A mark of prose, which carries no meaning by itself."""
 
 
+WORD, PUNCTUATION = TokenKind.WORD, TokenKind.PUNCTUATION
+"""For loops over every token, where reading an enumeration's member is slow."""
 VALUES = (TokenKind.NUMBER, TokenKind.DATE, TokenKind.CODE)
 
 
@@ -49,7 +51,7 @@ class Token:
     @property
     def is_in_another_script(self) -> bool:
         """Whether it is a word that is not in Latin letters."""
-        return self.kind is TokenKind.WORD and max(self.form) > "\u024f"
+        return not self.form.isascii() and self.kind is WORD and max(self.form) > "\u024f"
 
     @property
     def is_spelt(self) -> bool:

@@ -28,7 +28,7 @@ _NOTHING = Token(TokenKind.PUNCTUATION, "", "", -1, -1)
 
 def with_values(text: str, tokens: list[Token], language: Language) -> list[Token]:
     terms = _terms_in([token.form for token in tokens], language)
-    if not (terms or any(token.kind in _IN_DIGITS for token in tokens)):
+    if not (terms or [token for token in tokens if token.kind in _IN_DIGITS]):
         return tokens
     return _Valuer(text, tokens, terms, language).tokens()
 
@@ -62,13 +62,13 @@ class _Valuer:
         at = 0
         while at < len(self._tokens):
             token = self._tokens[at]
-            if token.kind is TokenKind.DATE:
-                at = self._date_in_digits(at)
-            elif token.kind is TokenKind.NUMBER or at in self._terms:
-                at = self._named_date(at) or self._amount(at) or self._other_term(at)
-            else:
+            if token.kind not in _IN_DIGITS and at not in self._terms:
                 self._done.append(token)
                 at += 1
+            elif token.kind is TokenKind.DATE:
+                at = self._date_in_digits(at)
+            else:
+                at = self._named_date(at) or self._amount(at) or self._other_term(at)
         return self._done
 
     def _token(self, at: int) -> Token:

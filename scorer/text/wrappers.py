@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-from indexer.text.tokens import is_blank
+from indexer.text.tokens import folded_tokens, is_blank
 from scorer.text.excerpts import Excerpt, Offsets
 from scorer.text.markup import readable
 from scorer.text.scripts import tokens_of
@@ -128,6 +128,8 @@ def _without_shared_ends(cores: Cores) -> Cores:
     a, b = cores.first.text.strip(), cores.second.text.strip()
     if a[:_LONG_RUN] != b[:_LONG_RUN] and a[-_LONG_RUN:] != b[-_LONG_RUN:]:
         return cores  # as for most pairs, and without reading their tokens
+    if a.isascii() and len(folded_tokens(a)) <= _LONG_RUN:
+        return cores
     for direction in (1, -1):
         tokens = [tokens_of(text.text)[::direction] for text in texts]
         written = [

@@ -10,17 +10,18 @@ from scorer.differences.english.function_words import changes_a_function_word, m
 from scorer.differences.english.meanings import MeaningOf, agree
 from scorer.differences.english.mentions import Mentions
 from scorer.differences.english.polarity import undone_by_affix
-from scorer.differences.english.respellings import are_respelt
+from scorer.differences.english.respellings import are_respelt, may_start_respellings
 from scorer.differences.gaps import Gap, Tokens
 from scorer.differences.plug_in import PlugIn
 from scorer.text.reader import Text
-from scorer.text.tokens import VALUES, Token, TokenKind
+from scorer.text.tokens import VALUES, WORD, Token, TokenKind
 
 
 class English(PlugIn):
     """Make one for each batch: it remembers each text's mentions."""
 
     near_share = 0.2
+    may_respell = staticmethod(may_start_respellings)
 
     def __init__(self, meaning_of: MeaningOf) -> None:
         self._meaning_of = meaning_of
@@ -30,13 +31,13 @@ class English(PlugIn):
         return are_respelt(ours, theirs, self._meaning_of)
 
     def are_synonyms(self, ours: Tokens, theirs: Tokens) -> bool:
-        if any(token.kind is not TokenKind.WORD for token in (*ours, *theirs)):
+        if [token for token in ours + theirs if token.kind is not WORD]:
             return False
-        forms = ["_".join(token.form for token in side) for side in (ours, theirs)]
-        if all(form in words.HELPING_VERBS for form in forms):
-            return words.HELPING_VERBS[forms[0]][0] == words.HELPING_VERBS[forms[1]][0]
-        a, b = map(self._meaning_of, forms)
-        are_listed = all(form in words.INTERCHANGEABLE for form in forms)
+        one, other = "_".join([t.form for t in ours]), "_".join([t.form for t in theirs])
+        if one in words.HELPING_VERBS and other in words.HELPING_VERBS:
+            return words.HELPING_VERBS[one][0] == words.HELPING_VERBS[other][0]
+        a, b = self._meaning_of(one), self._meaning_of(other)
+        are_listed = one in words.INTERCHANGEABLE and other in words.INTERCHANGEABLE
         return a.is_content and b.is_content and not are_listed and agree(a, b)
 
     def differ_in_tense(self, ours: Tokens, theirs: Tokens) -> bool:

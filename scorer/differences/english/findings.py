@@ -14,7 +14,7 @@ _ENOUGH_IN_COMMON = 0.5
 def compare(first: Mentions, second: Mentions, meaning_of: MeaningOf) -> Structure:
     findings = Structure()
     for ours, theirs in paired_passages(first.tokens, second.tokens):
-        if ours and theirs and forms(ours) != forms(theirs):
+        if ours and theirs and (len(ours) != len(theirs) or forms(ours) != forms(theirs)):
             view = Comparison.of(first.of(ours), second.of(theirs))
             _add(findings, view, meaning_of)
     return findings
@@ -24,9 +24,9 @@ def _add(findings: Structure, view: Comparison, meaning_of: MeaningOf) -> None:
     back = view.reversed()
     ours, theirs = view.ours.mentions, view.theirs.mentions
     found = [*substitutions.values(view, back), *substitutions.entities(view, back, meaning_of)]
-    linked = sum(ours[at].meaning.is_content for at in view.partner)
+    linked = sum([ours[at].meaning.is_content for at in view.partner])
     leftovers = [
-        sum(v.ours.mentions[at].meaning.is_content for at in v.leftovers()) for v in (view, back)
+        sum([v.ours.mentions[at].meaning.is_content for at in v.leftovers()]) for v in (view, back)
     ]
     unexplained = [max(count - len(found), 0) for count in leftovers]
     findings.runs += len(view.runs)
@@ -56,6 +56,8 @@ def _add(findings: Structure, view: Comparison, meaning_of: MeaningOf) -> None:
     findings.exchanges += sum(not exchange.is_listed for exchange in exchanges)
     findings.list_exchanges += sum(exchange.is_listed for exchange in exchanges)
     findings.mutual_exchanges += sum(exchange.is_mutual for exchange in exchanges)
-    findings.passives += sum(
-        roles.is_passive(ours, a) != roles.is_passive(theirs, b) for a, b in view.partner.items()
-    )
+    if any(mention.follows_be or mention.form == "by" for mention in ours + theirs):
+        findings.passives += sum(
+            roles.is_passive(ours, a) != roles.is_passive(theirs, b)
+            for a, b in view.partner.items()
+        )

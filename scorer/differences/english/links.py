@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, starmap
 from typing import NamedTuple, Self
 
 from scorer.differences.english.mentions import Mention, Name, Passage
@@ -37,7 +38,7 @@ class Comparison(NamedTuple):
             for passage, taken in ((ours, {a for a, _ in links}), (theirs, {b for _, b in links}))
         ]
         opposites = set()
-        for at, mine in unmatched[0]:
+        for at, mine in unmatched[0] if unmatched[1] else ():
             near, opposite = set(mine.meaning.near), set(mine.meaning.opposite)
             senses = set(mine.meaning.senses)
             for other, mention in unmatched[1]:
@@ -51,7 +52,7 @@ class Comparison(NamedTuple):
         mine_agree, theirs_agree = {a for a, _ in links}, {b for _, b in links}
         opposites = {(a, b) for a, b in opposites if a not in mine_agree and b not in theirs_agree}
         runs = sorted(_tiles(links | opposites), key=lambda run: run.ours.start)
-        partner = {a: b for run in runs for a, b in zip(*run, strict=True)}
+        partner = dict(chain.from_iterable(starmap(zip, runs)))
         return cls(ours, theirs, runs, partner, {a for a, b in opposites if partner.get(a) == b})
 
     def reversed(self) -> "Comparison":

@@ -7,15 +7,18 @@ preposition. It notes its clause and its neighbours, which stand in for a parse.
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 
 from scorer.differences.english import words
 from scorer.differences.english.meanings import Meaning, MeaningOf
 from scorer.text.excerpts import Offsets
 from scorer.text.languages import ENGLISH
 from scorer.text.reader import Text
-from scorer.text.tokens import VALUES, Token, TokenKind
+from scorer.text.tokens import VALUES, WORD, Token, TokenKind
 
 _KEPT = words.PREPOSITIONS | words.QUANTIFIERS | words.PRONOUNS.keys()
+_MARKERS = words.CLAUSE_BREAKS | words.JOINERS | words.BE
+_LINK = TokenKind.LINK
 _CLITICS = ("s", "d")
 _VALUE = Meaning((), (), (), (), True, True, True, False, False, False, "")
 
@@ -26,6 +29,9 @@ class Name(Enum):
     NO = auto()
     MAYBE = auto()
     YES = auto()
+
+
+_NO_NAME = Name.NO
 
 
 @dataclass(slots=True)
@@ -67,7 +73,7 @@ class Mentions:
     """One text's mentions. Each passage is worked out once, however often it is compared."""
 
     def __init__(self, text: Text, meaning_of: MeaningOf) -> None:
-        self.tokens = [token for token in text.tokens if token.kind is not TokenKind.LINK]
+        self.tokens = [token for token in text.tokens if token.kind is not _LINK]
         self._meaning_of = meaning_of
         self._passages: dict[Offsets, Passage] = {}
 
@@ -79,35 +85,41 @@ class Mentions:
 
 
 def _passage(tokens: Sequence[Token], meaning_of: MeaningOf) -> Passage:
-    passage, at, clause = Passage(), 0, 0
+    passage, clause, negation_end = Passage(), 0, 0
     follows_joiner = follows_be = False
-    while at < len(tokens):
-        token = tokens[at]
-        if size := _negation_size(tokens, at):
-            place = token.start, tokens[at + size - 1].end
-            before = len(passage.mentions) - (token.form == "free")
+    for at, token in enumerate(tokens):
+        form = token.form
+        if at < negation_end:
+            continue
+        if _may_negate(form) and (size := _negation_size(tokens, at)):
+            negation_end = at + size
+            place = token.start, tokens[negation_end - 1].end
+            before = len(passage.mentions) - (form == "free")
             passage.negations.append(Negation(place, clause, before))
-            follows_be |= token.form.startswith(("is", "was", "are", "were"))
-        else:
-            if mention := _mention(token, at == 0, meaning_of):
-                mention.clause = clause
-                mention.follows_joiner, mention.follows_be = follows_joiner, follows_be
-                passage.mentions.append(mention)
-                follows_joiner, follows_be = False, follows_be and token.form.endswith("ly")
-            elif token.form == "s" and at and tokens[at - 1].form == "'" and passage.mentions:
-                passage.mentions[-1].is_possessor = True
-            clause += token.form in words.CLAUSE_BREAKS
-            follows_joiner |= token.form in words.JOINERS
-            follows_be |= token.form in words.BE
-        at += size or 1
+            follows_be |= form.startswith(("is", "was", "are", "were"))
+            continue
+        if mention := _mention(token, at == 0, meaning_of):
+            mention.clause = clause
+            mention.follows_joiner, mention.follows_be = follows_joiner, follows_be
+            passage.mentions.append(mention)
+            follows_joiner, follows_be = False, follows_be and form.endswith("ly")
+        elif form == "s" and at and tokens[at - 1].form == "'" and passage.mentions:
+            passage.mentions[-1].is_possessor = True
+        if form in _MARKERS:
+            clause += form in words.CLAUSE_BREAKS
+            follows_joiner |= form in words.JOINERS
+            follows_be |= form in words.BE
     return passage
+
+
+@lru_cache(maxsize=1 << 15)
+def _may_negate(form: str) -> bool:
+    return ENGLISH.is_negation(form) or form in words.NEGATE_WITH_TO or form in ("free", "t")
 
 
 def _negation_size(tokens: Sequence[Token], at: int) -> int:
     """How many tokens the negation that starts here has, or 0."""
     form = tokens[at].form
-    if not (ENGLISH.is_negation(form) or form in words.NEGATE_WITH_TO or form in ("free", "t")):
-        return 0
     previous = tokens[at - 1].form if at else ""
     following = tokens[at + 1].written.lower() if at + 1 < len(tokens) else ""
     if form in words.NEGATE_WITH_TO:
@@ -126,13 +138,13 @@ def _negation_size(tokens: Sequence[Token], at: int) -> int:
 
 def _mention(token: Token, is_first: bool, meaning_of: MeaningOf) -> Mention | None:
     """None for a token that is not worth linking."""
-    if token.kind is not TokenKind.WORD:
+    if token.kind is not WORD:
         return Mention(token, token.form, _VALUE) if token.kind in VALUES else None
     stem, _, clitic = token.form.partition("'")
     form = stem if clitic in _CLITICS else token.form
     if form == "us" and token.written.startswith(("US", "U.S")):
         form = "usa"
-    meaning, name, is_capital = meaning_of(form), Name.NO, token.written[0].isupper()
+    meaning, name, is_capital = meaning_of(form), _NO_NAME, token.written[0].isupper()
     if len(form) == 1 and token.is_name:
         name = Name.YES
     elif not meaning.is_content and form not in _KEPT and not (form == "no" and is_first):

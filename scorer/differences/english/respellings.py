@@ -9,7 +9,7 @@ from indexer.text.stop_words import STOP_WORDS
 from scorer.differences.english.meanings import Meaning, MeaningOf
 from scorer.differences.english.words import READ_ALOUD
 from scorer.text.languages import ENGLISH
-from scorer.text.tokens import Token, TokenKind
+from scorer.text.tokens import WORD, Token, TokenKind
 
 _ROMAN = re.compile(r"[ivx]+")
 _IGNORED_MARKS = re.compile(r"'|(?<=\d),(?=\d{3}\b)")
@@ -18,13 +18,18 @@ _AS_READ = (TokenKind.WORD, TokenKind.CODE, TokenKind.LINK)
 _SWAPPED_SEPARATORS = str.maketrans(".,", ",.")
 
 
+def may_start_respellings(first: Token, second: Token) -> bool:
+    """No rule changes a word's first letter, which rules out most phrases."""
+    a, b = first.form, second.form
+    return (
+        a[0] == b[0] or a in READ_ALOUD or b in READ_ALOUD or not first.kind is second.kind is WORD
+    )
+
+
 def are_respelt(ours: Sequence[Token], theirs: Sequence[Token], meaning_of: MeaningOf) -> bool:
     """Whether one is the other joined, misspelt, abbreviated, or with a sign in words."""
-    first, second = ours[0], theirs[0]
-    is_aloud = first.form in READ_ALOUD or second.form in READ_ALOUD
-    starts_differ = first.form[0] != second.form[0] and first.kind is second.kind is TokenKind.WORD
-    if starts_differ and not is_aloud:
-        return False  # no rule below changes a word's first letter, and most calls end here
+    if not may_start_respellings(ours[0], theirs[0]):
+        return False
     a, b = _joined(ours), _joined(theirs)
     if a == b or READ_ALOUD.get(a, {a}) & READ_ALOUD.get(b, {b}):
         return True

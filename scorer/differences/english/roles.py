@@ -64,7 +64,7 @@ def false_passives(view: Comparison) -> Iterator[tuple[Offsets, Offsets]]:
     """Where we have "X chased Y" and they have "X was chased by Y"."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     for at, other in view.partner.items():
-        if not (_has_agent(theirs, other) and view.partner.get(at + 1) == other + 2):
+        if not (view.partner.get(at + 1) == other + 2 and _has_agent(theirs, other)):
             continue
         # A word such as "later" may stand between their subject and their verb.
         subject = view.partner.get(at - 1, other)

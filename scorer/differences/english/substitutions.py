@@ -24,7 +24,7 @@ def values(view: Comparison, back: Comparison) -> Found:
     """Conflicting numbers, dates and codes. Each is paired with the one most like it in context."""
     ours, theirs = view.ours.mentions, view.theirs.mentions
     mine = [at for at, mention in enumerate(ours) if mention.token.kind in VALUES]
-    rivals = [at for at, mention in enumerate(theirs) if mention.token.kind in VALUES]
+    rivals = [at for at, mention in enumerate(theirs) if mine and mention.token.kind in VALUES]
     options = []
     for at, other in product(mine, rivals):
         is_free = at not in view.partner and other not in back.partner
@@ -107,7 +107,8 @@ def _count_one_thing(view: Comparison, at: int, other: int) -> bool:
 
 def _leftover_names(view: Comparison) -> list[range]:
     mentions = view.ours.mentions
-    places = [at for at in view.leftovers() if mentions[at].name in _NAMES]
+    if not (places := [at for at in view.leftovers() if mentions[at].name in _NAMES]):
+        return []
     runs = (list(run) for _, run in groupby(enumerate(places), lambda pair: pair[1] - pair[0]))
     return [range(run[0][1], run[-1][1] + 1) for run in runs]
 

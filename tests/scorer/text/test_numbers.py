@@ -23,7 +23,7 @@ from scorer.text.numbers import read_numbers
     ],
 )
 def test_numbers(text, numbers):
-    assert read_numbers(token for token in folded_tokens(text) if token[0].isalnum()) == numbers
+    assert read_numbers([t for t in folded_tokens(text) if t[0].isalnum()]) == numbers
 
 
 def test_a_run_of_scale_words_stays_finite():
