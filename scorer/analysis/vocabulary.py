@@ -70,6 +70,11 @@ class Vocabulary:
         keys = (term or word for term, word in zip(self.terms, self.words, strict=True))
         return np.array([number_of.setdefault(key, len(number_of)) for key in keys])[self.rows]
 
+    @cached_property
+    def has_shared_stem(self) -> Array:
+        """Over sides' words: whether the other side has some form of it."""
+        return self.is_shared(self.stems)
+
     def is_shared(self, keys: Array) -> Array:
         """Given a number for each of the sides' words, whether the other side has it too."""
         sides = np.repeat(np.arange(len(self._lengths)), self._lengths)
