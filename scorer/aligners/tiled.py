@@ -9,6 +9,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.cancelling import stop_if_cancelled
+from scorer.aligners.contextual import below
 from scorer.analysis import Pairs, cosine
 from scorer.analysis.vocabulary import Vocabulary
 
@@ -19,26 +20,40 @@ _STEPS = 1000
 """Vectors are rounded to whole numbers up to this. Their products are then exact in any batch."""
 _NEAR_FIRST = 0.5
 """Less than one step of a product, so it only chooses among equal matches, such as two of "the"."""
+INEXACT, _UNMATCHED = 0.85, 0.7
+"""The cosines under which a word's best match is not itself, and under which it is no match."""
 
 
 @dataclass(frozen=True)
 class WordMatches:
-    """Arrays over sides' words, but for the last."""
-
     similarity: Array
+    """Over sides' words: the cosine of each one's best match."""
+    likeness: Array
+    """The same, but 1 where the other text has another form of the word."""
     partner: Array
     """The best match's place in the other text."""
     cosine: Array
-    """(pair,): of the sums of the two texts' word vectors."""
+    """(pair,): of `totals`."""
     totals: Array
-    """(pair, side, width): those sums."""
+    """(pair, side, width): the sum of a text's word vectors. The rest weigh the words otherwise."""
+    by_idf: Array
+    evenly: Array
+    inexact: Array
+    unmatched: Array
 
 
 def word_matches(pairs: Pairs) -> WordMatches:
     vocabulary = pairs.shared(Vocabulary)
     similarity, partner = best_in_tiles(pairs, vocabulary.rows, vocabulary.directions)
-    (totals,) = vocabulary.sums(vocabulary.vectors, np.ones(len(similarity)))
-    return WordMatches(similarity, partner, cosine(totals), totals)
+    likeness = np.where(vocabulary.has_shared_stem, 1, similarity)
+    lengths = np.maximum(vocabulary.salience, 1e-12)
+    # Fetching the vectors takes longer than adding them, so all the sums are taken together.
+    sums = vocabulary.sums(
+        vocabulary.vectors,
+        *(np.ones(len(lengths)), vocabulary.idf / lengths, lengths**-0.5),
+        *(below(likeness, INEXACT), below(similarity, _UNMATCHED)),
+    )
+    return WordMatches(similarity, likeness, partner, cosine(sums[0]), *sums)
 
 
 def best_in_tiles(pairs: Pairs, rows: Array, directions: Array) -> tuple[Array, Array]:

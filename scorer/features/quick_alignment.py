@@ -3,28 +3,27 @@
 import numpy as np
 
 from scorer.aligners.contextual import below
-from scorer.aligners.tiled import word_matches
+from scorer.aligners.tiled import INEXACT, word_matches
 from scorer.analysis import Pairs, cosine
 from scorer.analysis.vocabulary import Vocabulary
 from scorer.features import Features
 
-_CUTS = {"inexact": 0.85, "distant": 0.6, "unrelated": 0.35}
+_CUTS = {"inexact": INEXACT, "distant": 0.6, "unrelated": 0.35}
 _MAX_SALIENCE = 3  # a name spelt in many word pieces is no more than one important word
 
 
 def compute(pairs: Pairs) -> Features:
     vocabulary, matches = pairs.shared(Vocabulary), pairs.shared(word_matches)
     salience = np.minimum(vocabulary.salience, _MAX_SALIENCE)
-    best = np.where(vocabulary.is_shared(vocabulary.stems), 1, matches.similarity)
+    best, leftovers = matches.likeness, matches.inexact
     other_starts = pairs.spread(pairs.offsets[:-1].reshape(-1, 2)[:, ::-1])
     is_mutual = matches.partner[matches.partner + other_starts] == pairs.positions
-    own, unmatched = below(best, _CUTS["inexact"]), below(best, _CUTS["distant"])
+    own, unmatched = below(best, INEXACT), below(best, _CUTS["distant"])
     matched = (1 - unmatched) * salience
     from_end = pairs.spread(pairs.lengths) - 1 - pairs.positions
     step, follows = np.diff(matches.partner, prepend=0), pairs.positions > 0
     place = (pairs.positions + 0.5) / pairs.spread(pairs.lengths)
     partner_place = (matches.partner + 0.5) / pairs.spread(pairs.lengths[:, ::-1])
-    (leftovers,) = vocabulary.sums(vocabulary.vectors, own)
     return {
         "match": pairs.mean(best, np.ones_like(best)),
         "salience_match": pairs.mean(best, salience),

@@ -10,15 +10,12 @@ from scorer.features import Features
 
 def compute(pairs: Pairs) -> Features:
     vocabulary, matches = pairs.shared(Vocabulary), pairs.shared(word_matches)
-    by_idf, evenly = vocabulary.sums(
-        vocabulary.directions, vocabulary.idf, vocabulary.salience**0.5
-    )
     lengths = np.linalg.norm(matches.totals, axis=2)
     distance = np.linalg.norm(matches.totals[:, 0] - matches.totals[:, 1], axis=1)
     return {
         "cosine": matches.cosine,
-        "idf_cosine": cosine(by_idf),
-        "even_cosine": cosine(evenly),
+        "idf_cosine": cosine(matches.by_idf),
+        "even_cosine": cosine(matches.evenly),
         "relative_distance": distance / lengths.sum(axis=1),
         "coherence": lengths / pairs.total(vocabulary.salience),
     }

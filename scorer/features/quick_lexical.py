@@ -1,6 +1,7 @@
 """What the two texts share on the surface: words, letters, numbers, negations and length."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -20,8 +21,8 @@ _KINDS: dict[str, Callable[[str], object]] = {
     "pronoun": (PRONOUNS.keys() - {"it"}).__contains__,
     "question_word": frozenset("who what when where why how which".split()).__contains__,
 }
-_HINTS = frozenset(term_of(word) or word for word in (WEAK_NEGATORS - {"little"}) | LIMITING_WORDS)
-"""Words that may take back all of a statement, or a part."""
+_HINTS = frozenset(term_of(word) or word for word in WEAK_NEGATORS - {"little"})
+"""The stems of words that may take back a statement."""
 _LONG = 100
 """Words. Beyond this, length says nothing more."""
 _LETTERS = 2000
@@ -31,10 +32,10 @@ _LETTERS = 2000
 def compute(pairs: Pairs) -> Features:
     vocabulary, analysis = pairs.shared(Vocabulary), pairs.analysis
     stems, follows = vocabulary.stems, pairs.positions > 0
-    is_shared = vocabulary.is_shared(stems)
+    is_shared = vocabulary.has_shared_stem
     bigrams = stems + len(vocabulary.words) * follows * (np.roll(stems, 1) + 1)
     negations = pairs.total(vocabulary.each(ENGLISH.is_negation))
-    hints = pairs.total(vocabulary.each(lambda word: (term_of(word) or word) in _HINTS))
+    hints = pairs.total(vocabulary.each(_takes_back))
     features = {
         "shared_terms": pairs.mean(is_shared, vocabulary.is_content),
         "shared_idf": pairs.mean(is_shared, vocabulary.idf),
@@ -54,6 +55,12 @@ def compute(pairs: Pairs) -> Features:
         is_of_kind = vocabulary.each(test)
         features[f"own_{kind}s"] = np.log1p(np.minimum(pairs.total(is_of_kind & ~is_shared), 4))
     return features
+
+
+@lru_cache(maxsize=1 << 15)
+def _takes_back(word: str) -> bool:
+    """All of a statement, or a part. "Nearly" does, so its stem will not do: "near" has it too."""
+    return word in LIMITING_WORDS or (term_of(word) or word) in _HINTS
 
 
 def _likeness(pairs: Pairs, texts: list[str]) -> Array:

@@ -16,7 +16,7 @@ def compute(pairs: Pairs) -> Features:
     vocabulary, knowledge = pairs.shared(Vocabulary), pairs.analysis.resources.knowledge
     vectors = unit_rows(knowledge.vectors("lsa", vocabulary.terms)[:, :_DIMENSIONS])
     best = best_in_tiles(pairs, vocabulary.rows, vectors)[0]
-    best = np.maximum(best, vocabulary.is_shared(vocabulary.stems))
+    best = np.maximum(best, vocabulary.has_shared_stem)
     return {
         "cosine": cosine(vocabulary.sums(vectors, vocabulary.idf)[0]),
         "match": pairs.mean(best, vocabulary.idf * vocabulary.is_content),
