@@ -36,7 +36,10 @@ class Relation(StrEnum):
     @property
     def converse(self) -> "Relation":
         """The relation of the same two texts in the other order."""
-        return {Relation.MORE: Relation.LESS, Relation.LESS: Relation.MORE}.get(self, self)
+        return _CONVERSES.get(self, self)
+
+
+_CONVERSES = {Relation.MORE: Relation.LESS, Relation.LESS: Relation.MORE}
 
 
 @dataclass(frozen=True)

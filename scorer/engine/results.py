@@ -6,7 +6,8 @@ from functools import cache
 from math import isnan
 from typing import SupportsFloat, TypeVar
 
-from indexer.arrays import Array
+import numpy as np
+
 from indexer.text.tokens import is_blank
 from scorer.analysis import Pairs, Resources
 from scorer.decision import THRESHOLD, Conflict, Decision, Reason, Relation, decide
@@ -16,6 +17,7 @@ from scorer.decision.policy import Doubt, doubts, relate
 from scorer.decision.reasons import reasons_for
 from scorer.differences.batch import diffs_of, texts_of
 from scorer.differences.contradictions import conflicts_of
+from scorer.differences.difference import Diff
 from scorer.differences.english.meanings import is_known
 from scorer.differences.judging import judgements_of
 from scorer.engine.extraction import Batch, Extractor
@@ -23,6 +25,7 @@ from scorer.engine.locating import Locator
 from scorer.features import Needs
 from scorer.limits import MAX_SCORE
 from scorer.systems import Model
+from scorer.text import Pair
 from scorer.text.legibility import (
     NO_WORDS,
     NOT_ENGLISH,
@@ -30,7 +33,7 @@ from scorer.text.legibility import (
     differs_in_a_foreign_word,
     why_unreadable,
 )
-from scorer.text.markup import readable
+from scorer.text.markup import may_be_marked, readable
 from scorer.text.spans import Span
 
 Placed = TypeVar("Placed", Conflict, Reason)
@@ -59,7 +62,7 @@ class Result:
 
     def decide(self, threshold: float) -> Decision:
         """The decision at another threshold."""
-        if any(reason.kind == CROWD for reason in self.reasons):
+        if CROWD in [reason.kind for reason in self.reasons]:
             return Decision.DIFFERENT
         return decide(self.score, self.conflicts, self.warnings, threshold)
 
@@ -125,9 +128,12 @@ def swapped_spans(found: tuple[Placed, ...]) -> tuple[Placed, ...]:
 def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Result]:
     scores = model.score(batch.pairs, extractor.names, batch.table)
     intervals = model.intervals(extractor.names, batch.table, scores).tolist()
-    in_doubt: dict[Doubt, Array] = {}
+    in_doubt: list[list[Doubt]] = [[] for _ in batch.pairs]
     if Needs.POLICY in model.system.needs:
-        in_doubt = doubts(Evidence.of(dict(zip(extractor.names, batch.table.T, strict=True))))
+        evidence = Evidence.of(dict(zip(extractor.names, batch.table.T, strict=True)))
+        for doubt, has_it in doubts(evidence).items():
+            for row in np.flatnonzero(has_it).tolist():
+                in_doubt[row].append(doubt)
     usable = {row: at for at, row in enumerate(batch.rows)}
     problem_of = _problems(extractor.resources)
     for row, (pair, score) in enumerate(zip(batch.pairs, scores.tolist(), strict=True)):
@@ -137,8 +143,9 @@ def results_of(batch: Batch, model: Model, extractor: Extractor) -> Iterator[Res
         elif score == MAX_SCORE:
             yield IDENTICAL
         else:
-            its_doubts = [doubt for doubt, rows in in_doubt.items() if rows[row]]
-            yield _result(batch.usable, usable[row], score, intervals[row], its_doubts, problem_of)
+            yield _result(
+                batch.usable, usable[row], score, intervals[row], in_doubt[row], problem_of
+            )
 
 
 def _result(
@@ -150,23 +157,13 @@ def _result(
     problem_of: Callable[[str], str],
 ) -> Result:
     diff, conflicts = pairs.shared(diffs_of)[row], pairs.shared(conflicts_of)[row]
-    # Names that no lexicon has need not be read, if both texts have the same ones.
-    harmless = (UNKNOWN_WORDS,) * diff.is_respelling
-    # Nor need another language, if the words are the same but for accents that one writer left out.
-    if diff.is_respelling and not diff.differences and any(map(str.isascii, pairs.given[row])):
-        harmless += (NOT_ENGLISH,)
     problems, resources = list(map(problem_of, pairs.given[row])), pairs.analysis.resources
     if (own := diff.own[0] + diff.own[1]) and not resources.any_language:
         problems = [
             problem or NOT_ENGLISH * differs_in_a_foreign_word(text, own, resources.knowledge)
             for text, problem in zip(pairs.given[row], problems, strict=True)
         ]
-    warnings = tuple(
-        f"The {side} text {problem}, so the score means little."
-        + _REMEDY * (problem == NOT_ENGLISH)
-        for side, problem in zip(_SIDES, problems, strict=True)
-        if problem and not problem.startswith(harmless)
-    )
+    warnings = _warnings(problems, diff, pairs.given[row]) if any(problems) else ()
     low, high = (0.0, MAX_SCORE) if warnings else interval
     if resources.any_language and not diff.is_respelling:
         warnings += _unchecked_warnings(pairs, row)
@@ -186,6 +183,20 @@ def _result(
     )
 
 
+def _warnings(problems: list[str], diff: Diff, pair: Pair) -> tuple[str, ...]:
+    # Names that no lexicon has need not be read, if both texts have the same ones.
+    harmless = (UNKNOWN_WORDS,) * diff.is_respelling
+    # Nor need another language, if the words are the same but for accents that one writer left out.
+    if diff.is_respelling and not diff.differences and any(map(str.isascii, pair)):
+        harmless += (NOT_ENGLISH,)
+    return tuple(
+        f"The {side} text {problem}, so the score means little."
+        + _REMEDY * (problem == NOT_ENGLISH)
+        for side, problem in zip(_SIDES, problems, strict=True)
+        if problem and not problem.startswith(harmless)
+    )
+
+
 def _implications(pairs: Pairs, row: int) -> list[bool | None]:
     if not pairs.analysis.resources.asks_judge:
         return [None, None]
@@ -199,7 +210,7 @@ def _problems(resources: Resources) -> Callable[[str], str]:
 
     @cache
     def problem_of(text: str) -> str:
-        text = readable(text).text if resources.reads_cores else text
+        text = readable(text).text if resources.reads_cores and may_be_marked(text) else text
         if resources.any_language:
             return "" if any(map(str.isalnum, text)) else NO_WORDS
         return why_unreadable(text, knows, resources.knowledge)

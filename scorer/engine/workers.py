@@ -15,6 +15,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from indexer.parallel import ordered_map, process_pool, usable_cores
 from scorer.engine import Engine
 from scorer.engine.extraction import STATIC_BATCH_CHARACTERS, pair_batches
@@ -92,6 +94,7 @@ def _results(engine: Engine, pairs: list[Pair]) -> list[Result]:
 def _start(model: Model, store: str | None, knowledge: str) -> None:
     global _engine
     _engine = Engine(model, shared_extractor(model.system, store, knowledge))
+    threadpool_limits(1)  # every core has a process already
     gc.set_threshold(100_000)  # a batch makes many small objects, and no cycles
 
 
