@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatch
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import Ridge
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from indexer.arrays import Array
+from indexer.arrays import Array, largest
 from scorer.learners.kernel_predictor import (
     Kernel,
     KernelPredictor,
@@ -25,6 +26,9 @@ _UNSHRUNK = 30.0
 _DATA_SET_OFFSET = 0.3
 
 _JITTER = 1e-3
+_AT_RANDOM = 0.25
+"""The share of the landmarks that are taken at random from a large table."""
+_ROWS_AT_ONCE = 2048
 
 
 class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -45,7 +49,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     gamma, context_gamma, context_weight : the kernel's settings; see `Kernel`.
     measure_axes, context_axes : how many principal components of each the kernel sees.
     exact_rows : up to this many rows, the process is exact and every row is a landmark.
-    landmarks : how many to sample from a larger table. Time is then linear in the rows.
+    landmarks : how many to choose from a larger table. Time is then linear in the rows.
     """
 
     def __init__(
@@ -95,19 +99,16 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         space = Space(arrays)
         standard = space.standardize(features)
         points = space.points(standard)
-        is_exact = len(labels) <= max(self.exact_rows, self.landmarks)
-        chosen = slice(None) if is_exact else self._sample(standard[:, is_measure], labels, noise)
-        arrays["steps"] = np.maximum(np.abs(points[chosen]).max(axis=0), 1e-9) / 127
-        arrays["landmarks"] = np.round(points[chosen] / arrays["steps"]).astype(np.int8)
-
         priors = np.where(is_anchor, _UNSHRUNK, is_measure.sum() ** -0.5)[is_measure]
         offsets = np.eye(sets.max() + 1)[sets] * _DATA_SET_OFFSET
         trend = np.column_stack(
             [np.full(len(sets), _UNSHRUNK), standard[:, is_measure] * priors, offsets]
         )
-        if is_exact:
+        if len(labels) <= max(self.exact_rows, self.landmarks):
+            arrays |= _as_landmarks(points)
             weights, coefficients = _exact_posterior(arrays, trend, labels, noise)
         else:
+            arrays |= _as_landmarks(points[self._choose(arrays, points, trend, labels, noise)])
             weights, coefficients = _sparse_posterior(arrays, points, trend, labels, noise)
 
         share = self.anchor_share if is_anchor.any() else 0
@@ -153,12 +154,27 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             "context_weight": np.array([self.context_weight]),
         }
 
-    def _sample(self, measures: Array, labels: Array, noise: Array) -> Array:
-        """Rows to be landmarks, favouring those that a straight line gets wrong."""
-        errors = np.abs(labels - Ridge(300).fit(measures, labels).predict(measures))
-        odds = (errors + 0.1) / noise
+    def _choose(
+        self, arrays: dict[str, Array], points: Array, trend: Array, labels: Array, noise: Array
+    ) -> Array:
+        """Rows to be landmarks: some at random, and then those that a fit to these gets most wrong.
+
+        The exact process weighs each row by its error, so those are the rows that it leans on.
+        """
         random = np.random.default_rng(self.random_state)
-        return random.choice(len(labels), self.landmarks, replace=False, p=odds / odds.sum())
+        some = random.choice(len(labels), ceil(self.landmarks * _AT_RANDOM), replace=False)
+        arrays = arrays | _as_landmarks(points[some])
+        weights, coefficients = _sparse_posterior(arrays, points, trend, labels, noise)
+        kernel, blocks = Kernel(arrays), row_blocks(len(labels), _ROWS_AT_ONCE)
+        fitted = np.concatenate([weights @ kernel(points[rows]) for rows in blocks])
+        errors = np.abs(labels - fitted - trend @ coefficients) / noise
+        errors[some] = np.inf
+        return largest(errors, self.landmarks)
+
+
+def _as_landmarks(points: Array) -> dict[str, Array]:
+    steps = np.maximum(np.abs(points).max(axis=0), 1e-9) / 127
+    return {"steps": steps, "landmarks": np.round(points / steps).astype(np.int8)}
 
 
 def _balance(sets: Array) -> Array:
@@ -198,15 +214,13 @@ def _exact_posterior(
 def _sparse_posterior(
     arrays: Mapping[str, Array], points: Array, trend: Array, labels: Array, noise: Array
 ) -> tuple[Array, Array]:
-    """The same, by Snelson and Ghahramani's approximation (FITC), a block of rows at a time."""
+    """The same, with the process projected on the landmarks (DTC), a block of rows at a time."""
     kernel, root = Kernel(arrays), _root(arrays, _JITTER)
     size = len(root) + trend.shape[1]
     precision, moments = np.eye(size), np.zeros(size)
-    for rows in row_blocks(len(labels), 2048):
+    for rows in row_blocks(len(labels), _ROWS_AT_ONCE):
         basis = solve_triangular(root, kernel(points[rows]), lower=True, check_finite=False).T
-        # What the landmarks cannot express of a row counts as further noise in its label.
-        unexplained = np.maximum(kernel.variance - (basis**2).sum(axis=1), 0)
-        trust = (noise[rows] + unexplained) ** -0.5
+        trust = noise[rows] ** -0.5
         design = np.hstack([basis, trend[rows]]) * trust[:, None]
         precision += design.T @ design
         moments += design.T @ (labels[rows] * trust)

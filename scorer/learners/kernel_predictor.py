@@ -49,7 +49,6 @@ class Kernel:
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._split, weight = arrays["measure_axes"].shape[1] + 1, arrays["context_weight"].item()
-        self.variance: float = 1 + weight
         measures, context = np.hsplit(landmarks_of(arrays), [self._split])
         self._measures, self._context = _Rbf(measures, 1), _Rbf(context, weight)
 

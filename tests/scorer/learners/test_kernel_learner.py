@@ -6,7 +6,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from scorer.learners.kernel import KernelRegressor
-from scorer.learners.kernel_predictor import Kernel, Space
+from scorer.learners.kernel_predictor import Kernel, Space, landmarks_of
 
 
 def wavy(rows, seed=0):
@@ -54,6 +54,17 @@ def test_the_exact_and_the_sparse_fit_both_learn_a_curve(settings):
     features, labels = wavy(100, seed=1)
     assert len(model.export()["landmarks"]) == settings.get("landmarks", 600)
     assert np.abs(model.predict(features) - labels).mean() < 0.05
+
+
+def test_landmarks_go_where_a_rougher_fit_is_wrong():
+    features, labels = wavy(600)
+    is_odd = np.linalg.norm(features - 1, axis=1) < 0.3
+    model = KernelRegressor(noise=0.01, gamma=2, exact_rows=0, landmarks=80)
+    arrays = model.fit(features, labels + 3 * is_odd).export()
+    space = Space(arrays)
+    odd = space.points(space.standardize(features[is_odd]))
+    distances = np.linalg.norm(odd[:, None] - landmarks_of(arrays), axis=2)
+    assert (distances.min(axis=1) < 0.02).all()
 
 
 def test_a_generous_data_set_is_not_learnt_as_a_slope():
