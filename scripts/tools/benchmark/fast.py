@@ -16,25 +16,40 @@ from scorer.training.fitting import fit
 from tools.benchmark.context import SAMESENSE, Context
 from tools.benchmark.processes import cost_of
 from tools.benchmark.records import read_case
-from tools.benchmark.speed import distinct
+from tools.benchmark.speed import alternating, distinct, seconds_of
 from tools.benchmark.transfer import folds, gains_over_peer, of_sources, without
 from tools.markdown import markdown
 
 _NON_MATCHES = 30
+_PEER_STEP = 4
 
 
 def speed(context: Context) -> Iterator[str]:
-    """Each side starts, reads the file, scores its pairs and prints the results."""
+    """The speed of `fast`.
+
+    Each side is timed from its start until it has read a file of pairs, scored them and printed the
+    results, with all the cores. The pairs are from SemEval, Quora and SICK, and no text is in two
+    of them. The peer is sentence-transformers with all-MiniLM-L6-v2, and gives only a cosine.
+
+    `fast` scores the whole file, and its time is the median of three runs. The peer would need
+    minutes, so it scores every fourth pair, and in another run a single pair. Its time for the file
+    is its start, counted once, and four times the rest. Its memory is that for the quarter.
+    """
     gold = context.gold
     sets = [*gold.semeval, gold.read("duplicates/quora.tsv"), gold.read("sick/train.tsv")]
     pairs = distinct(chain(*(data.pairs for data in sets)))
-    path = str(context.write_pairs("many.jsonl", pairs))
-    peer = cost_of([*context.peer, "score", path], 0.2)
-    own = cost_of([*SAMESENSE, "score", "--input", path, "--model", "fast"], 0.2)
-    rates = [len(pairs) / cost.seconds for cost in (peer, own)]
+    whole, part, one = (
+        str(context.write_pairs(f"every-{step}.jsonl", pairs[::step]))
+        for step in (1, _PEER_STEP, len(pairs))
+    )
+    command = [*SAMESENSE, "score", "--input", whole, "--model", "fast"]
+    memory, (own,) = cost_of(command).megabytes, alternating(seconds_of, command)
+    peer = cost_of([*context.peer, "score", part], 0.2)
+    start = seconds_of([*context.peer, "score", one])
+    rates = [len(pairs) / its for its in (start + _PEER_STEP * (peer.seconds - start), own)]
     rows = [
-        ["Pairs a second", *(f"{rate:,.0f}" for rate in rates), f"{rates[1] / rates[0]:.1f}"],
-        ["Peak memory", *(f"{cost.megabytes:,.0f} MB" for cost in (peer, own)), ""],
+        ["Pairs a second", *(f"{rate:,.0f}" for rate in rates), f"{rates[1] / rates[0]:.1f} times"],
+        ["Peak memory", *(f"{its:,.0f} MB" for its in (peer.megabytes, memory)), ""],
     ]
     yield markdown([f"{len(pairs):,} pairs", "Peer", "`fast`", "Ratio"], rows)
 
@@ -51,7 +66,7 @@ def unseen_sources(context: Context) -> Iterator[str]:
     own, rows = System.named("fast"), []
     variants = {
         "`fast`": own,
-        "without LSA": replace(own, features=tuple(g for g in own.features if g != "quick_lsa")),
+        "with LSA": replace(own, features=(*own.features, "quick_lsa")),
         "with ESA": replace(own, features=(*own.features, "esa")),
     }
     for name, system in variants.items():

@@ -40,7 +40,7 @@ def measure(context: Context) -> Iterator[str]:
     ]
     one_file = str(context.write_pairs("one.jsonl", [NEEDS_THE_JUDGE]))
     starts = alternating(
-        _seconds, [*context.peer, "score", one_file], [*SAMESENSE, "score", *NEEDS_THE_JUDGE]
+        seconds_of, [*context.peer, "score", one_file], [*SAMESENSE, "score", *NEEDS_THE_JUDGE]
     )
     sooner = f"{starts[0] / starts[1]:.1f} times sooner"
     rows.append(["Process start to first score", *(f"{s:.2f} s" for s in starts), sooner])
@@ -94,7 +94,7 @@ def alternating(figure: Callable[[Sequence[str]], float], *commands: Sequence[st
     return [median(figures) for figures in zip(*rounds, strict=True)]
 
 
-def _seconds(command: Sequence[str]) -> float:
+def seconds_of(command: Sequence[str]) -> float:
     started = time.perf_counter()
     output_of(command)
     return time.perf_counter() - started
