@@ -159,7 +159,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Array:
         """Rows to be landmarks: some at random, and then those that a fit to these gets most wrong.
 
-        The exact process weighs each row by its error, so those are the rows that it leans on.
+        The exact process weighs each row by its error, so it leans most on those too.
         """
         random = np.random.default_rng(self.random_state)
         some = random.choice(len(labels), ceil(self.landmarks * _AT_RANDOM), replace=False)
@@ -167,7 +167,7 @@ class KernelRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         weights, coefficients = _sparse_posterior(arrays, points, trend, labels, noise)
         kernel, blocks = Kernel(arrays), row_blocks(len(labels), _ROWS_AT_ONCE)
         fitted = np.concatenate([weights @ kernel(points[rows]) for rows in blocks])
-        errors = np.abs(labels - fitted - trend @ coefficients) / noise
+        errors = np.abs(labels - fitted - trend @ coefficients)
         errors[some] = np.inf
         return largest(errors, self.landmarks)
 
