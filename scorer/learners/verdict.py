@@ -24,7 +24,7 @@ class VerdictLearner(BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     caution : how many missed matches are as bad as one wrong match.
-    question_caution : the same for two questions that the judge has read.
+    question_caution : the same for two questions.
     has_judge : whether the columns are those of a system with a judge.
     """
 
@@ -45,8 +45,7 @@ class VerdictLearner(BaseEstimator):  # type: ignore[misc]
             return self
         mean, deviation = design.mean(axis=0), np.maximum(design.std(axis=0), 0.1)
         standard = (design - mean) / deviation
-        are_judged_questions = (features[asked, 2] > 0) & self.has_judge
-        caution = np.where(are_judged_questions, self.question_caution, self.caution)
+        caution = np.where(features[asked, 2] > 0, self.question_caution, self.caution)
         # With no judge it reads many more columns, so it is regularised more.
         match = LogisticRegression(C=0.1 if self.has_judge else 0.03, max_iter=1000)
         match.fit(standard, is_match, np.where(is_match, 1, caution))

@@ -23,6 +23,9 @@ from scorer.text import Pair
 
 # It leans on the earlier score far more than a first stage leans on cosine.
 _CORRECTION = LearnerSpec("kernel", {"anchor": EARLIER_SCORE, "context": CONTEXT, "noise": 2.0})
+_UNJUDGED_VERDICT = LearnerSpec(
+    "verdict", {"has_judge": False, "caution": 1.45, "question_caution": 4.0}
+)
 
 _NOT_FOR_A_FIRST_STAGE = (
     "judge.",
@@ -197,9 +200,8 @@ def deciding_stage(system: System, examples: Examples, earlier: Array) -> Stage:
         wanted = [*SCREENED_COLUMNS, *measures]
     columns = dict(zip(examples.names, examples.table.T, strict=True)) | {EARLIER_SCORE: earlier}
     chosen = {name: columns[name] for name in wanted}
-    return _fit_stage(
-        LearnerSpec("verdict", {"has_judge": has_judge}), examples.keeping(lambda _: False), chosen
-    )
+    spec = LearnerSpec("verdict") if has_judge else _UNJUDGED_VERDICT
+    return _fit_stage(spec, examples.keeping(lambda _: False), chosen)
 
 
 def _fit_stage(spec: LearnerSpec, examples: Examples, more: Mapping[str, Array]) -> Stage:
