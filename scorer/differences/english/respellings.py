@@ -18,11 +18,11 @@ _AS_READ = (TokenKind.WORD, TokenKind.CODE, TokenKind.LINK)
 _SWAPPED_SEPARATORS = str.maketrans(".,", ",.")
 
 
-def may_start_respellings(first: Token, second: Token) -> bool:
+def may_start_respellings(ours: Token, theirs: Token) -> bool:
     """No rule changes a word's first letter, which rules out most phrases."""
-    a, b = first.form, second.form
+    a, b = ours.form, theirs.form
     return (
-        a[0] == b[0] or a in READ_ALOUD or b in READ_ALOUD or not first.kind is second.kind is WORD
+        a[0] == b[0] or a in READ_ALOUD or b in READ_ALOUD or not ours.kind is theirs.kind is WORD
     )
 
 
