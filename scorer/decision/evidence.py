@@ -34,6 +34,8 @@ class Evidence:
     equivalence: Array
     """Its log-odds that each follows from the other."""
     only_tense_differs: Array
+    only_grammar_differs: Array
+    """For `fast`: the difference is like that of "is playing" from "plays"."""
     is_screened_out: Array
     """The pair was too far apart to be worth a diff."""
     is_shuffled: Array
@@ -67,6 +69,7 @@ class Evidence:
             one_follows=has("judgement.entailment_odds"),
             equivalence=columns.get("judgement.equivalence_odds", zeros),
             only_tense_differs=has("edits.only_tense"),
+            only_grammar_differs=has("grammar.only"),
             is_screened_out=screens & ~has("screen.passed"),
             is_shuffled=screens
             & is_reordered

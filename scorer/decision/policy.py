@@ -50,6 +50,7 @@ def doubts(pairs: Evidence) -> dict[Doubt, Array]:
     # People call two questions duplicates more readily than two statements.
     is_cleared = pairs.equivalence > np.where(pairs.are_questions, 0, _CLEARLY_FOLLOWS)
     is_cleared &= pairs.are_questions | ~pairs.only_tense_differs
+    is_cleared |= pairs.only_grammar_differs
     return {
         # Nothing clears a code, a sign or a value, since the judge does not see them either.
         Doubt.OVERLOOKED: pairs.is_overlooked,
@@ -108,6 +109,8 @@ def relate(decision: Decision, diff: Diff, implies: Sequence[bool | None]) -> Re
     is_reworded = all(implies) and not any(adds) and not diff.changes_tense_or_roles
     if decision is Decision.MATCH and (diff.is_harmless or is_reworded):
         return Relation.SAME
+    if not (any(adds) or any(implies)):
+        return Relation.DIFFERENT
     only_adds = all(found.kind == "addition" for found in diff.having(Status.UNKNOWN))
     for relation, side in ((Relation.MORE, 0), (Relation.LESS, 1)):
         says_all = only_adds if implies[side] is None else implies[side]

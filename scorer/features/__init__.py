@@ -77,6 +77,7 @@ GROUPS = {
     "quick_lexical": Needs.NOTHING,
     "quick_lsa": Needs.LSA,
     "screen": Needs.ENCODER | Needs.SCREEN,
+    "grammar": Needs.NOTHING,
     # UNIBA-CORE
     "strings": Needs.SHORT_TEXTS,
     "annotations": Needs.PARSER,

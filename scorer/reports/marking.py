@@ -41,6 +41,7 @@ _GROUPS = {
     "quick_lexical": ("shared wording", "the words, numbers and spellings that the texts share"),
     "quick_lsa": ("word company", "whether their words occur in the same company"),
     "screen": ("close reading", "whether the texts are close enough for the rules to read them"),
+    "grammar": ("grammar", "whether near copies differ only in grammar that keeps the meaning"),
     "rules": ("fixed rules", "limits on the score, such as that only identical texts get 5"),
 }
 

@@ -55,6 +55,44 @@ def test_a_negation_in_other_words_is_never_a_match(fast, negation):
     assert fast.score(frame.format("was"), frame.format(negation)).score < 4
 
 
+@pytest.mark.parametrize(
+    ("frame", "first", "second"),
+    [
+        ("A woman {} the piano in the hall.", "plays", "is playing"),
+        ("Two children {} a kite at the beach.", "fly", "are flying"),
+        ("A cat {} on the warm roof.", "sleeps", "sleeping"),
+        ("The printer on the second floor {} out of paper.", "is", ""),
+        ("The horses are running {} the field.", "in", "through"),
+        ("How {} reset my password?", "do I", "can I"),
+    ],
+)
+def test_near_copies_that_differ_only_in_grammar_match(fast, frame, first, second):
+    result = fast.score(frame.format(first), frame.format(second))
+    assert result.decision is Decision.MATCH
+    assert result.relation != "same"
+
+
+@pytest.mark.parametrize(
+    ("frame", "first", "second"),
+    [
+        ("A woman {} the piano in the hall.", "plays", "was playing"),
+        ("A woman {} the piano in the hall.", "played", "is playing"),
+        ("Two children {} in the park.", "played", "are playing"),
+        ("The workers {} the gates at noon.", "close", "will close"),
+        ("The new shop on the corner is {}.", "open", "opening"),
+        ("We paid for the {} last week.", "trains", "training"),
+        ("Please cancel my hotel {}.", "book", "booking"),
+        ("I read a book {} the mayor.", "by", "about"),
+        ("This parcel is {} my sister.", "for", "from"),
+        ("I cannot sign {} on my phone.", "in", ""),
+        ("{} wants to cancel the order.", "He", "She"),
+        ("How {} reset my password?", "can I", "did they"),
+    ],
+)
+def test_other_small_changes_of_grammar_are_kept_apart(fast, frame, first, second):
+    assert fast.score(frame.format(first), frame.format(second)).score < 4
+
+
 def test_few_refutations_are_merged(fast, gold):
     assert share_merged(fast, gold.inferences("refutations.test")[0]) <= 0.1
 
