@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zlib
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -69,7 +70,8 @@ def scored(monkeypatch):
 
 
 def told(matches):
-    return [(m.left, m.right, round(m.score, 3), m.conflicts, m.decision) for m in matches]
+    near = partial(pytest.approx, abs=0.001)
+    return [(m.left, m.right, near(m.score), m.conflicts, m.decision) for m in matches]
 
 
 @pytest.mark.parametrize("stage", ["Encoding", "Finding neighbours", scored_pairs.SCORING])
