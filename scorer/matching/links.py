@@ -6,11 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.arrays import Array
+from scorer.decision import Relation
 from scorer.engine.results import Result
 from scorer.limits import MAX_SCORE
 
+RELATIONS = list(Relation)
+"""A link between texts has its relation's place here. The first is that of copies."""
 LINK = np.dtype(
-    [("a", np.int64), ("b", np.int64), ("score", float), ("is_held", bool), ("has_doubts", bool)]
+    [
+        ("a", np.int64),
+        ("b", np.int64),
+        ("score", float),
+        ("is_held", bool),
+        ("has_doubts", bool),
+        ("relation", np.int8),
+    ]
 )
 """A place in the first list, one in the last, and a score from 0 to 5 that reaches the threshold.
 
@@ -62,11 +72,11 @@ def links_of(
     is_strict: bool = False,
 ) -> Array:
     """The links among pairs of rows whose texts have been scored."""
-    doubted = ((pair, r.score, r.has_doubts(is_strict)) for pair, r in results)
+    doubted = ((pair, r, r.has_doubts(is_strict)) for pair, r in results)
     links = (
-        (*pair, score, has_doubts and not takes_doubts, has_doubts)
-        for pair, score, has_doubts in doubted
-        if score >= threshold
+        (*pair, r.score, has_doubts and not takes_doubts, has_doubts, RELATIONS.index(r.relation))
+        for pair, r, has_doubts in doubted
+        if r.score >= threshold
     )
     return np.fromiter(links, LINK)
 

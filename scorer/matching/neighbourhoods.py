@@ -8,6 +8,7 @@ test of shared nearest neighbours. It uses the static encoder, which costs almos
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -29,6 +30,7 @@ _NEIGHBOURS = 10
 _POINTS_A_NEIGHBOUR = 0.05
 NEIGHBOURHOOD = np.dtype([("nearest", np.int32, _NEIGHBOURS), ("crowding", np.float32)])
 """The rows of a text's nearest others, and its mean cosine with them."""
+_open_once = cache(open_encoder)  # a worker on Dask finds the neighbourhoods of many blocks
 
 
 def is_consulted(system: System, options: SearchOptions) -> bool:
@@ -55,7 +57,7 @@ class Neighbourhoods:
         # They are sorted, so that the order of the rows cannot break a tie.
         rows = np.array([self._rows[key] for key in sorted(self._rows) if key], int)
         if len(rows) > 2 * _NEIGHBOURS:
-            vectors = embeddings(open_encoder(STATIC), (self._texts[row] for row in rows))
+            vectors = embeddings(_open_once(STATIC), (self._texts[row] for row in rows))
             every = np.arange(len(rows))
             for some, cosines, others in nearest_vectors(vectors, every, every, _NEIGHBOURS + 1):
                 found["nearest"][rows[some]] = rows[others[:, 1:]]
