@@ -26,6 +26,9 @@ class Stock:
     starts: Array
     """The first row of each piece, and the number of rows."""
 
+    def by_piece(self, rows: Array) -> list[Array]:
+        return np.split(rows, np.searchsorted(rows, self.starts[1:-1]))
+
 
 @dataclass(frozen=True)
 class Delivery:
@@ -59,14 +62,17 @@ def save(path: Path, schema: Any, batches: Iterable[Any]) -> None:
             writer.write_batch(batch)
 
 
-def load(path: Path) -> Any:
-    return _batch(path, 0)
+def load(path: Path, rows: Array | None = None) -> Any:
+    return _batch(path, 0) if rows is None else _take(load(path), rows)
 
 
 def _send(_: Workspace, source: Path, target: Path, wanted: Sequence[Array]) -> None:
     batch = load(source)
-    own = batch["row"].to_numpy()
-    save(target, batch.schema, (batch.take(np.searchsorted(own, rows)) for rows in wanted))
+    save(target, batch.schema, (_take(batch, rows) for rows in wanted))
+
+
+def _take(batch: Any, rows: Array) -> Any:
+    return batch.take(np.searchsorted(batch["row"].to_numpy(), rows))
 
 
 def _batch(path: Path, number: int) -> Any:

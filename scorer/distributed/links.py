@@ -9,9 +9,8 @@ from indexer.arrays import Array
 from scorer.distributed.exchange import Delivery, gather
 from scorer.distributed.lists import Lists
 from scorer.distributed.running import Job, Workspace
-from scorer.engine.results import IDENTICAL
-from scorer.limits import MAX_SCORE
-from scorer.matching.links import ends, links_of, united
+from scorer.engine.results import Result
+from scorer.matching.links import RELATIONS, ends, links_of, united
 from scorer.matching.matches import Match
 from scorer.matching.mining import rescored
 from scorer.matching.options import SearchOptions
@@ -38,30 +37,22 @@ def renumbered(links: Array, left: Array, right: Array) -> Array:
 
 
 def described(space: Workspace, delivery: Delivery, links: Array, least: float) -> Iterator[Match]:
-    """The links with their ids and texts. All but copies are scored again, for their relation."""
+    """The links with their ids and texts. Only those with doubts are scored again, for reasons."""
     if not len(links):
         return
     table = delivery.read()
     rows = {row["row"]: row for row in table.to_pylist()}
-    unequal = [
-        (rows[a]["text"], rows[b]["text"]) for a, b in ends(links[links["score"] < MAX_SCORE])
-    ]
-    results = rescored(space.engine_for(table), unequal) if unequal else {}
-    for a, b, score, *_ in links.tolist():
+    doubted = [(rows[a]["text"], rows[b]["text"]) for a, b in ends(links[links["has_doubts"]])]
+    results = rescored(space.engine_for(table), doubted) if doubted else {}
+    for a, b, score, relation in links[["a", "b", "score", "relation"]].tolist():
         left, right = (json.loads(rows[row]["id"]) for row in (a, b))
         texts = rows[a]["text"], rows[b]["text"]
-        its = results.get(texts, IDENTICAL)
-        yield Match(
-            left,
-            right,
-            score,
-            *texts,
-            its.conflicts,
-            its.warnings,
-            its.decide(least),
-            relation=its.relation,
-            reasons=its.reasons_at(least),
+        its = results.get(
+            texts, Result(score, (score, score), (), (), relation=RELATIONS[relation])
         )
+        found = its.conflicts, its.warnings, its.decide(least)
+        reasons = its.reasons_at(least)
+        yield Match(left, right, score, *texts, *found, relation=its.relation, reasons=reasons)
 
 
 def _score(space: Workspace, delivery: Delivery, pairs: Array, options: SearchOptions) -> Array:

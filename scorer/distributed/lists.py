@@ -80,6 +80,11 @@ class Lists:
     def __len__(self) -> int:
         return len(self.firsts)
 
+    @property
+    def second(self) -> int | None:
+        """The first row of the second list, if there is one."""
+        return len(self.sides[0].table) if self.sides[1:] else None
+
     def distinct(self) -> Array:
         """The first row of each text."""
         return np.flatnonzero(self.firsts == np.arange(len(self)))

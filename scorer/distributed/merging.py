@@ -1,6 +1,6 @@
 """Removing duplicates: each block proposes links, and one machine's rule chooses among them all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.progress import silent
-from scorer.distributed.blocks import search_blocks
+from scorer.distributed.blocks import Searched, search_blocks
 from scorer.distributed.exchange import Delivery, gather
 from scorer.distributed.folders import as_arrow, beside, check_rows, rows_at, write_part
 from scorer.distributed.links import described, in_parts, renumbered, scored
@@ -31,7 +31,7 @@ def dedupe(
 ) -> DedupeSummary:
     proposals, warnings = search_blocks(job, lists, _search, options)
     recheck = partial(scored, job, lists, options)
-    settled = _settle(job, lists, united(proposals), options)
+    settled = _settle(job, lists, proposals, options)
     _, links, held = groups_of(
         Links(settled, [lists.firsts], recheck=recheck, points=_points(job.space))
     )
@@ -42,7 +42,7 @@ def dedupe(
     return DedupeSummary(len(lists) - len(links), len(links), warnings)
 
 
-def _search(space: Workspace, block: Any, options: SearchOptions) -> tuple[Array, Sequence[str]]:
+def _search(space: Workspace, block: Any, options: SearchOptions) -> Searched:
     """The links by which this block alone would drop its texts, or hold them back."""
     rows = block["row"].to_numpy()
     found = find_duplicates(space.engine_for(block), block["text"].to_pylist(), options, silent)

@@ -1,6 +1,5 @@
 """The pairs above a threshold: found in blocks, and then spread over the texts' copies."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from indexer.progress import silent
-from scorer.distributed.blocks import search_blocks
+from scorer.distributed.blocks import Searched, search_blocks
 from scorer.distributed.exchange import Delivery, gather
 from scorer.distributed.folders import as_arrow, check_rows, rows_at, write_part
 from scorer.distributed.links import described, in_parts, renumbered, scored
@@ -19,7 +18,7 @@ from scorer.distributed.pieces import Piece
 from scorer.distributed.running import Job, Workspace
 from scorer.distributed.summaries import PairsSummary
 from scorer.files.result_tables import results_table
-from scorer.matching.links import BLANK, Links, ends, links_of, united
+from scorer.matching.links import BLANK, Links, ends, links_of
 from scorer.matching.matches import Match
 from scorer.matching.options import SearchOptions
 from scorer.matching.pairing import find_pairs
@@ -34,7 +33,7 @@ def pairs(
     output: Path,
     unmatched: Path | None,
 ) -> PairsSummary:
-    offset = len(lists.sides[0].table) if lists.sides[1:] else None
+    offset = lists.second
     found, warnings = search_blocks(job, lists, partial(_search, offset), options)
     start = offset or 0  # the table of links numbers the rows of each list from 0
 
@@ -46,7 +45,7 @@ def pairs(
 
     later = np.where(lists.firsts[start:] == BLANK, BLANK, lists.firsts[start:] - start)
     firsts = [later] if offset is None else [lists.firsts[:start], later]
-    every = Links(_moved(united(found), -start), firsts, recheck=recheck)
+    every = Links(_moved(found, -start), firsts, recheck=recheck)
     links, left_out = pairs_of(every, one_to_one=one_to_one)
     links = _moved(links, start)
 
@@ -66,9 +65,7 @@ def pairs(
     return PairsSummary(len(lists), len(links), int(is_unmatched.sum()), warnings)
 
 
-def _search(
-    offset: int | None, space: Workspace, block: Any, options: SearchOptions
-) -> tuple[Array, Sequence[str]]:
+def _search(offset: int | None, space: Workspace, block: Any, options: SearchOptions) -> Searched:
     rows, texts = block["row"].to_numpy(), block["text"].to_pylist()
     middle = 0 if offset is None else int(np.searchsorted(rows, offset))
     sides = [texts] if offset is None else [texts[:middle], texts[middle:]]

@@ -7,6 +7,7 @@ import re
 import signal
 import socket
 from pathlib import Path
+from types import SimpleNamespace
 
 import dask
 import numpy as np
@@ -18,7 +19,7 @@ from pandas.testing import assert_frame_equal
 
 from samples import CROWDED_REQUESTS, REQUESTS, SENTENCES, pairs_matched_by_time
 from scorer import Columns, InputError, ModelError, SamesenseError, Scorer, UnavailableError
-from scorer.distributed import blocks
+from scorer.distributed import blocks, cells, clusters
 from scorer.distributed.folders import check_rows
 from scorer.distributed.pauses import Pauses
 from scorer.distributed.pieces import Partitioned
@@ -103,10 +104,11 @@ def test_strict_gives_one_machines_tables(on_dask, samesense):
     assert set(pd.read_parquet("out.dropped")["relation"]) == {"same"}
 
 
-def test_pairs_in_one_list(on_dask, samesense):
+@pytest.mark.parametrize("options", [FAST, (*FAST, "--exhaustive", "--threshold", 3)])
+def test_pairs_in_one_list(on_dask, samesense, options):
     partitioned(LIST.drop(columns="id"), "in")
-    on_dask("pairs", "in", "-o", "out", "--unmatched", "rest", *FAST)
-    samesense(*"pairs in.parquet -o one.parquet --unmatched rest.parquet".split(), *FAST)
+    on_dask("pairs", "in", "-o", "out", "--unmatched", "rest", *options)
+    samesense(*"pairs in.parquet -o one.parquet --unmatched rest.parquet".split(), *options)
     assert_same("out", "one.parquet")
     assert_same("rest", "rest.parquet")
 
@@ -174,6 +176,14 @@ def test_lists_with_nothing_to_search(on_dask, texts):
     assert len(pd.read_parquet("pairs")) == count * (count - 1) // 2
 
 
+def test_a_long_list_in_which_nothing_is_alike(client, fast, tmp_path):
+    words = "oak tax rain violin seven blue sleep Paris engine soup law ocean".split()
+    pd.DataFrame({"text": words}).to_parquet(source := tmp_path / "in.parquet")
+    jobs = fast.on_dask(client, block_size=10)
+    assert jobs.dedupe(source, tmp_path / "clean").kept == len(words)
+    assert jobs.pairs(source, output=tmp_path / "pairs").unmatched == len(words)
+
+
 def test_a_folder_as_other_programs_write_it(tmp_path):
     files = {
         "shop=007/part.2.parquet": pd.DataFrame({"text": [*"abcde"]}, pd.RangeIndex(5, name="id")),
@@ -199,10 +209,10 @@ def test_a_folder_as_other_programs_write_it(tmp_path):
         check_rows(tmp_path, 7)
 
 
-def test_no_block_is_too_large_and_one_block_owns_each_pair():
+def test_no_cell_is_too_large_and_one_cell_owns_each_pair():
     homes = np.random.default_rng(0).permuted(np.tile(np.arange(6), (40, 1)), axis=1)[:, :2].copy()
     homes[10:] = 0, 1
-    members, cut = blocks._members(homes, most=12)
+    members, cut = cells._members(homes, most=12)
     assert max(map(len, members)) <= 12
     assert cut >= 30
     pairs = np.column_stack(np.triu_indices(40, 1))
@@ -211,9 +221,35 @@ def test_no_block_is_too_large_and_one_block_owns_each_pair():
         assert list(its) == list(np.flatnonzero((homes == number).any(axis=1)))
         inside = np.isin(pairs, its).all(axis=1)
         sharers += inside
-        owners[inside] += blocks._owns(homes, number, pairs[inside])
+        owners[inside] += cells.Cell(number, its, homes[its]).owns(its.searchsorted(pairs[inside]))
     assert sharers.max() == 2
     assert list(owners) == list(np.minimum(sharers, 1))
+
+
+def test_a_cluster_is_searched_whole_in_one_block_unless_it_is_too_large():
+    of_rows = np.array([0, 1, 0, 3, 3, 5, 5, *[7] * 12, *[19] * 13])
+    packed, too_large = blocks._packed(np.arange(32), of_rows, size=4)
+    assert [list(rows) for rows, _ in packed] == [[*range(7, 19)], [0, 2, 3, 4], [5, 6]]
+    assert list(packed[1][1](np.array([[0, 1], [1, 2], [2, 3]]))) == [True, False, True]
+    assert list(too_large) == [*range(19, 32)]
+
+
+@pytest.mark.parametrize(
+    ("degrees", "second", "firsts"),
+    [
+        ([0, 20, 40, 75, 95, 135, 200], None, [0, 0, 0, 3, 3, 3, 6]),
+        ([0, 100, 105, 20, 200], 3, [0, 1, 2, 0, 4]),
+        ([0, 10], 2, [0, 1]),
+        ([0] * 60 + [20] * 60 + [90], None, [0] * 120 + [120]),
+    ],
+    ids=["near or nearest", "only across lists", "one list of two", "crowds hide each other"],
+)
+def test_which_texts_join_a_cluster(degrees, second, firsts):
+    vectors = np.column_stack([np.cos(angles := np.radians(degrees)), np.sin(angles)])
+    table = pyarrow.table({"row": range(len(angles)), "vector": cells._as_column(vectors)})
+    delivery, reach = SimpleNamespace(read=lambda: table), np.cos(np.radians([30, 45]))
+    joining = clusters._join(None, delivery, np.zeros(len(table)), second, *reach)
+    assert list(clusters._firsts([joining], len(table))) == firsts
 
 
 @pytest.mark.parametrize(
