@@ -1,15 +1,4 @@
-"""The jobs on Dask: how they agree with one machine, and what each stage computes and moves.
-
-Each job runs on one machine, and then on two worker processes of the same machine. Work is
-processor time once the model is loaded. On Dask it is that of the tasks and the coordinator, and
-leaves out the scheduler. A row is decided alike if it is dropped for the same row, or is in the
-same pairs.
-
-The mixed list has questions, refutations and Wikipedia sentences. The cosines that join clusters
-were chosen on shorter lists of that kind. The requests are from HWU64, where many rows say nearly
-the same, and no setting was chosen on them. A cluster that is too large for a block is searched
-in overlapping ones, which takes more work. See [Several machines](../dask.md).
-"""
+"""The jobs on Dask: how they agree with one machine, and what each stage computes and moves."""
 
 import pickle
 import random
@@ -80,7 +69,21 @@ class Metered:
 
 
 def of_default(context: Context) -> Iterator[str]:
-    """The jobs on Dask with `default`, beside one machine."""
+    """The jobs on Dask with `default`, beside one machine.
+
+    Each job runs on one machine, and then [on Dask](../dask.md), with two worker processes of the
+    same machine. Work is processor time once the model is loaded. On Dask it is that of the tasks
+    and the coordinator, and leaves out the scheduler. A row is decided alike if it is dropped for
+    the same row, or is in the same pairs.
+
+    The mixed list has questions, refutations and Wikipedia sentences. The cosines that join texts
+    into clusters were chosen on shorter lists of the same texts. The requests are from HWU64, where
+    many rows say nearly the same, and no setting was chosen on them. A cluster that is too large
+    for a block is searched in overlapping blocks, which takes more work.
+
+    From 20,000 texts, one machine saves work with a [screen](../large-lists.md) that Dask lacks.
+    These lists are shorter, so expect a higher ratio on long ones.
+    """
     cases = [
         Case("mixed", _mixed(context, 4000), 500, ("dedupe", "pairs")),
         Case("requests", _requests(800), 100, ("dedupe",)),
@@ -89,17 +92,17 @@ def of_default(context: Context) -> Iterator[str]:
 
 
 def of_fast(context: Context) -> Iterator[str]:
-    """The jobs on Dask with `fast`, beside one machine."""
+    """The jobs on Dask with `fast`, beside one machine.
+
+    The method and the kinds of list are [those for `default`](dask.md), and `fast` has no screen.
+    The third job has small blocks, since more blocks have more borders to part two texts.
+    """
     cases = [
         Case("mixed", mixed := _mixed(context, 40_000), 5000, ("dedupe", "pairs")),
         Case("mixed", mixed, 400, ("dedupe",)),
         Case("requests", _requests(4000), 500, ("dedupe",)),
     ]
     return _measure(context, "fast", cases)
-
-
-for _part in (of_default, of_fast):  # their pages share this module's method
-    _part.__doc__ = "\n\n".join([str(_part.__doc__), *__doc__.split("\n\n")[1:]])
 
 
 def _measure(context: Context, model: str, cases: Sequence[Case]) -> Iterator[str]:
