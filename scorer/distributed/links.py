@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,12 +48,10 @@ def described(space: Workspace, delivery: Delivery, links: Array, least: float) 
     for a, b, score, relation in links[["a", "b", "score", "relation"]].tolist():
         left, right = (json.loads(rows[row]["id"]) for row in (a, b))
         texts = rows[a]["text"], rows[b]["text"]
-        its = results.get(
-            texts, Result(score, (score, score), (), (), relation=RELATIONS[relation])
-        )
-        found = its.conflicts, its.warnings, its.decide(least)
-        reasons = its.reasons_at(least)
-        yield Match(left, right, score, *texts, *found, relation=its.relation, reasons=reasons)
+        plain = Result(score, (score, score), (), (), relation=RELATIONS[relation])
+        its = results.get(texts, plain)
+        match = Match(left, right, score, *texts, its.conflicts, its.warnings, its.decide(least))
+        yield replace(match, relation=its.relation, reasons=its.reasons_at(least))
 
 
 def _score(space: Workspace, delivery: Delivery, pairs: Array, options: SearchOptions) -> Array:
