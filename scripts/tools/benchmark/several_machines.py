@@ -83,6 +83,9 @@ def of_default(context: Context) -> Iterator[str]:
 
     From 20,000 texts, one machine saves work with a [screen](../large-lists.md) that Dask lacks.
     These lists are shorter, so expect a higher ratio on long ones.
+
+    A worker's own monitoring takes a few percent of a core for as long as a task lasts. So on a
+    busy machine the work on Dask is overstated, and the part should be run on an idle one.
     """
     cases = [
         Case("mixed", _mixed(context, 4000), 500, ("dedupe", "pairs")),
