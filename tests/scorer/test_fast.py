@@ -62,7 +62,6 @@ def test_a_negation_in_other_words_is_never_a_match(fast, negation):
         ("Two children {} a kite at the beach.", "fly", "are flying"),
         ("A cat {} on the warm roof.", "sleeps", "sleeping"),
         ("The printer on the second floor {} out of paper.", "is", ""),
-        ("The horses are running {} the field.", "in", "through"),
         ("How {} reset my password?", "do I", "can I"),
     ],
 )
@@ -84,6 +83,8 @@ def test_near_copies_that_differ_only_in_grammar_match(fast, frame, first, secon
         ("Please cancel my hotel {}.", "book", "booking"),
         ("I read a book {} the mayor.", "by", "about"),
         ("This parcel is {} my sister.", "for", "from"),
+        ("The cat is {} the box.", "in", "on"),
+        ("Flights {} London are cancelled.", "into", "in"),
         ("I cannot sign {} on my phone.", "in", ""),
         ("{} wants to cancel the order.", "He", "She"),
         ("How {} reset my password?", "can I", "did they"),

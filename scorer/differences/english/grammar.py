@@ -1,6 +1,6 @@
-"""Near copies that differ only in grammar: "runs in a field" and "is running through a field".
+"""Near copies that differ only in grammar: "runs in a field" and "is running in a field".
 
-Most small words can change a claim: think of "will", "out" and "by". So only a few kinds of edit
+Most small words can change a claim: think of "will", "by" and "on". So only a few kinds of edit
 are recognised, which leave its time, its parties and its mood alone.
 """
 
@@ -12,10 +12,7 @@ from scorer.text.tokens import Token
 
 _PRESENT_BE = frozenset(["am", "is", "are"])
 _BESIDE_BE = _PRESENT_BE | {"there", "who", "which"}
-_SWAPPABLE = [
-    frozenset("in on at upon into onto through along across".split()),
-    frozenset("that which what".split()),
-]
+_RELATIVES = frozenset(["that", "which", "what"])
 
 
 def differ_only_in_grammar(first: Text, second: Text, found: Diff, meaning_of: MeaningOf) -> bool:
@@ -43,7 +40,7 @@ def differ_only_in_grammar(first: Text, second: Text, found: Diff, meaning_of: M
             case "wording" if _follow_how(first, ours) and _follow_how(second, theirs):
                 return forms <= words.IGNORED_AFTER_HOW
             case "wording":
-                return are_single and any(forms <= kind for kind in _SWAPPABLE)
+                return are_single and forms <= _RELATIVES
         return False
 
     def is_progressive(verb: Token, simple: Token, side: int) -> bool:

@@ -81,7 +81,7 @@ def of_default(context: Context) -> Iterator[str]:
     many rows say nearly the same, and no setting was chosen on them. A cluster that is too large
     for a block is searched in overlapping blocks, which takes more work.
 
-    From 20,000 texts, one machine saves work with a [screen](../large-lists.md) that Dask lacks.
+    From 20,000 texts, one machine saves work with a [screen](screen.md) that Dask lacks.
     These lists are shorter, so expect a higher ratio on long ones.
 
     A worker's own monitoring takes a few percent of a core for as long as a task lasts. So on a
