@@ -16,8 +16,11 @@ _FEWEST_FOR_A_RANGE = 10
 
 class Cells(NamedTuple):
     kind: ValueKind
-    values: list[Value]
-    """By number."""
+    kinds: list[ValueKind]
+    """This and the next three are the values' parts, by number. Apart, they are quick to send."""
+    keys: list[str]
+    details: list[str]
+    magnitudes: Array
     texts: list[str]
     """Each value as it was first written."""
     numbers: Array
@@ -43,20 +46,24 @@ class Cells(NamedTuple):
                 distinct.append(value)
                 texts.append(cell)
         spellings = [spelling_of.setdefault(cell.strip(), len(spelling_of)) for cell in cells]
-        return cls(kind, distinct, texts, np.array(numbers, int), np.array(spellings, int))
+        kinds, keys, details, magnitudes = map(list, zip(*distinct, strict=True))
+        rows = np.array(numbers, int), np.array(spellings, int)
+        return cls(kind, kinds, keys, details, np.array(magnitudes), texts, *rows)
+
+    def value(self, number: int) -> Value:
+        magnitude = self.magnitudes.item(number)
+        return Value(self.kinds[number], self.keys[number], self.details[number], magnitude)
 
     def only(self, rows: Array) -> Self:
         return self._replace(numbers=self.numbers[rows], spellings=self.spellings[rows])
 
     def counts(self) -> Array:
         """How many rows have each value."""
-        return np.bincount(self.numbers[self.numbers != BLANK], minlength=len(self.values))
+        return np.bincount(self.numbers[self.numbers != BLANK], minlength=len(self.keys))
 
     def comparable(self) -> list[str]:
         """Each value in the one spelling under which it is looked for."""
-        if self.kind in (ValueKind.TEXT, ValueKind.LIST):
-            return self.texts
-        return [value.key for value in self.values]
+        return self.texts if self.kind in (ValueKind.TEXT, ValueKind.LIST) else self.keys
 
 
 def _unknown_zeros(values: Sequence[Value | None]) -> bool:

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays import Array
-from indexer.threads import cached_property
+from scorer.learners.kernel_predictor import row_blocks
 from scorer.records.fields import RECURRING, Field
 from scorer.records.grams import Sparse, dots, norms, scaled, unit
 from scorer.records.levels import Level
 from scorer.records.records import Records
+from scorer.records.spreading import Spread, in_turn
 from scorer.text.values import ValueKind
 
+_PAIRS_AT_ONCE = 25_000
 _WORTH_READING = 0.3
 """Under this rough score, a pair's cells are not read word by word."""
 _LEAST_AGREEMENT = {Level.EQUAL: 1, Level.RESPELT: 0.9, Level.NEARLY: 0.6, Level.MOVED: 0.6}
@@ -73,11 +75,15 @@ class Evidence:
         self._wholes = unit(total)
         self._parts = sizes / np.maximum(norms(total), 1e-9)[:, None]
 
-    @cached_property
     def search_vectors(self) -> Sparse:
         return unit(unit(self._summed(self._records.is_filled * self.weights)) + self._wholes)
 
-    def compare(self, pairs: Array) -> Compared:
+    def compare(self, pairs: Array, spread: Spread = in_turn) -> Compared:
+        pieces = [pairs[block] for block in row_blocks(len(pairs), _PAIRS_AT_ONCE)] or [pairs]
+        parts = zip(*spread("Comparing pairs", self._compare, pieces), strict=True)
+        return Compared(*map(np.concatenate, parts))
+
+    def _compare(self, pairs: Array) -> Compared:
         each = np.array([field.compare(pairs) for field in self._fields])
         agreements, cosines = each[:, 0].T, each[:, 1].T
         whole = dots(self._wholes, pairs)

@@ -1,19 +1,20 @@
 """A field is what two rows are compared on: a column, or several that hold one thing."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
+from scipy.special import entr
 
 from indexer.arrays import Array
 from indexer.text.stop_words import STOP_WORDS
-from indexer.threads import cached_property
 from scorer.matching.neighbours import nearest_vectors
 from scorer.records.cells import BLANK, Cells
-from scorer.records.grams import Sparse, dots, norms, unit
+from scorer.records.grams import Sparse, Tally, dots, norms, unit
 from scorer.records.levels import CLOSE_DAYS, Level, level_of_texts, level_of_values
+from scorer.records.linking import distinct_pairs
 from scorer.records.vocabulary import is_given_name
 from scorer.records.words import words_of
 from scorer.text.values import ValueKind
@@ -35,6 +36,7 @@ _SAMPLE = 1000
 _NAMED, _FEWEST_NAMES = 0.75, 100
 """A column holds people if `_NAMED` of its cells have a given name. A category column also needs
 `_FEWEST_NAMES` values, since a few towns may have such names."""
+_MOST_REMEMBERED = 100_000
 _REPEATED = 0.3
 """The cosine from which one cell repeats words of another."""
 
@@ -42,26 +44,42 @@ _REPEATED = 0.3
 class Field:
     """The records of both tables lie end to end, and a pair is two places in them."""
 
-    def __init__(self, name: str, cells: Cells, grams: Sparse, encode: Encode) -> None:
+    def __init__(
+        self, name: str, cells: Cells, words: Tally, grams: Sparse, encode: Encode
+    ) -> None:
+        """`words` and `grams` have a row for each distinct value."""
         self.name, self.cells, self.kind = name, cells, cells.kind
         self.counts, self.is_filled = cells.counts(), cells.numbers != BLANK
         self.vectors, self.norms = unit(grams), norms(grams)
         """Each distinct value's unit vector of grams, and that vector's length before scaling."""
         filled = sorted(map(cells.texts.__getitem__, cells.numbers[self.is_filled].tolist()))
-        self._sample = sample = filled[:: len(filled) // _SAMPLE + 1]
-        words = [word for text in sample for word in words_of(text)]
-        self.length = len(words) / max(len(sample), 1)
+        sample = list(map(words_of, filled[:: len(filled) // _SAMPLE + 1]))
+        said = [word for its in sample for word in its]
+        self.length = len(said) / max(len(sample), 1)
         """Words in a usual cell."""
-        self.letters = sum(map(len, words)) / max(len(sample), 1)
-        grammar = sum(word in STOP_WORDS and word not in _IN_NAMES for word in words)
+        self.letters = sum(map(len, said)) / max(len(sample), 1)
+        rows_of_words = self.counts @ words.counts
+        # Few rows have one list, but many have each of its items.
+        counts = rows_of_words if self.kind is ValueKind.LIST else self.counts
+        entropy = entr(counts / max(counts.sum(), 1)).sum()
+        self.variety = float(entropy / np.log(max(len(self.is_filled), 2)))
+        """The entropy of the values, as a share of the most that so many rows could have."""
+        self.is_category = self.variety < 0.5
+        """Whether it has few values: in effect, under the square root of the number of rows."""
+        is_text, is_short = self.kind is ValueKind.TEXT, self.length <= _SENTENCE
+        is_few = self.is_category and len(cells.keys) < _FEWEST_NAMES
+        is_named = sum(any(map(is_given_name, its)) for its in sample) > _NAMED * len(sample)
+        self.has_given_names = is_text and is_short and is_named and not is_few
+        """Whether each cell names one person."""
+        grammar = sum(word in STOP_WORDS and word not in _IN_NAMES for word in said)
         self.is_prose = (
-            self.kind is ValueKind.TEXT
-            and _SENTENCE < self.length <= _LONG
-            and grammar > _GRAMMAR * len(words)
+            is_text and _SENTENCE < self.length <= _LONG and grammar > _GRAMMAR * len(said)
         )
-        self._encode, self._levels = encode, dict[tuple[int, int], Level]()
-        self._keys = np.array([value.key for value in cells.values], object)
-        self._magnitudes = np.array([value.magnitude for value in cells.values])
+        if self.is_prose:
+            self._meanings = np.pad(encode(cells.texts[1:]), ((1, 0), (0, 0)))
+        self._recurring = frozenset(compress(words.terms, rows_of_words >= RECURRING))
+        self._is_short = np.fromiter(map(len, cells.keys), int) <= _SHORT
+        self._levels = dict[tuple[int, int], Level]()
 
     @property
     def label(self) -> str:
@@ -69,28 +87,6 @@ class Field:
         if self.kind is not ValueKind.TEXT:
             return str(self.kind)
         return "prose" if self.is_prose else "long text" if self.length > _LONG else "name"
-
-    @cached_property
-    def variety(self) -> float:
-        """The entropy of the values, as a share of the most that so many rows could have."""
-        counts = self.counts[self.counts > 0]
-        if self.kind is ValueKind.LIST:  # few rows have one list, but many have each of its items
-            counts = np.array(list(self._rows_of_words.values()))
-        shares = counts / max(counts.sum(), 1)
-        return float(-(shares * np.log(shares)).sum() / np.log(max(len(self.is_filled), 2)))
-
-    @property
-    def is_category(self) -> bool:
-        """Whether it has few values: in effect, under the square root of the number of rows."""
-        return self.variety < 0.5
-
-    @cached_property
-    def has_given_names(self) -> bool:
-        """Whether each cell names one person."""
-        named = [any(map(is_given_name, words_of(text))) for text in self._sample]
-        is_few = self.is_category and len(self.cells.values) < _FEWEST_NAMES
-        is_short = self.kind is ValueKind.TEXT and self.length <= _SENTENCE
-        return is_short and not is_few and sum(named) > _NAMED * len(named)
 
     def repeats(self, other: "Field") -> bool:
         """Whether two texts usually share words within a row, as a full name and a surname do."""
@@ -105,7 +101,7 @@ class Field:
 
     def compare(self, pairs: Array) -> tuple[Array, Array]:
         """For each pair, an agreement from 0 to 1 (NaN for a blank) and the cosine of the grams."""
-        values, back = self._distinct(pairs)
+        values, back = distinct_pairs(self.cells.numbers[pairs])
         cosines = dots(self.vectors, values)
         agreements = np.where(values[:, 0] == values[:, 1], 1, self._agreement(values, cosines))
         agreements = np.where(values[:, 0] == BLANK, np.nan, np.clip(agreements, 0, 1))
@@ -117,7 +113,9 @@ class Field:
         found = np.where(a == b, Level.EQUAL, Level.REPLACED).astype(np.int8)
         found[(a == BLANK) | (b == BLANK)] = Level.BLANK
         asked = is_read & (found == Level.REPLACED)
-        values, back = self._distinct(pairs[asked])
+        values, back = distinct_pairs(self.cells.numbers[pairs[asked]])
+        if len(self._levels) > _MOST_REMEMBERED:
+            self._levels = {}
         found[asked] = np.array([self._level(*two) for two in values.tolist()], np.int8)[back]
         return found
 
@@ -131,29 +129,25 @@ class Field:
                 found.append(np.column_stack([rows.repeat(others.shape[1]), others.ravel()]))
         return np.concatenate(found)
 
-    def _distinct(self, pairs: Array) -> tuple[Array, Array]:
-        """The distinct pairs of values, the lower first, and which of them each pair has."""
-        a, b = self.cells.numbers[pairs].T
-        size = len(self.cells.values)
-        keys, back = np.unique(np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True)
-        return np.column_stack(np.divmod(keys, size)), back
-
     def _agreement(self, values: Array, cosines: Array) -> Array:
         if self.kind is ValueKind.AMOUNT:
-            amounts = self._magnitudes[values]
+            amounts = self.cells.magnitudes[values]
             # Catalogues give 0 for a price that they do not know, so a 0 is no evidence.
             return np.where(
                 (amounts == 0).any(axis=1), np.nan, np.nan_to_num(closeness(*amounts.T))
             )
         if self.kind is ValueKind.DATE:
-            days = np.abs(np.diff(self._magnitudes[values])[:, 0])
+            days = np.abs(np.diff(self.cells.magnitudes[values])[:, 0])
             return np.where(np.isnan(days), 0, np.exp(-days / CLOSE_DAYS) / 2)
         if self.kind in (ValueKind.CODE, ValueKind.DOI):
             return np.where(self.kind is ValueKind.CODE, cosines / 2, 0)
-        is_short = np.fromiter(map(len, self._keys), int)[values].max(axis=1, initial=0) <= _SHORT
+        is_short = self._is_short[values].all(axis=1)
         found = cosines.copy()
         if is_short.any() and self.kind is ValueKind.TEXT:
-            spelt = cpdist(*self._keys[values[is_short]].T, scorer=OSA.normalized_similarity)
+            keys = (
+                list(map(self.cells.keys.__getitem__, its)) for its in values[is_short].T.tolist()
+            )
+            spelt = cpdist(*keys, scorer=OSA.normalized_similarity)
             found[is_short] = np.maximum(found[is_short], 2 * spelt - 1)
         if self.is_prose:
             alike = np.array([self._meanings[a] @ self._meanings[b] for a, b in values.tolist()])
@@ -162,32 +156,15 @@ class Field:
 
     def _level(self, a: int, b: int) -> Level:
         if (a, b) not in self._levels:
-            values, texts = self.cells.values, self.cells.texts
-            if values[a].kind is values[b].kind is ValueKind.TEXT:
+            kinds, texts = self.cells.kinds, self.cells.texts
+            if kinds[a] is kinds[b] is ValueKind.TEXT:
                 level = level_of_texts(texts[a], texts[b], self._recurring, self.has_given_names)
             else:
-                level = level_of_values(values[a], values[b])
+                level = level_of_values(self.cells.value(a), self.cells.value(b))
             # Two values that each recur are two categories, as the sizes S and Slim may be.
             are_two = self.is_category and min(self.counts[a], self.counts[b]) >= RECURRING
             self._levels[a, b] = Level.NEARLY if are_two and level is Level.RESPELT else level
         return self._levels[a, b]
-
-    @cached_property
-    def _recurring(self) -> frozenset[str]:
-        return frozenset(word for word, rows in self._rows_of_words.items() if rows >= RECURRING)
-
-    @cached_property
-    def _rows_of_words(self) -> Counter[str]:
-        rows = Counter[str]()
-        for text, count in zip(self.cells.texts, self.counts.tolist(), strict=True):
-            for word in words_of(text):
-                rows[word] += count
-        return +rows
-
-    @cached_property
-    def _meanings(self) -> Array:
-        found = self._encode(self.cells.texts[1:])
-        return np.vstack([np.zeros_like(found[:1]), found])
 
 
 def closeness(a: Array, b: Array) -> Array:

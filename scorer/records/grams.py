@@ -1,16 +1,15 @@
 """Cells as TF-IDF vectors of words and character 3-grams, and the nearest of such vectors."""
 
 import re
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from indexer.arrays import Array, offsets_of
-from indexer.parallel import ordered_map, usable_cores
+from indexer.arrays import Array
 from scorer.learners.kernel_predictor import row_blocks
 from scorer.records.words import words_of
 
@@ -24,17 +23,41 @@ _PRODUCTS, _PRODUCTS_A_ROW = 1e8, 1000
 them."""
 
 
-def weighted_grams(columns: Sequence[Sequence[str]], counts: Sequence[Array]) -> list[Sparse]:
+class Tally(NamedTuple):
+    counts: Sparse
+    """(row, term)."""
+    terms: list[str]
+
+    @classmethod
+    def of(cls, rows: Iterable[Iterable[str]], leading: float = np.inf) -> Self:
+        number_of, places, ends = defaultdict[str, int](count().__next__), list[int](), [0]
+        for row in rows:
+            places += map(number_of.__getitem__, row)
+            ends.append(len(places))
+        offsets = np.array(ends, np.int32)
+        ranks = np.arange(len(places)) - offsets[:-1].repeat(np.diff(offsets)) + 1
+        counts = np.minimum(leading / ranks, 1).astype(np.float32) ** 2
+        shape = len(ends) - 1, len(number_of)
+        table = csr_array((counts, np.array(places, np.int32), offsets), shape=shape)
+        table.sum_duplicates()
+        return cls(table, list(number_of))
+
+
+def grams_of(cells: Sequence[str]) -> Tally:
+    """A search also joins runs of digits, which may have been grouped in another way."""
+    words = Tally.of((words_of(_JOINT.sub("", cell)) for cell in cells), _LEADING)
+    spelling = Tally.of(map(_grams, words.terms))
+    return Tally(words.counts @ spelling.counts, spelling.terms)
+
+
+def weighted_grams(columns: Sequence[Tally], counts: Sequence[Array]) -> list[Sparse]:
     """For each column, (cell, gram) vectors. `counts` says how many rows have each cell."""
-    word_number: dict[str, int] = {}
-    counted = [
-        [[word_number.setdefault(w, len(word_number)) for w in _words(cell)] for cell in column]
-        for column in columns
+    number_of = defaultdict[str, int](count().__next__)
+    numbers = [np.fromiter(map(number_of.__getitem__, its.terms), np.int32) for its in columns]
+    tables = [
+        csr_array((own.data, its[own.indices], own.indptr), shape=(own.shape[0], len(number_of)))
+        for (own, _), its in zip(columns, numbers, strict=True)
     ]
-    gram_number: dict[str, int] = {}
-    grams = [[gram_number.setdefault(g, len(gram_number)) for g in _grams(w)] for w in word_number]
-    spelling = _counts(grams, len(gram_number))
-    tables = [_counts(column, len(word_number), _LEADING) @ spelling for column in counted]
     rows = max(its.sum() for its in counts)
     in_rows = sum(its @ table.astype(bool) for its, table in zip(counts, tables, strict=True))
     rarity = (np.log((1 + rows) / (1 + np.minimum(in_rows, rows))) + 1).astype(np.float32)
@@ -67,45 +90,33 @@ def dots(vectors: Sparse, pairs: Array) -> Array:
     return found
 
 
-def nearest(
-    vectors: Sparse, asking: Array, asked: Array, count: int
-) -> Iterator[tuple[Array, Array]]:
-    """For each asking row, its nearest asked rows, the nearest first, and their products."""
-    width = vectors.shape[1]
-    ours, theirs = vectors[asking], vectors[asked]
-    work = np.bincount(ours.indices, minlength=width) * np.bincount(theirs.indices, minlength=width)
-    costs = np.sort(work)
-    affordable = costs[costs.cumsum() <= max(_PRODUCTS, _PRODUCTS_A_ROW * len(asking))]
-    is_used = (work > 0) & (work <= affordable.max(initial=0))
-    ours, theirs = ours[:, is_used], theirs[:, is_used].T.tocsr()
+class Search:
+    """Finds the asked rows that are nearest to the asking ones."""
 
-    def search(block: slice) -> Any:
-        return ours[block] @ theirs
+    def __init__(self, vectors: Sparse, asking: Array, asked: Array) -> None:
+        ours, theirs = (
+            np.bincount(rows, minlength=vectors.shape[0]) @ vectors.astype(bool)
+            for rows in (asking, asked)
+        )
+        costs = np.sort(work := ours * theirs)
+        affordable = costs[costs.cumsum() <= max(_PRODUCTS, _PRODUCTS_A_ROW * len(asking))]
+        used = vectors[:, (work > 0) & (work <= affordable.max(initial=0))]
+        self._ours, self._theirs = used[asking], used[asked].T.tocsr()
+        self._asking, self._asked = asking, asked
 
-    with ThreadPoolExecutor(threads := usable_cores()) as pool:
-        for shared in ordered_map(pool, search, row_blocks(len(asking), 512), threads):
-            for start, end in zip(shared.indptr, shared.indptr[1:], strict=False):
+    def nearest(self, most: int, part: slice = slice(None)) -> Iterator[tuple[int, Array, Array]]:
+        """Each asking row of the part, with its nearest, the nearest first, and their products."""
+        ours, asking = self._ours[part], self._asking[part].tolist()
+        for block in row_blocks(len(asking), 512):
+            shared = ours[block] @ self._theirs
+            ends = shared.indptr.tolist()
+            for row, start, end in zip(asking[block], ends, ends[1:], strict=False):
                 products = shared.data[start:end]
-                best = np.argpartition(-products, min(count, end - start) - 1)[:count]
-                best = best[np.argsort(-products[best], kind="stable")]
-                yield asked[shared.indices[start + best]], products[best]
-
-
-def _words(cell: str) -> Sequence[str]:
-    """A search also joins runs of digits, which may have been grouped in another way."""
-    return words_of(_JOINT.sub("", cell))
+                best = (-products).argpartition(min(most, end - start) - 1)[:most]
+                best = best[(-products[best]).argsort(kind="stable")]
+                yield row, self._asked[shared.indices[start + best]], products[best]
 
 
 def _grams(word: str) -> list[str]:
     padded = f" {word} "
     return [f"={word}", *(padded[at : at + 3] for at in range(len(word)))]
-
-
-def _counts(rows: Sequence[Sequence[int]], width: int, leading: float = np.inf) -> Sparse:
-    places = np.fromiter(chain.from_iterable(rows), np.int32)
-    offsets = offsets_of(np.array(list(map(len, rows)), int))
-    ranks = np.arange(len(places)) - offsets[:-1].repeat(np.diff(offsets)) + 1
-    counts = np.minimum(leading / ranks, 1).astype(np.float32) ** 2
-    table = csr_array((counts, places, offsets.astype(np.int32)), shape=(len(rows), width))
-    table.sum_duplicates()
-    return table

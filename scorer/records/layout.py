@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from scorer.records.cells import Cells
 from scorer.records.fields import closeness
-from scorer.records.grams import dots, nearest, unit, weighted_grams
+from scorer.records.grams import Search, dots, grams_of, unit, weighted_grams
 from scorer.text.values import ValueKind
 
 ByColumn = Mapping[str, Sequence[str]]
@@ -84,19 +84,21 @@ class _Seeds:
         # Each column gets blanks for the rows of the other table, so that all have one length.
         columns = [Cells.read([cells, [""] * sizes[1]]) for cells in left.values()]
         columns += [Cells.read([[""] * sizes[0], cells]) for cells in right.values()]
-        grams = weighted_grams([c.comparable() for c in columns], [c.counts() for c in columns])
+        grams = weighted_grams(
+            [grams_of(c.comparable()) for c in columns], [c.counts() for c in columns]
+        )
         vectors = [unit(its)[cells.numbers] for its, cells in zip(grams, columns, strict=True)]
         names = [(side, name) for side, table in enumerate((left, right)) for name in table]
         self._vectors = dict(zip(names, vectors, strict=True))
         self._amounts = {
-            name: np.array([value.magnitude for value in cells.values])[cells.numbers]
+            name: cells.magnitudes[cells.numbers]
             for name, cells in zip(names, columns, strict=True)
             if cells.kind is ValueKind.AMOUNT
         }
         rows = unit(sum(vectors[1:], vectors[0]))
         asking = np.arange(sizes[0])[:: sizes[0] // _ASKED + 1]
-        near = zip(asking, nearest(rows, asking, np.arange(*np.cumsum(sizes)), 1), strict=True)
-        pairs = np.array([(a, b) for a, (best, _) in near for b in best], int).reshape(-1, 2)
+        near = Search(rows, asking, np.arange(*np.cumsum(sizes))).nearest(1)
+        pairs = np.array([(a, b) for a, best, _ in near for b in best], int).reshape(-1, 2)
         alike = dots(rows, pairs)
         best = np.argsort(-alike, kind="stable")[:_SEEDS]
         # If few rows have a partner, only the very best pairs are true.

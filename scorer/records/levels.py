@@ -29,6 +29,7 @@ _TYPO_SHARE = 1 / 3
 _LONGEST_LABEL, _FEWEST_SHARED = 3, 3
 _CLOSE_RATIO, CLOSE_DAYS = 2 / 3, 14
 _ACCENTED = re.compile(r"[\u00e0-\u024f\u1e00-\u1eff]")
+_SIGN = re.compile(r"\W")
 _BETWEEN_DIGITS = re.compile(r"(?<!\d) | (?!\d)")
 
 
@@ -67,7 +68,7 @@ def level_of_values(a: Value, b: Value) -> Level:
         small, large = sorted((a.magnitude, b.magnitude), key=abs)
         is_close = small != large and small / large >= _CLOSE_RATIO
         return Level.CLOSE if is_close else Level.REPLACED
-    ours, theirs = (re.sub(r"\W", "", value.key) for value in (a, b))
+    ours, theirs = (_SIGN.sub("", a.key), _SIGN.sub("", b.key))
     is_typo = len(ours + theirs) >= 2 * _SHORTEST_MISSPELT - 1 and OSA.distance(ours, theirs) <= 1
     return Level.NEARLY if is_typo else Level.REPLACED
 
@@ -75,12 +76,12 @@ def level_of_values(a: Value, b: Value) -> Level:
 def level_of_texts(a: str, b: str, recurring: Container[str], are_names: bool) -> Level:
     """`recurring` are words in too many rows to be typos. `are_names` is for people's names."""
     ours, theirs = name_words(a), name_words(b)
-    if _run_together(ours) == _run_together(theirs):
+    if _run_together(ours, theirs):
         return Level.NEARLY if _differ_in_marks(a, b) else Level.RESPELT
     left, right = _lacking(ours, theirs), _lacking(theirs, ours)
     unshared = {*left, *right}
     is_in_order = [w for w in ours if w not in unshared] == [w for w in theirs if w not in unshared]
-    if left and _run_together(left) == _run_together(right):
+    if left and _run_together(left, right):
         left = right = []
     is_few = len(left) * len(right) <= _MOST_RESPELT**2
     for one, other in product(tuple(left), tuple(right)) if is_few else ():
@@ -145,9 +146,11 @@ def _is_title_or_initial(word: str, name: Sequence[str]) -> bool:
     )
 
 
-def _run_together(words: Sequence[str]) -> str:
-    """The words with no spaces, except between digits."""
-    return _BETWEEN_DIGITS.sub("", " ".join(words))
+def _run_together(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether the words are the same with no spaces, except between digits."""
+    if "".join(ours) != "".join(theirs):
+        return False
+    return _BETWEEN_DIGITS.sub("", " ".join(ours)) == _BETWEEN_DIGITS.sub("", " ".join(theirs))
 
 
 def _lacking(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:

@@ -18,6 +18,14 @@ class Joins(NamedTuple):
     """The score of the next best partner that was on offer."""
 
 
+def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
+    """Each pair once and in order, with the lower number first; and which of them each one is."""
+    size = pairs.max(initial=0) + 1
+    keys = np.minimum(*pairs.T) * size + np.maximum(*pairs.T)
+    keys, back = np.unique(keys, return_inverse=True)
+    return np.column_stack(np.divmod(keys, size)), back
+
+
 def best_partners(pairs: Array, scores: Array, rows: int) -> Joins:
     """Across two tables: the best pair, then the best of the rows that are left, and so on."""
     order = np.argsort(-scores, kind="stable")
@@ -51,8 +59,9 @@ def best_two(pairs: Array, scores: Array, things: Array) -> tuple[Array, Array]:
 def favourites(pairs: Array, scores: Array) -> Array:
     """The indices of the pairs that are the best of one of their rows."""
     order = np.argsort(-scores, kind="stable")
-    best: Array = order[np.unique(np.unique(pairs[order], return_index=True)[1] // 2)]
-    return best
+    firsts = np.full(pairs.max(initial=0) + 1, len(pairs))
+    np.minimum.at(firsts, pairs[order].ravel(), np.arange(len(pairs)).repeat(2))
+    return order[np.bincount(firsts, minlength=len(pairs) + 1)[:-1] > 0]
 
 
 def average_linkage(pairs: Array, scores: Array, rows: int, least: float) -> Joins:
@@ -90,9 +99,8 @@ def average_linkage(pairs: Array, scores: Array, rows: int, least: float) -> Joi
         heads[gone] = is_new
         # Two groups that can join nothing more need not be looked at again.
         is_open = ~is_due & (np.maximum(best[a], best[b]) >= least - 1e-9)
-        keys, back = np.unique(np.sort(heads[pairs[is_open]]) @ [rows, 1], return_inverse=True)
-        pairs = np.column_stack(np.divmod(keys, rows))
-        totals, known = (np.bincount(back, its[is_open], len(keys)) for its in (totals, known))
+        pairs, back = distinct_pairs(heads[pairs[is_open]])
+        totals, known = (np.bincount(back, its[is_open], len(pairs)) for its in (totals, known))
     return Joins(np.concatenate(joined), np.concatenate(alike), np.concatenate(rivals))
 
 

@@ -1,6 +1,7 @@
 """Matching the rows of one table or two, with or without a person's decisions."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -28,6 +29,7 @@ from scorer.records.outcome import Outcome
 from scorer.records.records import EVERY_ROW, NONE, Records, Scope, unused_columns
 from scorer.records.relations import relations
 from scorer.records.results import RecordDuplicate, RecordMatch, StoredRecordDuplicate
+from scorer.records.spreading import Spread, on_every_core
 from scorer.records.summary import ColumnRole, column_roles, described_cut
 from scorer.records.teaching import taught
 
@@ -48,27 +50,29 @@ class RecordMatcher:
         options: SearchOptions,
         progress: Progress,
         scope: Scope = EVERY_ROW,
+        spread: Spread | None = None,
     ) -> None:
-        self.lists, self._options = lists, options
+        """Without a `spread`, the work on a long table is shared among this machine's cores."""
+        self.lists, self._options, self._spread = lists, options, spread
         self._engine, self._progress, self._scope = engine, progress, scope
         self._roles: Mapping[str, str] | None = None
 
     def _fit(self, rulings: Rulings) -> None:
         """On first use, and again whenever a person gives a column another role."""
-        engine, options, progress, scope = self._engine, self._options, self._progress, self._scope
+        engine, options, scope = self._engine, self._options, self._scope
         lists, self._roles = list(map(rulings.with_roles, self.lists)), None
-        self._records = records = Records(lists, scope, partial(embeddings, engine.retriever))
-        self._evidence = evidence = Evidence(records)
         usual = min(options.neighbours, _NEIGHBOURS[len(lists)])
         self._neighbours = options.neighbours if options.exhaustive else usual
-        if scope.pairs is None:
-            is_wide = options.exhaustive or not options.is_cut_free
-            pairs = candidates(
-                records, evidence.search_vectors, self._neighbours, is_wide, progress
-            )
-        else:
-            pairs = records.of_rows(scope.pairs)
-        self._candidates = evidence.compare(records.distinct(pairs))
+        here = on_every_core(sum(len(texts.ids) for texts in lists), self._progress)
+        with nullcontext(self._spread) if self._spread else here as spread:
+            encode = partial(embeddings, engine.retriever)
+            self._records = records = Records(lists, scope, encode, spread)
+            self._evidence = evidence = Evidence(records)
+            if scope.pairs is None:
+                pairs = candidates(records, evidence, self._neighbours, options, spread)
+            else:
+                pairs = records.of_rows(scope.pairs)
+            self._candidates = evidence.compare(records.distinct(pairs), spread)
         self._model = fit(records, evidence, self._candidates)
         self._conflicts = ConflictFinder(engine, records, self._model.roles)
         self._last: tuple[Rulings, Outcome] | None = None

@@ -47,7 +47,7 @@ def fit(records: Records, evidence: Evidence, candidates: Compared) -> TableMode
     is_parted = roles.counted(candidates.levels).any(axis=1) & (scores >= min(mixture.cut, ALIKE))
     is_parted |= roles.parts(candidates.levels)
     is_ignored = roles.has_role(Role.NOT_COMPARED)
-    varies = np.array([len(field.cells.values) > 2 for field in records.fields])
+    varies = np.array([len(field.cells.keys) > 2 for field in records.fields])
     # A field that tells rows apart looked unreliable above, since the best pairs were not
     # duplicates. So it gets the prior's reliability.
     is_telling = roles.has_role(Role.MUST_AGREE, Role.TELLS_APART)
@@ -114,7 +114,7 @@ def _origin(records: Records, evidence: Evidence, candidates: Compared, weights:
     if not records.sides[1:]:
         return Origin.ONE_TABLE
     across = shape(candidates)
-    within = shape(evidence.compare(within_each_table(records, evidence.search_vectors)))
+    within = shape(evidence.compare(within_each_table(records, evidence.search_vectors())))
     if across is None or within is None:
         return Origin.TWO_SOURCES
     if across[:, Level.REWORDED].max() >= _OWN_WORDS:

@@ -11,9 +11,11 @@ from scorer.files.lists import TextList
 from scorer.matching.rulings import RowPair
 from scorer.records.cells import BLANK, Cells
 from scorer.records.fields import Encode, Field
-from scorer.records.grams import weighted_grams
+from scorer.records.grams import Tally, grams_of, weighted_grams
 from scorer.records.layout import Pairing, paired_columns
-from scorer.records.linking import Joins, best_partners, best_two
+from scorer.records.linking import Joins, best_partners, best_two, distinct_pairs
+from scorer.records.spreading import Spread
+from scorer.records.words import words_of
 from scorer.text.values import ValueKind, is_placeholder
 
 NONE = -1
@@ -36,7 +38,9 @@ EVERY_ROW = Scope()
 class Records:
     """A record is a row and its copies. The records of two tables are numbered end to end."""
 
-    def __init__(self, lists: Sequence[TextList], scope: Scope, encode: Encode) -> None:
+    def __init__(
+        self, lists: Sequence[TextList], scope: Scope, encode: Encode, spread: Spread
+    ) -> None:
         tables = [{c: texts.cells(c) for c in texts.text_columns} for texts in lists]
         if len(lists) == 1 and _has_sku_for_id(lists[0]):
             tables[0][str(lists[0].id_column)] = lists[0].cells(str(lists[0].id_column))
@@ -45,29 +49,27 @@ class Records:
         self.pairings = [p for p in self._paired if ignored.isdisjoint(p.left + p.right)]
         if not self.pairings:
             raise InputError("Every column would be ignored. Leave one to compare.")
-        columns = [
-            Cells.read(
-                [_joined([table[c] for c in its[side]]) for side, table in enumerate(tables)]
-            )
+        parts = [
+            [_joined([table[c] for c in its[side]]) for side, table in enumerate(tables)]
             for its in self.pairings
         ]
+        columns, words, grams = zip(*spread("Reading columns", _read, parts), strict=True)
         sizes = [len(texts.ids) for texts in lists]
         starts, side_of = np.cumsum([0, *sizes]), np.arange(len(lists)).repeat(sizes)
-        self.naming = int(np.argmax([len(cells.values) for cells in columns]))
+        self.naming = int(np.argmax([len(cells.keys) for cells in columns]))
         """The field with the most distinct values, which best says which row is which."""
         firsts = _first_copies(columns, side_of, self.naming)
-        distinct = np.unique(firsts[firsts != NONE])
+        distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
         self.sides = [np.flatnonzero(side_of[distinct] == side) for side in range(len(lists))]
         self.first_rows: Array = distinct - starts[side_of[distinct]]
         """For each record, its first row in its own table."""
         numbers = np.where(firsts == NONE, NONE, np.searchsorted(distinct, firsts))
         self.record_of = np.split(numbers, starts[1:-1])
         """For each table, the record of each row."""
-        columns = [cells.only(distinct) for cells in columns]
-        grams = weighted_grams([c.comparable() for c in columns], [c.counts() for c in columns])
-        self.fields = list(
-            map(Field, map(str, self.pairings), columns, grams, [encode] * len(columns))
-        )
+        columns = tuple(cells.only(distinct) for cells in columns)
+        vectors = weighted_grams(grams, [cells.counts() for cells in columns])
+        each = zip(map(str, self.pairings), columns, words, vectors, strict=True)
+        self.fields = [Field(*its, encode) for its in each]
         self.is_filled = np.column_stack([field.is_filled for field in self.fields])
         self.is_stored, self.is_lookup = self.first_rows < scope.stored, scope.is_lookup
         self.things = np.arange(len(self))
@@ -102,13 +104,13 @@ class Records:
 
     def distinct(self, pairs: Array) -> Array:
         """The pairs of two records, each once and in order."""
-        pairs = np.sort(pairs)
-        keys = np.unique(self.keys(pairs[(pairs[:, 0] != NONE) & np.not_equal(*pairs.T)]))
-        return np.column_stack(np.divmod(keys, len(self) or 1))
+        return distinct_pairs(pairs[(np.minimum(*pairs.T) != NONE) & np.not_equal(*pairs.T)])[0]
 
     def counts(self, pairs: Array) -> Array:
         """(pair, field): how many records have the commoner of the pair's two values."""
-        return np.column_stack([f.counts[f.cells.numbers[pairs]].max(axis=1) for f in self.fields])
+        return np.column_stack(
+            [np.maximum(*f.counts[f.cells.numbers[pairs.T]]) for f in self.fields]
+        )
 
     def gaps(self, pairs: Array) -> Array:
         """For each pair, how many fields only one of its records has."""
@@ -136,6 +138,12 @@ class Records:
         if blank := np.flatnonzero(self.record_of[side] == NONE).tolist():
             where = texts.table.places(texts.rows[row] for row in blank)
             yield f"{where}: a row with nothing to compare matches nothing."
+
+
+def _read(parts: Sequence[Sequence[str]]) -> tuple[Cells, Tally, Tally]:
+    """A field's cells, and the words and the grams of its values."""
+    cells = Cells.read(parts)
+    return cells, Tally.of(map(words_of, cells.texts)), grams_of(cells.comparable())
 
 
 def _has_sku_for_id(texts: TextList) -> bool:

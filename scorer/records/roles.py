@@ -53,8 +53,9 @@ class Roles:
         self, records: Records, candidates: Compared, scores: Array, cut: float, origin: Origin
     ) -> None:
         def best_partners(least: float) -> Compared:
-            is_out = self.parts(candidates.levels) | self.coincidences.among(candidates)
-            left = np.flatnonzero((scores >= min(least, cut)) & ~is_out)
+            alike = np.flatnonzero(scores >= min(least, cut))
+            left = alike[~self.parts(candidates.levels[alike])]
+            left = left[~self.coincidences.among(candidates.only(left))]
             return candidates.only(left[favourites(candidates.pairs[left], scores[left])])
 
         self._fields, self._origin = records.fields, origin
