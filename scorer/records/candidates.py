@@ -22,7 +22,7 @@ _LONG = 10_000
 """Records. In a longer table, most grams are too common for the search to use."""
 _COMBINED = 8
 """So many of the weightiest fields are searched two at a time."""
-_NEAR = 0.5
+_NEAR = 0.4
 """In a long table, the cosine from which a row keeps more than its `_ALWAYS` nearest."""
 _ROWS_AT_ONCE, _SAMPLED = 2048, 300
 
@@ -32,10 +32,11 @@ def candidates(
 ) -> Array:
     """(pair, side), in any order and with repeats."""
     found = [np.empty((0, 2), int), *_equal_but_for_one_field(records)]
-    share = _NEARLY_AS_NEAR if options.is_cut_free and not options.exhaustive else 0
-    near = _NEAR if options.is_cut_free else _NEAR * options.threshold / MAX_SCORE
     vectors, is_long = evidence.search_vectors(), len(records) > _LONG
-    combined = _combinations(records, evidence.weights) if is_long else ()
+    combined = _combinations(records, evidence.weights) if is_long else []
+    is_wide = is_long or options.exhaustive or not options.is_cut_free
+    share = 0 if is_wide else _NEARLY_AS_NEAR
+    near = _NEAR if options.is_cut_free else _NEAR * options.threshold / MAX_SCORE
     for asking, asked in zip(records.sides, records.sides[::-1], strict=True):
         search = Search(hstack([vectors, *combined], "csr"), asking, asked)
         work = partial(_shortlist, search, neighbours, share, not records.sides[1:])
@@ -59,7 +60,7 @@ def _shortlist(search: Search, neighbours: int, share: float, is_one: bool, part
     """(pair, side), in the order of the asking rows. In one table, a row finds itself first."""
     rows, kept = [], []
     for row, others, products in search.nearest(neighbours + is_one, part):
-        least = share * products[is_one] if len(products) > is_one else 0
+        least = share * products[is_one:].max(initial=0)
         rows.append(row)
         kept.append(others[: max(_ALWAYS + is_one, np.count_nonzero(products >= least))])
     pairs = np.column_stack([np.repeat(rows, list(map(len, kept))), np.concatenate(kept)])
@@ -72,11 +73,13 @@ def _thinned(
     """The search ranks by rare grams alone, so each row's shortlist is ranked again by them all.
 
     Most rows have no partner, and a long table has many rows that are as far as their nearest.
+    Only the farthest of those is kept, to show what the pairs that are not compared would score.
     """
     cosines = dots(vectors, pairs := shortlist(part))
     order = np.lexsort((-cosines, pairs[:, 0]))
     ranks = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
-    kept: Array = pairs[order[(ranks < _ALWAYS) | (cosines[order] >= near)]]
+    is_farthest = np.roll(ranks, -1) == 0
+    kept: Array = pairs[order[(ranks < _ALWAYS) | (cosines[order] >= near) | is_farthest]]
     return kept
 
 

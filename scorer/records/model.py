@@ -68,7 +68,8 @@ def _mixture(records: Records, pairs: Array, scores: Array) -> Mixture:
     is_new = ~records.is_stored[joins.pairs[:, 1]]
     rivals = np.minimum(joins.rivals, joins.scores)[outermost(joins)]
     nested = np.clip(2 * (1 - len(rivals) / max(len(is_new), 1)), 0, 1)
-    return fit_mixture(joins.scores[is_new], rivals, LOOSEST_GROUP, nested)
+    # Where columns part most pairs, many joins have no runner-up, which shows nothing of its score.
+    return fit_mixture(joins.scores[is_new], rivals[rivals > 0], LOOSEST_GROUP, nested)
 
 
 def _reliability(records: Records, evidence: Evidence, candidates: Compared) -> Array:
