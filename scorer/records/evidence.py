@@ -7,7 +7,7 @@ import numpy as np
 
 from indexer.arrays import Array
 from scorer.learners.kernel_predictor import row_blocks
-from scorer.records.fields import RECURRING, Field
+from scorer.records.fields import RECURRING, Field, have_one_doi
 from scorer.records.grams import Sparse, dots, norms, scaled, unit
 from scorer.records.levels import Level
 from scorer.records.records import Records
@@ -147,17 +147,15 @@ class Evidence:
         return expected
 
     def _are_identified(self, counts: Array, levels: Array) -> Array:
-        """One DOI is one work. One name with one date is one person, who may have moved house."""
-        is_doi, is_date = (
-            [f.kind is kind for f in self._fields] for kind in (ValueKind.DOI, ValueKind.DATE)
-        )
+        """One name with one date is one person, who may have moved house."""
+        is_date = [field.kind is ValueKind.DATE for field in self._fields]
         is_name = [field.has_given_names for field in self._fields]
         agrees = np.isin(levels, (Level.EQUAL, Level.RESPELT))
         is_near = agrees | np.isin(levels, (Level.NEARLY, Level.MOVED))
         is_person = is_near[:, is_date].any(axis=1) & any(is_name)
         is_person &= (is_near | (levels == Level.BLANK))[:, is_name].all(axis=1)
         is_person &= self._by_chance(counts, agrees) <= _COINCIDENCE
-        found: Array = is_person | (levels[:, is_doi] == Level.EQUAL).any(axis=1)
+        found: Array = is_person | have_one_doi(self._fields, levels)
         return found
 
     def _summed(self, sizes: Array) -> Sparse:

@@ -167,6 +167,12 @@ class Field:
         return self._levels[a, b]
 
 
+def have_one_doi(fields: Sequence[Field], levels: Array) -> Array:
+    """For each pair. One DOI is one work, however its authors and its pages are cut short."""
+    found: Array = (levels[:, [f.kind is ValueKind.DOI for f in fields]] == Level.EQUAL).any(axis=1)
+    return found
+
+
 def closeness(a: Array, b: Array) -> Array:
     """1 for equal amounts, and 0 if one is half the other or less. NaN stays NaN."""
     apart = np.abs(a - b) / np.maximum(np.maximum(np.abs(a), np.abs(b)), 1e-300)

@@ -10,7 +10,7 @@ import numpy as np
 from indexer.arrays import Array
 from scorer.records.coincidences import Coincidences, has_near_namesakes
 from scorer.records.evidence import Compared
-from scorer.records.fields import Field
+from scorer.records.fields import Field, have_one_doi
 from scorer.records.levels import Level
 from scorer.records.linking import favourites
 from scorer.records.records import Records
@@ -89,8 +89,7 @@ class Roles:
     def counted(self, levels: Array) -> Array:
         """(pair, field): whether it differs in a way that is not known to be harmless."""
         kinds = np.array([field.kind for field in self._fields])
-        # One DOI is one work, however its authors and its pages are cut short.
-        has_one_doi = (levels[:, kinds == ValueKind.DOI] == Level.EQUAL).any(axis=1, keepdims=True)
+        has_one_doi = have_one_doi(self._fields, levels)[:, None]
         is_cited = self.has_role(Role.COMPARED) & np.isin(kinds, (ValueKind.TEXT, ValueKind.CODE))
         is_harmless = self._is_harmless[np.arange(len(kinds)), levels] | (has_one_doi & is_cited)
         # Two people at one address are typed separately too, so signs of retyping cannot excuse

@@ -13,7 +13,7 @@ from scorer.text.scripts import SPACELESS
 NAMES = Path(__file__).with_name("names.json")
 """Written by scripts/compile-names."""
 
-_CONNECTIVES = frozenset(("the", "and", "of", "et", "al"))
+_CONNECTIVES = frozenset(("the", "and", "of"))
 
 
 def name_words(text: str) -> tuple[str, ...]:
