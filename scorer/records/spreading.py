@@ -21,7 +21,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from indexer.parallel import ordered_map, process_pool, usable_cores
+from indexer.parallel import process_pool, usable_cores
 from indexer.progress import Progress, counted, silent
 from scorer.learners.kernel_predictor import row_blocks
 
@@ -101,11 +101,15 @@ def on_every_core(rows: int, progress: Progress) -> Iterator[Spread]:
         return
 
     def run(stage: str, tasks: list[Task]) -> Iterator[list[Any]]:
-        return counted(ordered_map(pool, call, tasks, len(tasks)), stage, progress, len(tasks))
+        return counted(pool.map(call, tasks), stage, progress, len(tasks))
 
     start = partial(gc.set_threshold, 100_000)  # a piece makes many small objects, and no cycles
-    with TemporaryDirectory(prefix="samesense-") as folder, process_pool(cores, start) as pool:
-        yield Among(cores, Path(folder), run)
+    with TemporaryDirectory(prefix="samesense-") as folder:
+        pool: Any = process_pool(cores, start)
+        try:
+            yield Among(cores, Path(folder), run)
+        finally:
+            pool.shutdown(kill_workers=True)  # or Ctrl-C would wait for the tasks to end
 
 
 def _do(work: Path, pieces: Path) -> list[Any]:
