@@ -8,15 +8,19 @@ from typing import Any
 import typer
 
 from indexer.errors import InputError
+from scorer.cli.options import Matching
 from scorer.cli.output import note, print_json, warn
 from scorer.cli.progress import progress_bars
 from scorer.decision import THRESHOLD
 from scorer.distributed import BLOCK_SIZE
 from scorer.distributed.jobs import DaskScorer, record_folder
+from scorer.distributed.summaries import DedupeSummary, PairsSummary
 from scorer.files.columns import Columns, Names
 from scorer.scoring import Scorer
 
 _ALWAYS = ("scheduler", "block_size", "model", "store", "debug")
+_COLUMNS = ("text", "id_column", "all_columns", "ignore", "must_agree", "may_differ")
+"""The options of `matching` that are read from it."""
 
 
 def run(command: Callable[..., None], context: typer.Context, given: Mapping[str, Any]) -> None:
@@ -24,9 +28,10 @@ def run(command: Callable[..., None], context: typer.Context, given: Mapping[str
     if given["scheduler"] is None:
         raise InputError("--block-size goes with --scheduler. Give both, or neither.")
     taken = list(signature(command).parameters)[1:]
+    allowed = (*taken, *_ALWAYS, *_COLUMNS)
     for option in context.command.params:
         name = option.name or ""
-        if name not in (*taken, *_ALWAYS) and given[name] not in (option.default, None, [], ()):
+        if name not in allowed and given[name] not in (option.default, None, [], ()):
             flag = option.opts[0] if option.opts[0].startswith("-") else "A pair of texts"
             raise InputError(
                 f"{flag} cannot be used with --scheduler. Leave it out, or run on one machine."
@@ -59,27 +64,26 @@ def pairs(
     one_to_one: bool,
     neighbours: int,
     exhaustive: bool,
-    text: Names,
-    id_column: str | None,
+    matching: Matching,
     other_text: Names,
     other_id: str | None,
 ) -> None:
-    least = THRESHOLD if threshold is None else threshold
     with progress_bars() as progress:
         found = dask.pairs(
             file,
             other,
             output=output,
             unmatched=unmatched,
-            threshold=least,
+            threshold=threshold,
             one_to_one=one_to_one,
             neighbours=neighbours,
             exhaustive=exhaustive,
-            columns=Columns(text=text, id=id_column),
-            other_columns=Columns(text=other_text or text, id=other_id or id_column),
+            columns=matching.columns(),
+            other_text=other_text,
+            other_id=other_id,
             progress=progress,
         )
-    warn(*found.warnings)
+    least = _reported(found, threshold)
     note(
         f"Pairs that score at least {least:g}: {found.pairs:,}. Rows with no match: "
         f"{found.unmatched:,} of {found.rows:,}."
@@ -96,27 +100,35 @@ def dedupe(
     strict: bool,
     neighbours: int,
     exhaustive: bool,
-    text: Names,
-    id_column: str | None,
+    matching: Matching,
     as_json: bool,
 ) -> None:
-    least, record = THRESHOLD if threshold is None else threshold, record or record_folder(output)
+    record = record or record_folder(output)
     with progress_bars() as progress:
         done = dask.dedupe(
             file,
             output,
             record,
-            threshold=least,
+            threshold=threshold,
             merge_conflicts=merge_conflicts,
             strict=strict,
             neighbours=neighbours,
             exhaustive=exhaustive,
-            columns=Columns(text=text, id=id_column),
+            columns=matching.columns(),
             progress=progress,
         )
-    warn(*done.warnings)
+    least = _reported(done, threshold)
     if as_json:
-        said = {"threshold": least, "cut": None, "output": output, "record": record}
+        said = {"threshold": least, "output": output, "record": record}
         print_json(vars(done) | said)
     else:
         print(f"Rows kept: {done.kept:,}. Dropped: {done.dropped:,}, listed in {record}.")
+
+
+def _reported(summary: PairsSummary | DedupeSummary, threshold: float | None) -> float:
+    """Print the warnings and how any records were compared, and give the threshold in force."""
+    warn(*summary.warnings)
+    if summary.cut:
+        note(summary.cut.message)
+        return summary.cut.threshold
+    return THRESHOLD if threshold is None else threshold

@@ -92,6 +92,7 @@ class DaskScorer:
         **named: Unpack[TwoListNames],
     ) -> PairsSummary:
         """Write what `Scorer.pairs` finds, and to `unmatched`, the rows that have no match."""
+        from scorer.distributed import records
         from scorer.distributed.lists import Lists, Side
         from scorer.distributed.pairing import pairs
 
@@ -100,6 +101,8 @@ class DaskScorer:
         sources = [source] if other is None else [source, other]
         outputs = [output] if unmatched is None else [unmatched, output]
         with self._job(sources, outputs, progress) as (job, tables, (*rest, folder)):
+            if records.are_records(tables, both):
+                return records.pairs(job, tables, both, options, one_to_one, folder, *rest)
             lists = Lists.read(job, list(map(Side.of, tables, both)))
             return pairs(job, lists, options, one_to_one, folder, rest[0] if rest else None)
 
@@ -119,6 +122,7 @@ class DaskScorer:
         **named: Unpack[ListNames],
     ) -> DedupeSummary:
         """Write the rows that `Scorer.dedupe` keeps, and the others to `record` or beside them."""
+        from scorer.distributed import records
         from scorer.distributed.lists import Lists, Side
         from scorer.distributed.merging import dedupe
 
@@ -127,6 +131,8 @@ class DaskScorer:
         # The record comes first, so that the cleaned list is never there without it.
         outputs = [record or record_folder(output), output]
         with self._job([source], outputs, progress) as (job, (table,), (dropped, kept)):
+            if records.are_records([table], [columns]):
+                return records.dedupe(job, table, columns, options, kept, dropped)
             return dedupe(job, Lists.read(job, [Side.of(table, columns)]), options, kept, dropped)
 
     @contextmanager

@@ -34,12 +34,7 @@ class Side(NamedTuple):
     def of(cls, table: Partitioned, columns: Columns) -> Self:
         shape, sample = ListShape(columns), table.sample()
         check_roles(columns, [sample])
-        text, *others = shape.find_text(sample, list(sample.rows))
-        if others or columns.must_agree:
-            raise InputError(
-                "Rows of several columns are matched as records, which cannot be done with a "
-                "scheduler. Name one column with --text, or run on one machine."
-            )
+        (text,) = shape.find_text(sample, list(sample.rows))
         key = shape.find_id(sample)
         table.require([text, key] if key else [text])
         return cls(table, text, key)

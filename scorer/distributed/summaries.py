@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from scorer.matching.matches import Cut
+
 
 @dataclass(frozen=True)
 class PairsSummary:
@@ -11,6 +13,8 @@ class PairsSummary:
     unmatched: int
     """The rows that are in no pair whose decision is a match."""
     warnings: tuple[str, ...]
+    cut: Cut | None = None
+    """For records."""
 
 
 @dataclass(frozen=True)
@@ -18,3 +22,5 @@ class DedupeSummary:
     kept: int
     dropped: int
     warnings: tuple[str, ...]
+    cut: Cut | None = None
+    """For records."""
