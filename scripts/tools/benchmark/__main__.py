@@ -83,6 +83,7 @@ PARTS: dict[str, Callable[[Context], Iterator[str]]] = {
     "records": records.measure,
     "distinct": distinct.measure,
     "people": people.measure,
+    "people-at-scale": people.at_scale,
     "shapes": shapes.measure,
     "review": records.reviewed,
     "in-parts": growing.in_parts,

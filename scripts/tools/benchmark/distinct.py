@@ -15,6 +15,16 @@ _DRAWS = 3
 
 
 def measure(context: Context) -> Iterator[str]:
+    """Tables with no duplicates.
+
+    In these real tables every row is a different thing. Each is cleaned on all its columns, with no
+    other option, and should lose no row. Then one row in 40 is entered again, in turn as it is, in
+    capitals, and with one cell left empty. Over three draws, the table counts those that are traced
+    to their originals.
+
+    football_results, sp500_daily and taxi_trips were out of view while the method was built. The
+    others were in view.
+    """
     rows = []
     for path in sorted((DATA / "gold" / "records" / "distinct").glob("*.csv")):
         table = pd.read_csv(path, dtype=str, keep_default_na=False)

@@ -3,15 +3,20 @@
 import json
 import random
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import combinations
+from pathlib import Path
 from string import ascii_lowercase
 
 import pandas as pd
+import psutil
 from faker import Faker
 
-from tools.benchmark.context import Context, output_of
+from tools import dask_cluster
+from tools.benchmark.context import SAMESENSE, Context, output_of
+from tools.benchmark.processes import Cost, cost_of
 from tools.benchmark.records import ALL, Case
 from tools.markdown import markdown
 
@@ -26,7 +31,17 @@ _HOME = ("street", "city", "postcode")
 
 
 def measure(context: Context) -> Iterator[str]:
-    """Each program starts from the file and ends with its groups."""
+    """50,000 people, beside Splink.
+
+    The rows are made up with Faker. A quarter of them repeat a person with one to three errors: a
+    slip, a blank, an abbreviation, exchanged names, or a new address or email. The method was built
+    on such rows from other seeds, and we wrote the errors ourselves, so they favour us.
+
+    Splink has the set-up that its tutorial advises: its own comparisons for names, dates of birth
+    and emails, six written blocking rules, and two rounds of expectation maximisation. Its groups
+    are taken at three probabilities. F1 is over pairs of rows. The seconds run from the file to the
+    groups, and both programs may use every core.
+    """
     rows, path = [], context.scratch / "people.csv"
     for name, households in ("Each at an address of their own", 0.0), ("A fifth share a home", 0.2):
         table, truth = made_up_people(_ROWS, _SEED, households)
@@ -44,6 +59,63 @@ def measure(context: Context) -> Iterator[str]:
         by_cut = " / ".join(f"{its:.3f}" for its in their_f1)
         rows.append([name, f"{f1:.3f}", by_cut, f"{seconds:.1f} / {their_seconds:.1f}"])
     yield markdown(["People", "samesense", f"Splink at {' / '.join(theirs)}", "Seconds"], rows)
+
+
+def at_scale(context: Context) -> Iterator[str]:
+    """Ten times the records.
+
+    `samesense dedupe --all-columns` cleans the made-up people of [part `people`](people.md), of
+    whom a fifth share a home. The search was tuned on such rows from another seed. Each figure is
+    for the whole command, from a Parquet file to its two outputs.
+
+    Memory is the peak of the sum over all its processes, so arrays that they share count more than
+    once. On Dask, two new workers run on this machine. Their processor time and the scheduler's are
+    counted, and their memory is not.
+    """
+    sizes, truths, rows = (_ROWS, 10 * _ROWS), {}, []
+    for size in sizes:
+        table, truths[size] = made_up_people(size, _SEED, 0.2)
+        table.to_parquet(context.scratch / f"people-{size}.parquet")
+
+    def run(size: int, where: str, *options: str, prefix: Sequence[str] = ()) -> Cost:
+        source = context.scratch / f"people-{size}.parquet"
+        output, record = (
+            context.scratch / f"{its}-{len(rows)}.parquet" for its in ("kept", "gone")
+        )
+        command = ["dedupe", source, "--all-columns", "--output", output, "--record", record]
+        before = _cluster_seconds()
+        cost = cost_of([*prefix, *SAMESENSE, *map(str, command), *options], interval=0.2)
+        busy = cost.processor_seconds + (_cluster_seconds() - before if options else 0)
+        figures = f"{cost.seconds:.1f}", f"{busy:.1f}", f"{busy / cost.seconds:.2f}"
+        f1 = Case([table], truths[size]).f1(_merged_pairs(record))
+        rows.append([f"{size:,}", where, *figures, f"{cost.megabytes / 1000:.1f} GB", f"{f1:.4f}"])
+        return cost._replace(processor_seconds=busy)
+
+    alone = run(_ROWS, "One core", prefix=["env", "LOKY_MAX_CPU_COUNT=1"])
+    with dask_cluster.running(workers=2) as client:
+        on_dask = run(_ROWS, "Dask", "--scheduler", client.scheduler.address)
+    short, long = (run(size, "Every core") for size in sizes)
+    heading = ["Rows", "On", "Seconds", "Processor seconds", "Cores busy", "Memory", "F1"]
+    yield markdown(heading, rows)
+    yield (
+        f"Ten times the rows take {long.seconds / short.seconds:.1f} times as long. At {_ROWS:,} "
+        f"rows, every core is {alone.seconds / short.seconds:.2f} times as fast as one, and Dask "
+        f"takes {on_dask.processor_seconds / short.processor_seconds:.2f} times the processor time "
+        "of every core."
+    )
+
+
+def _cluster_seconds() -> float:
+    """The processor time of this process, which runs any scheduler, and of its living children."""
+    own = psutil.Process()
+    return sum(sum(its.cpu_times()[:2]) for its in (own, *own.children(recursive=True)))
+
+
+def _merged_pairs(record: Path) -> Iterator[tuple[str, str]]:
+    groups, dropped = defaultdict(list), pd.read_parquet(record, columns=["id", "kept"])
+    for key, kept in zip(dropped.id, dropped.kept, strict=True):
+        groups[kept].append(key)
+    return (pair for kept, ids in groups.items() for pair in combinations([kept, *ids], 2))
 
 
 def made_up_people(

@@ -95,6 +95,28 @@ def matched(scorer: Scorer, case: Case) -> Pairs:
 
 
 def measure(context: Context) -> Iterator[str]:
+    """Tables with duplicates, beside TF-IDF and Splink.
+
+    Each table is matched on all its columns, with no labels, no threshold and no other option.
+    amazon-google, dblp-acm and transactions are matched one to one, and the others within one
+    table. F1 is over pairs of rows. A match is *sure* if its confidence is 0.9 or more.
+
+    Only bugs-hadoop was never in view while the method was built. dblp-acm and fodors-zagats were
+    out of view until their first run, which gave 0.699 and 0.925, and showed a fault. So expect
+    less than these figures on a table of your own. bugs-hadoop is matched on title and description.
+    Its duplicates are reports of one fault in different words, and none of the three finds many.
+    On it and on amazon-google, the confidence is too high.
+
+    A "best cut" is chosen in hindsight from the labels, which favours the peer. TF-IDF is the
+    cosine of the character 3-grams of the whole row. Splink 5 has one set-up for every table:
+    Jaro-Winkler levels on each column, blocking on the first six characters of the three most
+    varied, and training by expectation maximisation. Rules written for each table would do better.
+
+    A chosen threshold must also be right when no row has a partner, so the second table removes
+    one row of every true pair. amazon-google fails that test. Its labels lack about 200 of the
+    original's 1,300 true pairs, so some of those matches may be right. The last column counts the
+    matches whose two titles have the same words.
+    """
     ours, rows = partial(matched, context.scorer), []
     for name in (*TABLES, *_MORE_TABLES):
         case = read_case(name)
@@ -120,7 +142,12 @@ def measure(context: Context) -> Iterator[str]:
 
 
 def reviewed(context: Context) -> Iterator[str]:
-    """The table's own labels answer. A gain is counted only on the pairs that were not asked."""
+    """What a review of 50 pairs gains.
+
+    This is a simulated review of amazon-google, which was in view while the method was built. The
+    table's labels give the answers. F1 is counted only on the pairs that were not asked about. The
+    random pairs are drawn from the rows' best partners.
+    """
     case = read_case("amazon-google")
     left, right = case.tables
     path = context.scratch / "decisions.csv"

@@ -79,6 +79,17 @@ SHAPES = [
 
 
 def measure(context: Context) -> Iterator[str]:
+    """Tables in other shapes.
+
+    The tables of [part `records`](records.md) are reshaped, as other people's tables come. *Dirty*
+    moves half of the cells into the first column. *Swapped* exchanges two cells in a third of the
+    rows. *One text* joins all the columns but the last. *Stacked* makes one table of the two, and
+    *few partners* keeps one true pair in ten. These shapes were in view when the method was tuned.
+
+    The figures near zero are the price of keeping different things apart. Within one table whose
+    cells are jumbled, duplicates differ in a text just as two different papers by one author do, so
+    the column is taken to tell rows apart and the rows are kept.
+    """
     cells: dict[str, dict[str, str]] = {}
     for table, shape in SHAPES:
         case = shape(read_case(table))
