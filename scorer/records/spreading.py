@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count
-from operator import call
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory
@@ -101,7 +100,8 @@ def on_every_core(rows: int, progress: Progress) -> Iterator[Spread]:
         return
 
     def run(stage: str, tasks: list[Task]) -> Iterator[list[Any]]:
-        return counted(pool.map(call, tasks), stage, progress, len(tasks))
+        futures = list(map(pool.submit, tasks))
+        return counted((future.result() for future in futures), stage, progress, len(tasks))
 
     start = partial(gc.set_threshold, 100_000)  # a piece makes many small objects, and no cycles
     with TemporaryDirectory(prefix="samesense-") as folder:
