@@ -36,6 +36,8 @@ _SAMPLE = 1000
 _NAMED, _FEWEST_NAMES = 0.75, 100
 """A column holds people if `_NAMED` of its cells have a given name. A category column also needs
 `_FEWEST_NAMES` values, since a few towns may have such names."""
+_MOST_CATEGORIES = 100
+"""However long the table, or its surnames would count as few."""
 _MOST_REMEMBERED = 100_000
 _REPEATED = 0.3
 """The cosine from which one cell repeats words of another."""
@@ -64,7 +66,7 @@ class Field:
         entropy = entr(counts / max(counts.sum(), 1)).sum()
         self.variety = float(entropy / np.log(max(len(self.is_filled), 2)))
         """The entropy of the values, as a share of the most that so many rows could have."""
-        self.is_category = self.variety < 0.5
+        self.is_category = bool(self.variety < 0.5 and entropy < np.log(_MOST_CATEGORIES))
         """Whether it has few values: in effect, under the square root of the number of rows."""
         is_text, is_short = self.kind is ValueKind.TEXT, self.length <= _SENTENCE
         is_few = self.is_category and len(cells.keys) < _FEWEST_NAMES

@@ -72,7 +72,7 @@ def at_scale(context: Context) -> Iterator[str]:
     once. On Dask, two new workers run on this machine. Their processor time and the scheduler's are
     counted, and their memory is not.
     """
-    sizes, truths, rows = (_ROWS, 10 * _ROWS), {}, []
+    sizes, truths, rows = (_ROWS, 10 * _ROWS), {}, list[list[str]]()
     for size in sizes:
         table, truths[size] = made_up_people(size, _SEED, 0.2)
         table.to_parquet(context.scratch / f"people-{size}.parquet")

@@ -8,6 +8,10 @@ from indexer.progress import silent
 from people import people, with_typos
 from scorer import Columns
 from scorer.records import candidates, evidence, grams, spreading
+from scorer.records.cells import Cells
+from scorer.records.fields import Field
+from scorer.records.grams import Tally
+from scorer.records.words import words_of
 
 ALL = Columns(all_columns=True)
 ROWS = people(300) + [p | {"id": p["id"] + "b"} for p in with_typos(people(60))]
@@ -87,3 +91,14 @@ def test_a_workers_error_is_raised_and_leaves_no_files(has_two_cores):
     with pytest.raises(ValueError, match="oak"), spreading.on_every_core(100, silent) as spread:
         spread("Reading", int, ["1", "oak"])
     assert not spread.folder.exists()
+
+
+def test_a_few_hundred_names_are_no_category_however_many_rows_have_them():
+    def is_category(values):
+        cells = Cells.read([[values[at % len(values)] for at in range(60_000)]])
+        words, spelt = Tally.of(map(words_of, cells.texts)), grams.grams_of(cells.texts)
+        return Field("name", cells, words, spelt.counts, None).is_category
+
+    names = [p["last"] for p in people(200)]
+    assert is_category(names[:20])
+    assert not is_category(names)
