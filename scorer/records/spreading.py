@@ -4,6 +4,7 @@ The pieces are the same wherever they are done, and so are the results.
 """
 
 import gc
+import hashlib
 import multiprocessing
 import pickle
 import threading
@@ -20,6 +21,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from indexer.errors import InputError
 from indexer.parallel import process_pool, usable_cores
 from indexer.progress import Progress, counted, silent
 from scorer.learners.kernel_predictor import row_blocks
@@ -27,6 +29,8 @@ from scorer.learners.kernel_predictor import row_blocks
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 Task = Callable[[], list[Any]]
+_Saved = tuple[Path, bytes]
+"""A folder, and the digest of its pickle. Loading one runs code, and the folder may be shared."""
 
 _WORTH_STARTING = 20_000
 """Rows. Fewer take less time than starting the processes does."""
@@ -73,11 +77,11 @@ class Among:
         shares = row_blocks(len(pieces), -(-len(pieces) // (_TASKS_FOR_A_WORKER * self.workers)))
         saved = [self._save(its) for its in (work, *(pieces[share] for share in shares))]
         results = list(chain(*self.run(stage, [partial(_do, saved[0], its) for its in saved[1:]])))
-        for folder in saved:
+        for folder, _ in saved:
             rmtree(folder, ignore_errors=True)
         return results
 
-    def _save(self, value: object) -> Path:
+    def _save(self, value: object) -> _Saved:
         folder, numbers = self.folder / uuid4().hex, count()
 
         def stays_inside(array: pickle.PickleBuffer) -> bool:
@@ -86,8 +90,9 @@ class Among:
             return is_small
 
         folder.mkdir()
-        (folder / "pickle").write_bytes(pickle.dumps(value, 5, buffer_callback=stays_inside))
-        return folder
+        content = pickle.dumps(value, 5, buffer_callback=stays_inside)
+        (folder / "pickle").write_bytes(content)
+        return folder, hashlib.sha256(content).digest()
 
 
 @contextmanager
@@ -112,10 +117,16 @@ def on_every_core(rows: int, progress: Progress) -> Iterator[Spread]:
             pool.shutdown(kill_workers=True)  # or Ctrl-C would wait for the tasks to end
 
 
-def _do(work: Path, pieces: Path) -> list[Any]:
+def _do(work: _Saved, pieces: _Saved) -> list[Any]:
     return list(map(_load(work), _load(pieces)))
 
 
-def _load(folder: Path) -> Any:
+def _load(saved: _Saved) -> Any:
+    folder, digest = saved
+    if hashlib.sha256(content := (folder / "pickle").read_bytes()).digest() != digest:
+        raise InputError(
+            f"Another program changed {folder} during the job. Run it again, with an output "
+            "folder that only you write to."
+        )
     arrays = (np.memmap(folder / str(number), mode="c") for number in count())
-    return pickle.loads((folder / "pickle").read_bytes(), buffers=arrays)
+    return pickle.loads(content, buffers=arrays)

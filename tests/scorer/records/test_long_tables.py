@@ -1,9 +1,11 @@
 """Long tables: their candidates, and the same results on one core and on several."""
 
+import pickle
 import random
 
 import pytest
 
+from indexer.errors import InputError
 from indexer.progress import silent
 from people import people, with_typos
 from scorer import Columns
@@ -102,3 +104,13 @@ def test_a_few_hundred_names_are_no_category_however_many_rows_have_them():
     names = [p["last"] for p in people(200)]
     assert is_category(names[:20])
     assert not is_category(names)
+
+
+def test_work_that_was_changed_in_the_shared_folder_is_not_loaded(tmp_path):
+    def run(stage, tasks):
+        for file in tmp_path.glob("*/pickle"):
+            file.write_bytes(pickle.dumps([]))
+        return [task() for task in tasks]
+
+    with pytest.raises(InputError, match="Another program changed"):
+        spreading.Among(2, tmp_path, run)("Counting", len, ["oak", "elm"])
