@@ -30,20 +30,19 @@ SCREENED_FROM = 20_000
 """Distinct texts."""
 _SCREENED_MODELS = ("default", "precise")
 """They have the rules of `fast`, and no user's labels that could overrule those."""
-_WORTH_JUDGING = [50, 80, 200], [2.7, 3.25, 3.45]
+_WORTH_JUDGING = [60, 130, 200], [2.6, 3.2, 3.45]
 """From a pair's characters to the grade that it needs from the first stage, if it is to be judged.
 A short rewording may share few words, so the judge can lift it from lower down. Each bar here is
-set to keep about 99% of the matches in lists of questions and of sentences."""
+set to keep about 99% of the matches in lists of short requests, of questions and of sentences."""
 _ALWAYS_JUDGED = 3.95
 """So that no pair is given a score of 4 or more without the judge."""
-_WORTH_ENCODING = [40, 70, 200], [2.7, 2.9, 3.2]
+_WORTH_ENCODING = [100, 200], [2.0, 3.2]
 """Likewise, to the score that `fast` must give a text with some other, if it is to be encoded."""
-_WORTH_SCORING = [70, 200], [0.5, 0.65]
+_WORTH_SCORING = [100, 200], [0.5, 0.65]
 """And to the promise that it needs, if even `fast` is to score it."""
 _LOOKS_ALIKE = 0.8
 """A candidate with this promise passes without a score."""
-_PROMISE_A_POINT, _LEAST_WITH_HANDICAP = 0.3, 0.73
-"""What each extra point that a pair needs takes from its promise, and how much must be left."""
+_PROMISE_A_POINT = 0.3
 _NEIGHBOURS, _LEAST_COSINE = 2, 0.6
 _SAVED_TOGETHER = 20_000
 
@@ -78,11 +77,10 @@ def _least_to_judge(pairs: Sequence[Pair], engine: Engine) -> Array:
 
 
 def handicapped(candidates: Candidates, texts: Sequence[str], engine: Engine) -> Candidates:
-    """A pair that needs extra points in its crowd has less promise, and may have too little."""
+    """A pair that needs extra points in its crowd has less promise."""
     points = _handicaps(engine, texts, candidates.pairs).astype(np.float32)
     promise = candidates.promise - _PROMISE_A_POINT * points
     order = np.argsort(-promise, kind="stable")
-    order = order[(points[order] == 0) | (promise[order] >= _LEAST_WITH_HANDICAP)]
     clues = np.column_stack([candidates.clues, points])
     return replace(candidates, clues=clues, promise=promise).only(order)
 

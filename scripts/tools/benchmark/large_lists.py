@@ -85,41 +85,50 @@ def by_source(context: Context) -> Iterator[str]:
     yield _at_one_recall(planted, dropped)
 
 
-def beside_last_release(context: Context) -> Iterator[str]:
-    """`default` on 200,000 rows, beside the last release.
+def planted_beside_release(context: Context) -> Iterator[str]:
+    """`default` on 200,000 sentences, beside the last release.
 
     Each version runs `dedupe`, from its start until its files are written. The release runs from
-    this clone's history. One list is planted as for [the million rows](million.md). The other mixes
-    Quora's questions with Wikipedia's sentences, so it has many more close pairs. The two versions
-    have different models, so they do not drop the same rows.
+    this clone's history. The list is planted as for [the million rows](million.md), and a sample of
+    its other sentences shaped the search. The two versions have different models, so they do not
+    drop the same rows.
     """
-    (folder := context.scratch / "release").mkdir()
+    planted = planted_list(context.gold, context.tables.knowledge.lexicon, _ITS_SIZE)
+    tables, dropped = _beside_release(context, planted.texts)
+    yield from tables
+    yield _merges(planted, dropped)
+    yield _found_of_planted(context, planted, dropped[VERSION])
+
+
+def mixed_beside_release(context: Context) -> Iterator[str]:
+    """`default` on 200,000 sentences and questions, beside the last release.
+
+    The method is that for [sentences alone](last-release.md). This list mixes Quora's questions
+    with Wikipedia's sentences, so it has many more close pairs.
+    """
+    yield from _beside_release(context, many_texts(context, _ITS_SIZE))[0]
+
+
+def _beside_release(context: Context, texts: Sequence[str]) -> tuple[list[str], dict[str, Dropped]]:
+    (folder := context.scratch / "release").mkdir(exist_ok=True)
     archive = subprocess.check_output(["git", "-C", _ROOT, "archive", _RELEASE_COMMIT])
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
     then = ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "scorer"]
     for program in (SAMESENSE, then):
         output_of([*program, "score", "a warm start", "a start that is warm"])
-    planted = planted_list(context.gold, context.tables.knowledge.lexicon, _ITS_SIZE)
-    lists = {"Planted": planted.texts, "With Quora": many_texts(context, _ITS_SIZE)}
     output, record = (str(context.scratch / name) for name in ("clean.txt", "dropped.jsonl"))
-    for name, texts in lists.items():
-        source = _written(context, texts)
-        now, stages = _staged(context, "default", source)
-        dropped = {VERSION: _dropped(record)}
-        yield stages
-        before = cost_of([*then, "dedupe", source, "--output", output, "--record", record], 0.2)
-        dropped[_RELEASE] = _dropped(record)
-        rows = [
-            [side, *_cells(cost), f"{cost.processor_seconds:.0f} s", f"{len(its):,}"]
-            for (side, its), cost in zip(dropped.items(), (now, before), strict=True)
-        ]
-        times = before.seconds / now.seconds, before.processor_seconds / now.processor_seconds
-        rows.append(["Times quicker", f"{times[0]:.2f}", "", f"{times[1]:.2f}", ""])
-        head = [f"{name}, {_ITS_SIZE:,} rows", "Time", "Peak memory", "Processor time", "Dropped"]
-        yield markdown(head, rows)
-        if texts is planted.texts:
-            yield _merges(planted, dropped)
-            yield _found_of_planted(context, planted, dropped[VERSION])
+    now, stages = _staged(context, "default", source := _written(context, texts))
+    dropped = {VERSION: _dropped(record)}
+    before = cost_of([*then, "dedupe", source, "--output", output, "--record", record], 0.2)
+    dropped[_RELEASE] = _dropped(record)
+    rows = [
+        [side, *_cells(cost), f"{cost.processor_seconds:.0f} s", f"{len(its):,}"]
+        for (side, its), cost in zip(dropped.items(), (now, before), strict=True)
+    ]
+    times = before.seconds / now.seconds, before.processor_seconds / now.processor_seconds
+    rows.append(["Times quicker", f"{times[0]:.2f}", "", f"{times[1]:.2f}", ""])
+    head = [f"{len(texts):,} rows", "Time", "Peak memory", "Processor time", "Dropped"]
+    return [markdown(head, rows), stages], dropped
 
 
 def _found_of_planted(context: Context, planted: Planted, dropped: Dropped) -> str:
@@ -140,9 +149,11 @@ def recall_of_screen(context: Context) -> Iterator[str]:
 
     A long list is searched with cheap scores first. Here that screen is turned on for a list short
     enough to check. It has every third request of hwu64, and the held-out texts of STS Benchmark
-    test and PAWS. The screen's settings were chosen on other texts. The first row scores each text
-    with all of its 10 nearest neighbours, and recall is the share of that row's matches. The search
-    finds some others too, because it looks at up to 100 neighbours.
+    test and PAWS. The screen's settings were chosen on other texts, but a first choice was given up
+    because of its recall here.
+
+    The first row scores each text with all of its 10 nearest neighbours, and recall is the share of
+    that row's matches. The search finds some others too, because it looks at up to 100 neighbours.
     """
     gold, scorer = context.gold, context.scorer
     requests = (row[-1] for row in fields(gold.folder / "lists/hwu64.tsv")[::3])
