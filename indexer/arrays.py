@@ -82,5 +82,11 @@ class Ragged:
     def __getitem__(self, row: int) -> Array:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
+    def take(self, rows: Array) -> Self:
+        lengths = np.diff(self.offsets)[rows]
+        offsets = offsets_of(lengths)
+        shifts = np.repeat(self.offsets[rows] - offsets[:-1], lengths)
+        return type(self)(offsets, self.values[shifts + np.arange(len(shifts))])
+
     def string(self, row: int) -> str:
         return self[row].tobytes().decode()

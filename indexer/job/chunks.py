@@ -1,7 +1,7 @@
 """A chunk: a few thousand articles, tokenised and inverted on their own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from indexer.corpus.page import EMPTY, Page, reason_to_leave_out
 from indexer.job.parsing import shuffled_passages
 from indexer.stores.arrays import term_keys
 from indexer.text.language import Language
+from indexer.text.tokens import written_words
 
 _SAMPLED_ARTICLES, _SAMPLED_CHARACTERS = 200, 1000
 
@@ -32,23 +33,23 @@ def invert(pages: Sequence[Page], with_passages: bool, language: Language) -> In
 
     An article with no terms is left out, as Lucene leaves it out of its statistics.
     """
-    number_of: dict[str, int] = defaultdict(count().__next__)
-    numbers: list[int] = []
-    titles, texts, lengths = [], [], []
+    titles, texts, pieces, ends = [], [], list[int](), []
     left_out: Counter[str] = Counter()
-    edition, terms_of = edition_of(language.code), language.terms_of
+    edition = edition_of(language.code)
+    # No word spans a space, so each distinct piece between spaces is cut and stemmed only once.
+    piece_number: dict[str, int] = defaultdict(count().__next__)
     for page in (_plain(page, edition) for page in pages):
-        reason = reason_to_leave_out(page, edition)
-        if reason or not (terms := terms_of(page.text)):
+        reason, text = reason_to_leave_out(page, edition), page.text.split()
+        if reason or not any(map(language.terms_of, text)):
             left_out[reason or EMPTY] += 1
             continue
-        terms = terms_of(page.title) + terms
         titles.append(page.title or " ".join(page.text[:60].split()))
         texts.append(page.text)
-        lengths.append(len(terms))
-        numbers += map(number_of.__getitem__, terms)
-    keys, sorted_number = np.unique(term_keys(list(number_of)), return_inverse=True)
-    tokens = sorted_number[np.array(numbers, dtype=np.intp)]
+        pieces += map(piece_number.__getitem__, page.title.split() + text)
+        ends.append(len(pieces))
+    keys, terms = numbered_terms(piece_number, language)
+    cut = terms.take(np.array(pieces, dtype=np.intp))
+    tokens, lengths = cut.values.astype(np.int64), np.diff(cut.offsets[[0, *ends]])
     owners = np.repeat(np.arange(len(lengths)), lengths)
     postings, counts = np.unique(tokens << 32 | owners, return_counts=True)
     packed_titles = Ragged.from_strings(titles)
@@ -69,6 +70,19 @@ def invert(pages: Sequence[Page], with_passages: bool, language: Language) -> In
         {"words": len(words), "stop words": sum(w in language.stop_words for w in words)}
     )
     return Inverted(arrays, left_out, shuffled_passages(texts) if with_passages else [], sampled)
+
+
+def numbered_terms(texts: Iterable[str], language: Language) -> tuple[Array, Ragged]:
+    """The texts' distinct terms in sorted order, and each text as positions among them."""
+    number_of: dict[str, int] = defaultdict(count().__next__)
+    numbers, offsets, term_of = list[int](), [0], language.term_of
+    for text in texts:
+        for word in [text] if text.isalnum() else written_words(text):
+            if term := term_of(word):
+                numbers.append(number_of[term])
+        offsets.append(len(numbers))
+    keys, places = np.unique(term_keys(list(number_of)), return_inverse=True)
+    return keys, Ragged(np.array(offsets), places[numbers])
 
 
 def _plain(page: Page, edition: Edition) -> Page:

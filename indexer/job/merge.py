@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from indexer.arrays import Array, find_sorted, largest, offsets_of
+from indexer.arrays import Array, Ragged, find_sorted, largest, offsets_of
 from indexer.progress import Progress
 from indexer.stores import bm25
 from indexer.stores.arrays import ArrayFolder
@@ -37,8 +37,10 @@ def merge_terms(
             for chunk, cut, first in zip(chunks, cuts, first_articles, strict=True)
         ]
         keys, occurrences, lengths, articles, counts = map(np.concatenate, zip(*parts, strict=True))
-        terms, rows = np.unique(keys, return_inverse=True)
-        order = np.argsort(np.repeat(rows, lengths), kind="stable")  # keeps articles ascending
+        # Asking for the index makes the sort a merge, which gains from the chunks' own order.
+        terms, _, rows = np.unique(keys, return_index=True, return_inverse=True)
+        by_term = np.argsort(rows, kind="stable")  # keeps articles ascending
+        order = Ragged(offsets_of(lengths), np.arange(len(articles))).take(by_term).values
         frequencies = np.bincount(rows, lengths).astype(np.uint32)
         merged.append("terms", terms)
         merged.append("document_frequencies", frequencies)

@@ -58,7 +58,6 @@ def test_many_small_chunks_give_the_same_store_as_one(tmp_path, monkeypatch):
     whole = build_index(corpus, tmp_path / "whole")
     monkeypatch.setattr("indexer.job.run.CHUNK_CHARACTERS", 3000)
     monkeypatch.setattr("indexer.job.merge.POSTINGS_AT_ONCE", 1000)
-    monkeypatch.setattr("indexer.job.cooccurrence.PAIRS_AT_ONCE", 4000)
     monkeypatch.setattr("indexer.job.cooccurrence.ROWS_AT_ONCE", 70)
     assert build_index(corpus, tmp_path / "pieces").manifest == whole.manifest
     one, many = (
