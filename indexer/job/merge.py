@@ -44,8 +44,10 @@ def merge_terms(
         frequencies = np.bincount(rows, lengths).astype(np.uint32)
         merged.append("terms", terms)
         merged.append("document_frequencies", frequencies)
+        articles, counts = articles[order], counts[order]
+        impacts = bm25.impacts(counts, merged["inverse_norms"][articles])
         merged.append_ragged(
-            "postings", frequencies, articles=articles[order], counts=counts[order]
+            "postings", frequencies, articles=articles, counts=counts, impacts=impacts
         )
 
         common = np.concatenate([common, terms])

@@ -14,6 +14,8 @@ TOP_CONCEPTS = 1000
 MAX_QUERY_TERMS = 1024
 """The most clauses that every search server accepts in one query."""
 
+FULL_IMPACT = 0xFFFF
+
 _EXACT_LENGTHS = 24
 
 
@@ -41,6 +43,12 @@ def term_scores(weight: Array | float, counts: Array, article_inverse_norms: Arr
     """weight * count / (count + norm), in the order of operations that Lucene uses."""
     scores: Array = weight - weight / (1 + counts * article_inverse_norms)
     return scores
+
+
+def impacts(counts: Array, article_inverse_norms: Array) -> Array:
+    """Each posting's score as a share of its term's weight, rounded up to 16 bits."""
+    shares: Array = np.ceil(term_scores(FULL_IMPACT, counts, article_inverse_norms))
+    return shares.astype(np.uint16)
 
 
 def query_of(terms: Sequence[str], knowledge: KnowledgeBase) -> dict[str, int]:

@@ -14,9 +14,12 @@ import numpy as np
 import pytest
 
 from indexer import InputError, StoreError, UnavailableError, build_index
+from indexer.corpus.page import Page
+from indexer.job.chunks import invert
 from indexer.starter import STARTER_FOLDER, prune
 from indexer.stores import store_at
 from indexer.stores.workspace import locked_workspace
+from indexer.text.language import ENGLISH
 from samples import random_texts, titles_for, write_corpus
 
 pytestmark = pytest.mark.slow
@@ -51,6 +54,34 @@ def test_concepts_are_the_top_1000_under_bm25(tmp_path):
     (vector,) = store_at(tmp_path / "store").knowledge_base().concepts([query])
     assert vector.articles.tolist() == best
     assert vector.weights == pytest.approx(scores[best] / np.linalg.norm(scores[best]), rel=1e-4)
+
+
+@pytest.mark.parametrize("top", [1, 7, 60])
+def test_a_shortlist_gives_exactly_what_scoring_every_posting_gives(tmp_path, monkeypatch, top):
+    texts = random_texts(400)
+    build_index(write_corpus(tmp_path / "c.jsonl", texts + texts[:200]), tmp_path / "store")
+    knowledge = store_at(tmp_path / "store").knowledge_base()
+    queries = [text.split()[: 1 + at % 40] for at, text in enumerate(texts)]
+    queries += [[], ["unknown"], ["unknown", "w3"], ["w0"] * 5000 + ["w150"]]
+    monkeypatch.setattr("indexer.stores.bm25.TOP_CONCEPTS", top)
+    monkeypatch.setattr("indexer.stores.embedded.postings._GROUPS", 128)
+    every = knowledge.concepts(queries)
+    monkeypatch.setattr("indexer.stores.embedded.postings._LONG_POSTINGS", 0)
+    for expected, found in zip(every, knowledge.concepts(queries), strict=True):
+        assert found.articles.tolist() == expected.articles.tolist()
+        assert found.weights.tolist() == expected.weights.tolist()
+
+
+def test_a_released_store_has_no_impacts_and_scores_every_posting(monkeypatch):
+    monkeypatch.setattr("indexer.stores.embedded.postings._LONG_POSTINGS", 0)
+    assert titles_for(Path(__file__).parents[1] / "formats" / "1" / "store", "kitten") == ["Cat"]
+
+
+def test_terms_are_cut_at_any_space_as_they_are_when_scoring():
+    text = "Isn't 1,200.5\u00a0km—far?\x1cCafe\u0301s, a_b ½ the\n(dog's)\u2009x² " + "z" * 30
+    arrays = invert([Page("Dogs' day", text)], False, ENGLISH).arrays
+    terms = [term.decode() for term in arrays["terms"][arrays["tokens.values"]]]
+    assert terms == ENGLISH.terms_of(f"Dogs' day {text}")
 
 
 def test_many_small_chunks_give_the_same_store_as_one(tmp_path, monkeypatch):
