@@ -18,6 +18,7 @@ from indexer.corpus.page import Page
 from indexer.job.chunks import invert
 from indexer.starter import STARTER_FOLDER, prune
 from indexer.stores import store_at
+from indexer.stores.embedded import postings
 from indexer.stores.workspace import locked_workspace
 from indexer.text.language import ENGLISH
 from samples import random_texts, titles_for, write_corpus
@@ -56,24 +57,30 @@ def test_concepts_are_the_top_1000_under_bm25(tmp_path):
     assert vector.weights == pytest.approx(scores[best] / np.linalg.norm(scores[best]), rel=1e-4)
 
 
-@pytest.mark.parametrize("top", [1, 7, 60])
-def test_a_shortlist_gives_exactly_what_scoring_every_posting_gives(tmp_path, monkeypatch, top):
+def test_a_shortlist_gives_exactly_what_scoring_every_posting_gives(tmp_path, monkeypatch):
     texts = random_texts(400)
     build_index(write_corpus(tmp_path / "c.jsonl", texts + texts[:200]), tmp_path / "store")
     knowledge = store_at(tmp_path / "store").knowledge_base()
     queries = [text.split()[: 1 + at % 40] for at, text in enumerate(texts)]
     queries += [[], ["unknown"], ["unknown", "w3"], ["w0"] * 5000 + ["w150"]]
-    monkeypatch.setattr("indexer.stores.bm25.TOP_CONCEPTS", top)
-    monkeypatch.setattr("indexer.stores.embedded.postings._GROUPS", 128)
-    every = knowledge.concepts(queries)
-    monkeypatch.setattr("indexer.stores.embedded.postings._LONG_POSTINGS", 0)
-    for expected, found in zip(every, knowledge.concepts(queries), strict=True):
-        assert found.articles.tolist() == expected.articles.tolist()
-        assert found.weights.tolist() == expected.weights.tolist()
+    monkeypatch.setattr("indexer.stores.bm25.TOP_CONCEPTS", 7)
+    monkeypatch.setattr(postings, "_GROUPS", 128)
+
+    def found(long_postings, sorting_cost):
+        monkeypatch.setattr(postings, "_LONG_POSTINGS", long_postings)
+        monkeypatch.setattr(postings, "_SORTING_COST", sorting_cost)
+        return [(v.articles.tolist(), v.weights.tolist()) for v in knowledge.concepts(queries)]
+
+    every = found(math.inf, math.inf)
+    assert [len(articles) for articles, _ in every[-4:]] == [0, 0, 7, 7]
+    assert found(math.inf, 0) == every
+    assert found(0, 0) == every
+    knowledge._postings._impacts = None  # as in a store of an earlier release
+    assert found(0, 0) == every
 
 
-def test_a_released_store_has_no_impacts_and_scores_every_posting(monkeypatch):
-    monkeypatch.setattr("indexer.stores.embedded.postings._LONG_POSTINGS", 0)
+def test_a_released_store_has_no_impacts_and_still_shortlists(monkeypatch):
+    monkeypatch.setattr(postings, "_LONG_POSTINGS", 0)
     assert titles_for(Path(__file__).parents[1] / "formats" / "1" / "store", "kitten") == ["Cat"]
 
 
