@@ -91,12 +91,17 @@ class Cluster:
 
 @contextmanager
 def running(
-    engine: Engine, count: int = 1, heap: str = "512m", *, is_timed: bool = False
+    engine: Engine,
+    count: int = 1,
+    heap: str = "512m",
+    *,
+    is_timed: bool = False,
+    data: Path | None = None,
 ) -> Iterator[Cluster]:
     """A new, empty cluster. While it runs, its credentials are in the environment.
 
     Unless it `is_timed`, Java's optimising compiler is off: in a short run it costs more
-    processor time than it saves.
+    processor time than it saves. Indices that are kept in a `data` folder outlast the cluster.
     """
     installation = engine.install()
     ports = _free_ports(2 * count)
@@ -107,6 +112,11 @@ def running(
         for number in range(count):
             home = folder / f"node{number}"
             settings = _settings(engine, number, ports[number], ports[count:])
+            if data:
+                (kept := data.absolute() / home.name).mkdir(parents=True, exist_ok=True)
+                if SERVER_USER:
+                    os.chown(kept, SERVER_USER, SERVER_USER)
+                settings["path.data"] = str(kept)
             _make_home(engine, installation, home, settings)
             launch = partial(_launch, engine, installation, home, java_options)
             cluster.nodes.append(node := Node(home, ports[number], launch))
