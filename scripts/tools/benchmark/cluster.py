@@ -1,10 +1,8 @@
-"""Both stores at two sizes of corpus; and on the whole of it, parity and retrieval speed."""
+"""Both stores on the real corpus: whether they agree, and the speed of the cluster's queries."""
 
-import json
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -12,15 +10,14 @@ import numpy as np
 from elasticsearch import Elasticsearch as Client
 from elasticsearch import helpers
 
+from indexer import build_index
 from indexer.corpus.page import Page
 from indexer.corpus.sources import Position, find_files, read_pages
 from indexer.progress import silent
 from indexer.stores import bm25, store_at
 from indexer.text.tokens import terms_of
 from scorer import Featurizer, KnowledgeBaseWarning, Scorer, train
-from tools.benchmark.context import Context, index_cost
-from tools.benchmark.indexing import megabytes
-from tools.benchmark.processes import Cost
+from tools.benchmark.context import Context
 from tools.gold import ARTICLES, DATA
 from tools.markdown import markdown
 from tools.search_server import Cluster, Elasticsearch, running
@@ -29,60 +26,37 @@ _QUERIES, _ROUNDS = 40, 3
 
 
 def measure(context: Context) -> Iterator[str]:
-    tenth = context.scratch / "tenth.jsonl"
-    lines = (
-        json.dumps({"title": p.title, "text": p.text}) + "\n" for p in islice(_pages(), 0, None, 10)
-    )
-    tenth.write_text("".join(lines), encoding="utf-8")
+    """The same scores from both stores.
+
+    The real corpus is indexed into a folder, and onto one Elasticsearch node with a 1 GB heap, one
+    shard, TLS and passwords. The pairs are every third one of STS Benchmark dev. `evaluate` reads
+    MSRvid test, and `train` reads MSRvid train.
+
+    The table compares samesense's concept queries with ordinary searches of an index that has the
+    default mappings and stores each article's text. Each query is a sentence of STS Benchmark, and
+    asks for the top 1,000 articles. The two kinds take turns, and the figures are the medians of
+    three rounds of 40 queries.
+    """
+    folder, _ = context.indexed(ARTICLES)
     with running(Elasticsearch(), heap="1g", is_timed=True) as cluster:
-        rows = []
-        for size, source in (("tenth", tenth), ("whole", ARTICLES)):
-            folder, cost = context.indexed(source)
-            rows.append(_row(f"{size}, embedded", cost, "", megabytes(folder)))
-            before = _server_seconds(cluster)
-            cost = index_cost(source, address := f"{cluster.address}/{size}")
-            server = f"{_server_seconds(cluster) - before:.0f} s"
-            stored = _server_megabytes(cluster, f"{size}-*")
-            rows.append(_row(f"{size}, cluster", cost, server, stored))
-        head = ["Corpus and store", "Time", "CPU time, job", "CPU time, server", "Peak memory, job"]
-        yield markdown([*head, "Stored"], rows)
+        build_index(ARTICLES, address := f"{cluster.address}/wikipedia")
         yield _parity(context, folder, address)
         yield _evaluation_and_training(context, folder, address)
         yield _retrieval(context, cluster, address)
 
 
-def _row(name: str, cost: Cost, server: str, stored: float) -> list[str]:
-    times = f"{cost.seconds:.0f} s", f"{cost.processor_seconds:.0f} s", server
-    return [name, *times, f"{cost.megabytes:,.0f} MB", f"{stored:,.0f} MB"]
-
-
-def _pages() -> Iterator[Page]:
+def pages() -> Iterator[Page]:
     return (page for page, _ in read_pages(find_files([ARTICLES])[0], Position(), silent))
-
-
-def _server_seconds(cluster: Cluster) -> float:
-    nodes = cluster.request("GET", "/_nodes/stats/process")["nodes"].values()
-    return float(sum(node["process"]["cpu"]["total_in_millis"] for node in nodes)) / 1000
-
-
-def _server_megabytes(cluster: Cluster, indices: str) -> float:
-    cluster.request("POST", f"/{indices}/_flush")
-    stats = cluster.request("GET", f"/{indices}/_stats/store")
-    return float(stats["_all"]["primaries"]["store"]["size_in_bytes"]) / 1e6
 
 
 def _parity(context: Context, folder: Path, address: str) -> str:
     pairs, stores = context.gold.read("stsb/dev.tsv").pairs[::3], (folder, address)
-    texts = [terms_of(text) for pair in pairs for text in pair]
-    concepts = [store_at(store).knowledge_base().concepts(texts) for store in stores]
-    same = sum(np.array_equal(a.articles, b.articles) for a, b in zip(*concepts, strict=True))
     tables = [Featurizer.load("default", store).features(pairs).to_numpy() for store in stores]
     with warnings.catch_warnings(action="ignore", category=KnowledgeBaseWarning):
         scores = [list(map(float, Scorer.load("default", s).score_pairs(pairs))) for s in stores]
     return (
-        f"The stores give the same top concepts for {same:,} of {len(texts):,} texts. Features "
-        f"differ by at most {np.abs(tables[0] - tables[1]).max():.1e}, and scores by at most "
-        f"{np.abs(np.subtract(scores[0], scores[1])).max():.1e}."
+        f"The two stores' features differ by at most {np.abs(tables[0] - tables[1]).max():.1e}, "
+        f"and their scores by at most {np.abs(np.subtract(scores[0], scores[1])).max():.1e}."
     )
 
 
@@ -109,7 +83,7 @@ def _retrieval(context: Context, cluster: Cluster, address: str) -> str:
     client = Client(
         cluster.address, basic_auth=(user, password), ca_certs=authority, request_timeout=300
     )
-    documents = ({"_index": "plain", "title": p.title, "text": p.text} for p in _pages())
+    documents = ({"_index": "plain", "title": p.title, "text": p.text} for p in pages())
     helpers.bulk(client, documents)
     client.indices.refresh(index="plain")
     knowledge = store_at(address).knowledge_base()

@@ -19,6 +19,11 @@ from tools.markdown import markdown
 
 
 def measure(context: Context) -> Iterator[str]:
+    """The starter beside a full knowledge base.
+
+    The full store is built from all of our Wikipedia articles, which have 60 million words. The
+    figures for WordSim-353 are Spearman over all 353 pairs. One with an unknown word counts as 0.
+    """
     full, cost = context.indexed(ARTICLES)
     yield f"Indexing took {cost.seconds:.0f} s and at most {cost.megabytes:,.0f} MB."
 
@@ -31,7 +36,7 @@ def measure(context: Context) -> Iterator[str]:
         columns.append(
             [
                 f"{knowledge.manifest.articles:,}",
-                f"{megabytes(folder):.1f} MB",
+                f"{_megabytes(folder):.1f} MB",
                 *(f"{figure:.3f}" for figure in _word_similarity(knowledge)),
                 f"{test:.4f}",
             ]
@@ -57,5 +62,5 @@ def _word_similarity(knowledge: KnowledgeBase) -> tuple[float, float]:
     return spearman(np.array(esa), labels), spearman(cosine(np.array(vectors)), labels)
 
 
-def megabytes(folder: Path) -> float:
+def _megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*")) / 1e6
