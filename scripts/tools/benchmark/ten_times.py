@@ -194,13 +194,15 @@ def _projection(jobs: dict[tuple[str, str], Job], real: int, made_up: int) -> It
     yield (
         "**This is a projection, not a measurement.** Each figure continues the line through the "
         "two corpora above. It assumes this machine, and plain-text articles as long as these. "
-        "Scale it by your corpus's words, and allow more time for parsing MediaWiki markup."
+        "Scale it by your corpus's words, and allow more time for parsing MediaWiki markup. The "
+        "line overstates memory, which is mostly a table of at most 100 million PMI values."
     )
     costs: dict[str, tuple[Callable[[Job], float], str]] = {
         "CPU time, with the server's": (
             lambda j: (j.processor_seconds + j.server_seconds) / 3600,
             "hours",
         ),
+        "Peak memory, job": (lambda job: job.memory / 1e9, "GB"),
         "Peak local disk": (lambda job: job.scratch / 1e9, "GB"),
         "Stored, one copy": (lambda job: job.stored / 1e9, "GB"),
     }
