@@ -90,6 +90,17 @@ def _about_columns(records: Records, model: TableModel, held: Sequence[int]) -> 
     if len(waivable := np.flatnonzero(is_unsettled | roles.has_role(Role.TELLS_APART))):
         options = (f"--may-differ {quote(records.pairings[at].left[0])}" for at in waivable)
         yield f"If duplicates can differ in these columns, say so: {' '.join(options)}"
+    is_prose = np.array([field.is_prose for field in records.fields])
+    for at in waivable[is_prose[waivable]].tolist():
+        yield (
+            f"Take care: {names[at]} holds sentences. With --may-differ, rows would merge even "
+            "where those contradict each other."
+        )
+    for at in np.flatnonzero(is_prose & roles.has_role(Role.MAY_DIFFER)).tolist():
+        yield (
+            f"Take care: {names[at]} may differ, so its sentences were not checked. Rows may have "
+            "merged although those contradict each other."
+        )
 
 
 def _why_that_cut(mixture: Mixture) -> str:

@@ -73,6 +73,24 @@ def test_the_summary_names_the_column_and_the_option_that_would_merge(fast):
         )
 
 
+def test_the_summary_says_what_waiving_a_column_of_sentences_costs(fast):
+    said = [
+        ("flo", "The lift in block C is working again."),
+        ("flo", "The lift in block C is not working again."),
+        ("ana", "There is no hot water in the flat."),
+        ("bo", "I have lost the key to my front door."),
+    ]
+    rows = [{"who": who, "text": text} for who, text in said]
+    result = fast.dedupe(rows, columns=ALL)
+    assert not result.dropped
+    assert "--may-differ text" in result.cut.message
+    assert "text holds sentences. With --may-differ, rows would merge" in result.cut.message
+    waived = fast.dedupe(rows, columns=Columns(all_columns=True, may_differ="text"))
+    assert "text may differ, so its sentences were not checked" in waived.cut.message
+    other = fast.dedupe(rows[1:], columns=Columns(all_columns=True, may_differ="who"))
+    assert "Take care" not in other.cut.message
+
+
 def _with_serial_numbers(rows):
     return [row | {"id": at, "customer": f"C{at:04}"} for at, row in enumerate(rows)]
 
