@@ -47,7 +47,8 @@ class Sheet(NamedTuple):
             column = texts.cells(named_column(name, table, option)) if name else []
             return [check_text(cell, f"A cell of {name!r}") for cell in column]
 
-        texts = TextList.read(source, Columns(text=answer, id=key), "the answers", has_aliases=True)
+        own = Columns(text=answer, id=key)
+        texts = TextList.read(source, own, "the answers", has_aliases=True, text_option="--answer")
         table, rows = texts.table, texts.rows
         if not rows:
             raise InputError(f"{table.name} has no rows. Give an answer on each row.")

@@ -119,6 +119,8 @@ class ListShape:
     """A table with one text on each row."""
 
     columns: Columns
+    text_option: str = "--text"
+    """The option that gave `columns.text`, for the error if there is no such column."""
 
     def known_names(self, cells: Sequence[str]) -> int:
         ids = ["id", *listed(self.columns.id)] if len(cells) > 1 else []
@@ -147,7 +149,7 @@ class ListShape:
         if self.columns.text and self.columns.all_columns:
             raise InputError("Give either --text or --all-columns, not both.")
         if self.columns.text:
-            return _named(self.columns.text, table, "--text")
+            return _named(self.columns.text, table, self.text_option)
         id_column = self.find_id(table)
         not_texts = [id_column, *_named(self.columns.label, table, "--label")]
         not_texts += _matching(["id"], table.columns) if table.key else []

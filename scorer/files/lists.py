@@ -45,17 +45,29 @@ class TextList:
 
     @classmethod
     def read(
-        cls, source: Texts, columns: Columns, name: str = "the texts", has_aliases: bool = False
+        cls,
+        source: Texts,
+        columns: Columns,
+        name: str = "the texts",
+        has_aliases: bool = False,
+        text_option: str = "--text",
     ) -> Self:
-        texts = cls._read(source, columns, name, has_aliases)
+        texts = cls._read(source, columns, name, has_aliases, text_option)
         check_roles(columns, [texts.table])
         return texts
 
     @classmethod
-    def _read(cls, source: Texts, columns: Columns, name: str, has_aliases: bool = False) -> Self:
+    def _read(
+        cls,
+        source: Texts,
+        columns: Columns,
+        name: str,
+        has_aliases: bool = False,
+        text_option: str = "--text",
+    ) -> Self:
         if isinstance(source, cls):
             return source
-        shape = ListShape(columns)
+        shape = ListShape(columns, text_option)
         with _opened(source, shape, name) as table:
             rest = iter(table.rows)
             sample = list(islice(rest, _SAMPLE_ROWS))

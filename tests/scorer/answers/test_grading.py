@@ -121,7 +121,8 @@ def test_a_frame_keeps_its_rows_and_may_repeat_an_id(scorer):
     [
         ([], {}, "has no rows"),
         ([{"answer": "a"}], {}, "no 'reference' column.*--reference"),
-        ([{"reference": "a"}], {}, "no 'answer' column"),
+        ([{"reference": "a"}], {}, "no 'answer' column.*--answer"),
+        (pd.DataFrame({"said": ["a"], "reference": "a"}), {}, "no 'answer' column.* answer="),
         ([{"answer": "a", "references": "[]"}], {}, "row 1: no reference"),
         ([{"answer": "a", "reference": {"text": "a"}}], {}, "row 1: 'reference' is dict"),
         ([{"answer": "a"}], {"reference": "answer"}, "its own reference"),
