@@ -255,7 +255,7 @@ def _find(wanted: Sequence[str], table: Table, option: str) -> str:
         "" if table.types or table.key else ", or, if those are wrong, give --header or --delimiter"
     )
     raise InputError(
-        f"{table.name} has no '{wanted[0]}' column; its columns are {_quoted(table.columns)}. "
+        f"There is no '{wanted[0]}' column in {table.name}, only {_quoted(table.columns)}. "
         f"Name the column with {table.advice(option)}{layout}."
     )
 
