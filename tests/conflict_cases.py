@@ -75,6 +75,10 @@ none | Twenty-one people applied | 21 people applied
 none | Wait two hours | Wait 120 minutes
 none | Wait half an hour | Wait 30 minutes
 none | They raised $1.5m | They raised 1.5 million dollars
+none | The ticket costs £25 | The ticket costs twenty-five pounds
+number | The ticket costs £25 | The ticket costs 26 pounds
+number | The ticket costs €25 | The ticket costs 25 pounds
+number | The box is £25 | The box is 25 lb
 none | A dozen eggs | 12 eggs
 none | About 100 people came | 98 people came
 none | oak desk, 120cm | oak desk 1.2 m

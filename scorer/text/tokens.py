@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from scorer.text.excerpts import Offsets
 from scorer.text.values import quantities
+from scorer.text.values.amounts import currency_nouns
 from scorer.text.values.quantities import Agreement, Date, Quantity
 
 
@@ -63,8 +64,19 @@ def compare_values(first: Token, second: Token) -> Agreement:
     if first.dates and second.dates:
         return quantities.compare_dates(first.dates, second.dates)
     if first.quantity and second.quantity:
-        return quantities.compare_quantities(first.quantity, second.quantity)
+        return quantities.compare_quantities(
+            _beside(second.quantity, first.quantity, first.written),
+            _beside(first.quantity, second.quantity, second.written),
+        )
     return Agreement.EQUAL if first.form == second.form else Agreement.UNRELATED
+
+
+def _beside(other: Quantity, own: Quantity, written: str) -> Quantity:
+    """A word that names both a measure and the other amount's currency is taken for the money."""
+    is_measure_and_money = own.measure and other.unit and not other.measure
+    if is_measure_and_money and written.lower().endswith(tuple(currency_nouns(other.unit))):
+        return own._replace(unit=other.unit, measure="")
+    return own
 
 
 def values_agree(first: Token, second: Token) -> bool:

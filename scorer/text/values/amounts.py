@@ -71,6 +71,16 @@ def currency_sign(written: str) -> str:
     return _signs().get(written.upper(), written if has_sign else "") if written else ""
 
 
+@lru_cache(maxsize=1024)
+def currency_nouns(sign: str) -> frozenset[str]:
+    """What English calls the currency for short: "pound" and "pounds" for £."""
+    from babel.numbers import get_currency_name
+
+    codes = (code for code, its in _signs().items() if its == sign)
+    names = (get_currency_name(code, count, "en") for code in codes for count in (1, 2))
+    return frozenset(name.split()[-1].lower() for name in names)
+
+
 @cache
 def _signs() -> dict[str, str]:
     from babel import Locale
