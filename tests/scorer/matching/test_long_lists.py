@@ -237,10 +237,12 @@ def test_in_a_crowd_the_screen_spares_only_pairs_that_would_be_held_back(scorer,
     expected = {(m.left, m.right): m for m in scorer.pairs(CROWDED_REQUESTS)}
     screened()
     found = {(m.left, m.right): m for m in scorer.pairs(CROWDED_REQUESTS)}
-    spared = [match for pair, match in expected.items() if pair not in found]
-    assert {match.decision for match in spared} == {Decision.DIFFERENT}
+    held_back = {pair for pair, match in expected.items() if match.decision is Decision.DIFFERENT}
+    assert held_back, "the list should have a crowd"
+    assert expected.keys() - found.keys() <= held_back < expected.keys()
     for pair in found.keys() & expected.keys():
         assert found[pair].score == pytest.approx(expected[pair].score, abs=1e-3)
+        assert found[pair].decision is expected[pair].decision
 
 
 def test_a_long_dedupe_does_not_score_the_pairs_of_rows_that_it_has_dropped(
