@@ -13,6 +13,7 @@ from indexer.arrays import Array
 from scorer import Scorer
 from scorer.encoders import MINILM
 from scorer.evaluation.metrics import average_precision
+from scorer.matching.neighbourhoods import Neighbourhoods
 from tools.benchmark.context import Context, output_of
 from tools.markdown import markdown
 from tools.teaching.texts import wikipedia_sentences
@@ -53,7 +54,8 @@ def beside_semhash(context: Context) -> Iterator[str]:
     semhash runs at a threshold of 0.8 on all-MiniLM-L6-v2, our own encoder. Its default, a far
     faster static model, could not be downloaded. Each side is timed after it has loaded.
 
-    Recall and precision are over the judged pairs of the held-out quarter. For the last two
+    Recall and precision are over the judged pairs of the held-out quarter. A pair counts as found
+    only if one of its rows is dropped for the other, and not if both go to a third. For the last two
     columns, the side that finds more is cut to the other's recall. The settings of our search were
     chosen on this list, though not with its labels.
     """
@@ -72,6 +74,22 @@ def beside_semhash(context: Context) -> Iterator[str]:
         rows.append([name, f"{seconds:.0f} s", f"{len(links):,}", *shares])
     head = ["", "Time", "Dropped", "Recall", "Precision", "Equal recall", "Precision there"]
     yield markdown(head, rows)
+    yield _left_behind(context, {row.text for row in dropped}, questions)
+
+
+def _left_behind(context: Context, dropped: set[str], questions: "_Questions") -> str:
+    """Tells the matches that the list holds back from those that the search does not find."""
+    in_list = Neighbourhoods(questions.texts)
+    pairs = context.gold.quora[1].pairs
+    results = zip(pairs, context.scorer.score_pairs(pairs), strict=True)
+    alone = [(pair, result) for pair, result in results if result]
+    wanted = [pair for pair, result in alone if in_list(pair, result)]
+    found = sum(not dropped.isdisjoint(pair) for pair in wanted)
+    return (
+        f"Shown each judged pair alone, the model would merge {len(alone):,}. The test of the crowd "
+        f"holds back {len(alone) - len(wanted):,} of those. `dedupe` drops a row of "
+        f"{found / len(wanted):.1%} of the rest."
+    )
 
 
 def beside_mining(context: Context) -> Iterator[str]:
@@ -106,7 +124,7 @@ class _Questions:
     def __init__(self, context: Context) -> None:
         texts, judged = _texts(context, "duplicates/quora.tsv"), context.gold.quora[1]
         self.rows = [{"id": row, "text": text} for row, text in enumerate(texts)]
-        self.labels = judged.labels
+        self.texts, self.labels = texts, judged.labels
         self._context, self._path = context, context.scratch / "questions.json"
         self._path.write_text(json.dumps(texts))
         row_of = {text: row for row, text in enumerate(texts)}
