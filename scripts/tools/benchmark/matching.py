@@ -55,9 +55,9 @@ def beside_semhash(context: Context) -> Iterator[str]:
     faster static model, could not be downloaded. Each side is timed after it has loaded.
 
     Recall and precision are over the judged pairs of the held-out quarter. A pair counts as found
-    only if one of its rows is dropped for the other, and not if both go to a third. For the last two
-    columns, the side that finds more is cut to the other's recall. The settings of our search were
-    chosen on this list, though not with its labels.
+    only if one of its rows is dropped for the other, and not if both go to a third. For the last
+    two columns, the side that finds more is cut to the other's recall. The settings of our search
+    were chosen on this list, though not with its labels.
     """
     questions = _Questions(context)
     started = time.perf_counter()
@@ -86,8 +86,8 @@ def _left_behind(context: Context, dropped: set[str], questions: "_Questions") -
     wanted = [pair for pair, result in alone if in_list(pair, result)]
     found = sum(not dropped.isdisjoint(pair) for pair in wanted)
     return (
-        f"Shown each judged pair alone, the model would merge {len(alone):,}. The test of the crowd "
-        f"holds back {len(alone) - len(wanted):,} of those. `dedupe` drops a row of "
+        f"Shown each judged pair alone, the model would merge {len(alone):,}. The test of the "
+        f"crowd holds back {len(alone) - len(wanted):,} of those. `dedupe` drops a row of "
         f"{found / len(wanted):.1%} of the rest."
     )
 
