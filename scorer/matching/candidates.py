@@ -91,7 +91,9 @@ class Proposer:
                 found.append(_keys(rows[row], others[row, rank], count))
         is_crowded = np.isfinite(horizon) & (horizon >= least_cosine)
         found += self._sharing_keywords([side[is_crowded[side]] for side in sides])
-        pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), count)).astype(np.int32)
+        # With the counts, NumPy sorts, which is many times quicker here than its hash table.
+        keys, _ = np.unique(np.concatenate(found), return_counts=True)
+        pairs = np.column_stack(np.divmod(keys, count)).astype(np.int32)
         clues = np.empty((len(pairs), 5), np.float32)
         for block in row_blocks(len(pairs), 20_000):
             clues[block] = _clues(pairs[block], self.vectors, self._keywords, self.lengths)

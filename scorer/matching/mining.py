@@ -146,8 +146,12 @@ class Miner:
         self._may_have_missed |= bool((np.abs(above_least) < _NEAR_THE_EDGE).any())
 
     def cut_short(self) -> Array:
-        """For each text, whether the last search found more neighbours than it had room for."""
-        is_cut: Array = np.isfinite(self._horizon) & (self._horizon >= self._least_cosine)
+        """For each text, whether the last search found more neighbours than it had room for.
+
+        In a long list most texts have many distant neighbours, so there only close ones count.
+        """
+        least = self._reach.plausible if self.is_screened else self._least_cosine
+        is_cut: Array = np.isfinite(self._horizon) & (self._horizon >= least)
         return is_cut
 
     def crowded(self, matches: Iterable[Link]) -> set[int]:

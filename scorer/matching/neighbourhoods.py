@@ -19,6 +19,7 @@ from scorer.decision.policy import CROWDED, handicaps
 from scorer.encoders import STATIC, embeddings, open_encoder
 from scorer.engine.results import Result
 from scorer.features import Needs
+from scorer.learners.kernel_predictor import row_blocks
 from scorer.matching.neighbours import nearest_vectors
 from scorer.matching.options import SearchOptions
 from scorer.systems import System
@@ -90,6 +91,9 @@ class Neighbourhoods:
         return points
 
     def _shared(self, pairs: Array) -> Array:
-        ours, theirs = self.of_rows["nearest"][pairs.T]
-        counts: Array = (ours[:, :, None] == theirs[:, None, :]).any(axis=2).sum(axis=1)
+        counts = np.empty(len(pairs), np.int8)
+        for block in row_blocks(len(pairs), 10_000):
+            # NumPy is quickest when the long axis, here that of the pairs, comes last.
+            ours, theirs = self.of_rows["nearest"][pairs[block].T].transpose(0, 2, 1).copy()
+            counts[block] = (ours[:, None] == theirs).any(axis=1).sum(axis=0)
         return counts
