@@ -160,12 +160,17 @@ def test_templated_lines_hide_no_match_and_cost_a_few_pairs_each(scorer, monkeyp
     assert max(scored) < 6 * len(texts)
 
 
-def test_a_crowd_of_near_copies_larger_than_the_neighbours_becomes_one(scorer):
+@pytest.mark.parametrize("screened_from", [0, 20_000])
+def test_a_crowd_of_near_copies_larger_than_the_neighbours_becomes_one(
+    scorer, monkeypatch, screened_from
+):
+    monkeypatch.setattr("scorer.matching.screen.SCREENED_FROM", screened_from)
     scored = []
     found = scorer.dedupe(
         NEAR_COPIES[:120], neighbours=20, progress=lambda step, done, _: scored.append(done)
     )
-    assert (found.kept, found.warnings) == ((1,), ())
+    assert found.kept == (1,)
+    assert len(found.warnings) == (screened_from == 0)  # the screen always gives one
     assert max(scored) < 6 * 120
 
 
