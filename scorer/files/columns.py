@@ -255,8 +255,8 @@ def _find(wanted: Sequence[str], table: Table, option: str) -> str:
         "" if table.types or table.key else ", or, if those are wrong, give --header or --delimiter"
     )
     raise InputError(
-        f"There is no '{wanted[0]}' column in {table.name}, only {_quoted(table.columns)}. "
-        f"Name the column with {table.advice(option)}{layout}."
+        f"{table.name}: there is no '{wanted[0]}' column. The columns are "
+        f"{_quoted(table.columns)}. Name the column with {table.advice(option)}{layout}."
     )
 
 
